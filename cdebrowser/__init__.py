@@ -1,0 +1,1 @@
+"""Find pictures by how they look, and see why they match."""

@@ -1,0 +1,1 @@
+"""What users do: scan, index, search and find duplicates."""

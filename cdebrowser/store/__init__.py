@@ -1,0 +1,1 @@
+"""The SQLite cache and the user's own data."""

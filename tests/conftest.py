@@ -1,0 +1,19 @@
+import os
+from pathlib import Path
+
+import pytest
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+
+@pytest.fixture(autouse=True)
+def _own_cache(tmp_path_factory, monkeypatch):
+    """No test touches the developer's own library."""
+    monkeypatch.setenv("CDEBROWSER_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not os.environ.get("CDEBROWSER_DATA"):
+        pytest.skip("needs real photos: set CDEBROWSER_DATA")
+    return Path(os.environ["CDEBROWSER_DATA"]).resolve()
