@@ -1,0 +1,33 @@
+"""One pair's score, split into parts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`parts` add up to `score`, or to `distance` for a method that scores by one.
+
+    A part is keyed by its color bin, or by a label where it belongs to no bin (a label of the form
+    `#rrggbb` stands for that color). `cues` split the same score another way, for methods that join
+    several kinds of evidence.
+    """
+
+    score: float
+    parts: Mapping[int | str, float]
+    cues: Mapping[str, float] = field(default_factory=dict)
+    distance: float | None = None
+    reason: str = ""  # a sentence, where the usual one about a color would not be true
+
+    def in_ranking(self, score: float, context: Mapping[str, float]) -> "Comparison":
+        """The split of a ranked score, of which `context` came from other pictures."""
+        if not context:
+            return self
+        own = score - sum(context.values())
+        if self.distance is not None or self.score == 0:
+            whole: dict[int | str, float] = {"Likeness to the query": own}
+            return Comparison(score, whole | dict(context.items()))
+        scale = own / self.score
+        parts = {key: value * scale for key, value in self.parts.items()} | dict(context.items())
+        cues = {key: value * scale for key, value in self.cues.items()} | dict(context) if self.cues else {}
+        return replace(self, score=score, parts=parts, cues=cues)

@@ -1,0 +1,69 @@
+"""A method's parameters, declared once for Python, the command line and the window."""
+
+import dataclasses
+import numbers
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from cdebrowser.errors import ParameterError
+
+Value: TypeAlias = bool | int | float | str
+_SWITCH_WORDS = {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    default: Value
+    label: str
+    help: str
+    low: float = 0
+    high: float = 0
+    step: float = 1
+    choices: tuple[Value, ...] = ()
+    everyday: bool = False  # shown beside the results, not only among the expert settings
+
+    @property
+    def allowed(self) -> str:
+        if self.choices:
+            return "one of " + ", ".join(map(str, self.choices))
+        if isinstance(self.default, bool):
+            return "true or false"
+        kind = "a whole number" if isinstance(self.default, int) else "a number"
+        return f"{kind} from {self.low:g} to {self.high:g}"
+
+    def accept(self, value: object) -> Value:
+        """The value in this parameter's own type. Text is read as on a command line."""
+        accepted = self._convert(value)
+        if accepted is None:
+            raise ParameterError(f"{self.name} must be {self.allowed}, not {value!r}.")
+        return accepted
+
+    def _convert(self, value: object) -> Value | None:
+        text = str(value).strip().lower()
+        if self.choices:
+            return next((choice for choice in self.choices if str(choice) == text), None)
+        if isinstance(self.default, bool):
+            return _SWITCH_WORDS.get(text)
+        try:
+            number = float(value if isinstance(value, numbers.Real) and not isinstance(value, bool) else text)
+        except (ValueError, OverflowError):
+            return None
+        if not self.low <= number <= self.high:
+            return None
+        if isinstance(self.default, int):
+            return int(number) if number.is_integer() else None
+        return number
+
+
+def parameter(default: Value, label: str, help: str, **limits: Any) -> Any:
+    """Declare a field of a method as a parameter. `limits` are the other fields of `Parameter`."""
+    return dataclasses.field(default=default, metadata={"label": label, "help": help, **limits})
+
+
+def parameters_of(method: Any) -> tuple[Parameter, ...]:
+    return tuple(
+        Parameter(field.name, field.default, **field.metadata)
+        for field in dataclasses.fields(method)
+        if field.default is not dataclasses.MISSING
+    )
