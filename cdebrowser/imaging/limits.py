@@ -1,0 +1,68 @@
+"""The size limits, and the memory that all decoding threads share."""
+
+import threading
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from cdebrowser.imaging.faults import UnreadableError
+from cdebrowser.imaging.pixels import Size
+
+MAX_PIXELS = 270_000_000
+MAX_SIDE = 1_000_000
+SHARED_BYTES = 512 << 20
+
+
+def check_size(size: Size) -> None:
+    width, height = size
+    if width * height > MAX_PIXELS:
+        limit = f"{MAX_PIXELS // 1_000_000} megapixels"
+    elif max(size) > MAX_SIDE:
+        limit = f"{MAX_SIDE:,} pixels a side"
+    else:
+        return
+    raise UnreadableError(f"it has {width:,} × {height:,} pixels, over the limit of {limit}")
+
+
+class Budget:
+    """Admits work while its memory fits. Work that needs more than all of it runs alone.
+
+    Large work is admitted in order of arrival, so none starves. Small work never waits:
+    a preview should not queue behind a folder of panoramas.
+    """
+
+    def __init__(self, capacity: int) -> None:
+        self._capacity = capacity
+        self._used = 0
+        self._queue: deque[object] = deque()
+        self._changed = threading.Condition()
+
+    @contextmanager
+    def reserve(self, amount: int) -> Iterator[None]:
+        if amount <= self._capacity // 32:
+            yield
+            return
+        amount = min(amount, self._capacity)
+        self._take(amount)
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._used -= amount
+                self._changed.notify_all()
+
+    def _take(self, amount: int) -> None:
+        ticket = object()
+        with self._changed:
+            self._queue.append(ticket)
+            try:
+                self._changed.wait_for(
+                    lambda: self._queue[0] is ticket and self._used + amount <= self._capacity
+                )
+                self._used += amount
+            finally:
+                self._queue.remove(ticket)
+                self._changed.notify_all()
+
+
+memory = Budget(SHARED_BYTES)

@@ -1,0 +1,106 @@
+"""A decoded picture of any mode as opaque 8-bit sRGB at the wanted size.
+
+Pictures are worked through in bands of rows, so that no full-size copy is wider than 8 bits.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from cdebrowser.imaging.color import to_srgb
+from cdebrowser.imaging.pixels import Pixels, Size, average_to
+
+BAND_PIXELS = 1 << 20
+# Larger pictures are narrowed band by band, which can differ from one pass by a level of rounding.
+ONE_PASS_PIXELS = 1 << 24
+NEARLY_WHITE = 240
+
+
+def render(image: Image.Image, size: Size, profile: bytes | None) -> Pixels:
+    if image.has_transparency_data:
+        ground = _ground(image)
+        flattened = (_flatten(band, ground, profile) for band in _bands(image))
+        return _shrink_bands(flattened, image.size, size)
+    # Converting colors costs far less after shrinking.
+    small = _shrink_bands(map(_color_values, _bands(image)), image.size, size)
+    return _join((to_srgb(small[rows], profile) for rows in row_slices(size)), size[1])
+
+
+def row_slices(size: Size) -> list[slice]:
+    width, height = size
+    step = max(1, BAND_PIXELS // width)
+    return [slice(top, min(top + step, height)) for top in range(0, height, step)]
+
+
+def eight_bits(values: NDArray[Any], white: float) -> Pixels:
+    """Values that run from 0 to `white` as 0 to 255. Those outside are clipped, and NaN is black."""
+    levels = np.nan_to_num(np.clip(values.astype(np.float32), 0, white), copy=False)
+    return np.asarray(np.rint(levels * np.float32(255 / white)), np.uint8)
+
+
+def _bands(image: Image.Image) -> Iterator[Image.Image]:
+    slices = row_slices(image.size)
+    for rows in slices:
+        band = image if len(slices) == 1 else image.crop((0, rows.start, image.width, rows.stop))
+        yield _narrow_gray(band) if band.mode[0] in "IF" else band
+
+
+def _narrow_gray(band: Image.Image) -> Image.Image:
+    """Pillow's own conversion clips deep gray instead of scaling it."""
+    values = np.asarray(band)
+    gray = Image.fromarray(eight_bits(values, band.info.get("white", 1 if band.mode == "F" else 65535)))
+    if "transparency" in band.info:
+        gray.putalpha(Image.fromarray(values != band.info["transparency"]))
+    return gray
+
+
+def _color_values(band: Image.Image) -> Pixels:
+    if band.mode not in ("L", "RGB", "CMYK"):
+        band = band.convert("L" if band.mode in ("1", "LA") else "RGB")
+    return np.asarray(band)
+
+
+def _with_alpha(band: Image.Image) -> Image.Image:
+    return band if band.mode in ("LA", "RGBA") else band.convert("RGBA")
+
+
+def _ground(image: Image.Image) -> str:
+    """White, unless the visible pixels are so light that they would vanish on it."""
+    import cv2
+
+    light = coverage = 0.0
+    for band in _bands(image):
+        values = np.asarray(_with_alpha(band).convert("RGBA"))
+        alpha = np.ascontiguousarray(values[..., 3])
+        coverage += cv2.sumElems(alpha)[0]
+        light += sum(cv2.sumElems(cv2.cvtColor(values, cv2.COLOR_RGBA2mRGBA))[:3]) * 255 / 3
+    return "black" if light > NEARLY_WHITE * coverage else "white"
+
+
+def _flatten(band: Image.Image, ground: str, profile: bytes | None) -> Pixels:
+    band = _with_alpha(band)
+    flat = Image.new("RGB", band.size, ground)
+    flat.paste(Image.fromarray(to_srgb(_color_values(band), profile)), mask=band)
+    return np.asarray(flat)
+
+
+def _shrink_bands(bands: Iterator[Pixels], full: Size, size: Size) -> Pixels:
+    if full[0] * full[1] > ONE_PASS_PIXELS:
+        bands = (average_to(band, (size[0], len(band))) for band in bands)
+    return average_to(_join(bands, full[1]), size)
+
+
+def _join(bands: Iterator[Pixels], height: int) -> Pixels:
+    first = next(bands)
+    if len(first) == height:
+        return first
+    whole = np.empty((height, *first.shape[1:]), np.uint8)
+    top = len(first)
+    whole[:top] = first
+    for band in bands:
+        whole[top : top + len(band)] = band
+        top += len(band)
+    return whole
