@@ -1,0 +1,38 @@
+"""Paths as the library holds them, and as people read them."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TypeAlias
+
+PathLike: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+
+_DIGITS = re.compile(rb"\d+")
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
+
+def real(path: PathLike) -> Path:
+    return Path(os.path.realpath(os.path.expanduser(os.fsdecode(path))))
+
+
+def joined(directory: bytes, name: bytes = b"") -> Path:
+    return Path(os.fsdecode(os.path.join(directory, name)))
+
+
+def is_within(path: bytes, folder: bytes) -> bool:
+    return path == folder or path.startswith(os.path.join(folder, b""))
+
+
+def is_within_any(path: bytes, folders: Iterable[bytes]) -> bool:
+    return any(is_within(path, folder) for folder in folders)
+
+
+def natural_key(path: bytes) -> bytes:
+    """Sorts 2.jpg before 10.jpg, and a folder's content right after the folder."""
+    return _DIGITS.sub(lambda digits: digits[0].zfill(20), path.lower()).replace(os.sep.encode(), b"\0")
+
+
+def printable(text: object) -> str:
+    """One line that any screen or file can hold: stray bytes and control characters become escapes."""
+    return _UNPRINTABLE.sub(lambda odd: f"\\x{ord(odd[0]) & 0xFF:02x}", str(text))

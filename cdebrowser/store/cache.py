@@ -1,0 +1,55 @@
+"""The cache file, which can always be rebuilt from the photos."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from cdebrowser.store.database import DamagedError, Database
+from cdebrowser.store.descriptors import Descriptors
+from cdebrowser.store.files import Files
+from cdebrowser.store.models import Models
+from cdebrowser.store.schema import MIGRATIONS
+
+
+class CacheDamagedError(DamagedError):
+    """The cache was set aside. The next use finds an empty one."""
+
+
+class Cache(Database):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder / "cache.sqlite3", MIGRATIONS)
+        self.files = Files(self)
+        self.descriptors = Descriptors(self)
+        self.models = Models(self)
+        self._set_aside = folder / "cache.damaged"
+
+    def on_damage(self, opened_file: int | None) -> DamagedError:
+        with self._lock:
+            # Another thread or program may have met the same damage and already started anew.
+            if opened_file is not None and opened_file == self._file_identity():
+                self._close_idle()
+                try:
+                    os.replace(self.path, self._set_aside)
+                    for ending in ("-wal", "-shm"):
+                        Path(f"{self.path}{ending}").unlink(missing_ok=True)
+                except OSError:
+                    return DamagedError(f"The cache is damaged. Close CDE Browser and delete {self.path}.")
+        return CacheDamagedError(
+            "The cache was damaged, so it was set aside to be rebuilt. Your folders and marks are safe."
+        )
+
+    def thumbnail_size(self) -> tuple[int, int]:
+        """How many thumbnails there are, and their bytes."""
+        with self.connection() as connection:
+            count, size = connection.execute(
+                "SELECT count(*), total(length(jpeg)) FROM thumbnails"
+            ).fetchone()
+        return count, int(size)
+
+    def reclaim(self) -> None:
+        """Give freed space back, and leave no trace of removed thumbnails in side files."""
+        with self.connection() as connection:
+            connection.executescript("PRAGMA incremental_vacuum")  # execute() would free a single page
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        with suppress(OSError):
+            self._set_aside.unlink()

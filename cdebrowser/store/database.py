@@ -1,0 +1,167 @@
+"""One versioned SQLite file, shared between threads and processes."""
+
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from cdebrowser.errors import Error
+
+Connection = sqlite3.Connection
+
+_LOCK_WAIT_SECONDS = 60
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_NOT_WRITABLE = "cannot be written. Check its permissions, or choose another cache folder."
+# Faults of the surroundings. Any other SQLite error is a bug and is raised as it is.
+_FAULTS = {
+    sqlite3.SQLITE_FULL: "cannot grow because the disk is full. Free some space and try again.",
+    sqlite3.SQLITE_IOERR: "could not be read or written. Check that its disk is connected and not full.",
+    sqlite3.SQLITE_READONLY: _NOT_WRITABLE,
+    sqlite3.SQLITE_CANTOPEN: _NOT_WRITABLE,
+    sqlite3.SQLITE_PERM: _NOT_WRITABLE,
+    sqlite3.SQLITE_BUSY: "is held by another program. Close that program and try again.",
+}
+
+
+class StorageError(Error):
+    """The file cannot be used now. What it holds is still sound."""
+
+
+class DamagedError(Error):
+    """The file's content is broken."""
+
+
+class Database:
+    """`migrations[n]` lists the statements that take version n to n + 1."""
+
+    def __init__(self, path: Path, migrations: Sequence[Sequence[str]]) -> None:
+        self.path = path
+        self._migrations = migrations
+        self._lock = threading.Lock()
+        self._idle: list[Connection] = []
+        self._opened_file: int | None = None
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """Statements that all see the same state."""
+        with self.connection() as connection, connection:
+            connection.execute("BEGIN")
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        with self.connection() as connection, connection:
+            connection.execute("BEGIN IMMEDIATE")
+            yield connection
+
+    @contextmanager
+    def connection(self) -> Iterator[Connection]:
+        opened_file = self._file_identity()
+        try:
+            connection, opened_file = self._borrow(opened_file)
+            try:
+                yield connection
+            finally:
+                self._give_back(connection, opened_file)
+        except sqlite3.Error as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code in _DAMAGE:
+                raise self.on_damage(opened_file) from error
+            if code in _FAULTS:
+                raise StorageError(f"{self.path} {_FAULTS[code]}") from error
+            raise
+        except DamagedError as error:
+            raise self.on_damage(opened_file) from error
+
+    def on_damage(self, opened_file: int | None) -> DamagedError:
+        return DamagedError(
+            f"{self.path} is damaged. Restore it from a backup, or move it away to start anew."
+        )
+
+    def close(self) -> None:
+        with self._lock:
+            self._close_idle()
+
+    def _borrow(self, current_file: int | None) -> tuple[Connection, int | None]:
+        with self._lock:
+            # Another process may have replaced the file, or the user deleted it.
+            if current_file != self._opened_file:
+                self._close_idle()
+            connection = self._idle.pop() if self._idle else self._connect()
+            return connection, self._opened_file
+
+    def _give_back(self, connection: Connection, opened_file: int | None) -> None:
+        with self._lock:
+            if opened_file == self._opened_file:
+                self._idle.append(connection)
+            else:
+                connection.close()
+
+    def _close_idle(self) -> None:
+        self._opened_file = None
+        while self._idle:
+            self._idle.pop().close()
+
+    def _file_identity(self) -> int | None:
+        with suppress(OSError):
+            return self.path.stat().st_ino
+        return None
+
+    def _connect(self) -> Connection:
+        try:
+            # Thumbnails show private photos. SQLite gives its side files the same permissions.
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with suppress(FileExistsError):
+                os.close(os.open(self.path, os.O_CREAT | os.O_EXCL, 0o600))
+        except OSError as error:
+            raise StorageError(f"{self.path.parent} ({error.strerror}) {_NOT_WRITABLE}") from error
+        connection = sqlite3.connect(
+            self.path, _LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        try:
+            if self._version(connection) < len(self._migrations):
+                self._migrate(connection)
+            connection.execute("PRAGMA synchronous = NORMAL")
+            connection.execute("PRAGMA secure_delete = ON")
+            connection.execute("PRAGMA journal_size_limit = 8000000")
+        except BaseException:
+            connection.close()
+            raise
+        self._opened_file = self._file_identity()
+        return connection
+
+    def _version(self, connection: Connection) -> int:
+        version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+        if version > len(self._migrations):
+            raise StorageError(
+                f"{self.path} was written by a newer version of CDE Browser and was left untouched. "
+                "Update CDE Browser, or choose another cache folder."
+            )
+        return version
+
+    def _migrate(self, connection: Connection) -> None:
+        connection.execute("PRAGMA page_size = 8192")
+        connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
+        _switch_to_wal(connection)
+        with connection:
+            connection.execute("BEGIN IMMEDIATE")
+            for statements in self._migrations[self._version(connection) :]:
+                for statement in statements:
+                    connection.execute(statement)
+            connection.execute(f"PRAGMA user_version = {len(self._migrations)}")
+
+
+def _switch_to_wal(connection: Connection) -> None:
+    # This one statement does not wait for a lock, and two programs may create the file at once.
+    deadline = time.monotonic() + _LOCK_WAIT_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.02)

@@ -1,0 +1,219 @@
+"""The cache's record of directories, files and their pictures."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cdebrowser.store import descriptors
+from cdebrowser.store.database import Connection, Database
+from cdebrowser.store.records import Directory, FileRow, KnownFile, NewFile, Stamp, tiebreak_of
+from cdebrowser.store.sql import BELOW, LISTED, below, listed, numbers
+
+_ROWS = """SELECT f.id, d.path, f.name, f.size, f.mtime, f.ctime, f.identity,
+        p.id, p.hash, p.width, p.height, p.taken
+    FROM files f JOIN directories d ON d.id = f.directory JOIN pictures p ON p.id = f.picture"""
+_COLUMNS = ("f.id", "f.directory", "f.picture", "p.tiebreak", "f.identity", "f.linked")
+_PAGE = 50_000
+
+
+class Revision(NamedTuple):
+    latest: int
+    rewritten: int
+
+
+class Listing(NamedTuple):
+    revision: Revision
+    directories: list[Directory]
+    columns: NDArray[np.int64]  # six rows: file id, directory, picture, tiebreak, identity, linked
+
+
+class Files:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def revision(self) -> Revision:
+        with self._database.connection() as connection:
+            return _revision(connection)
+
+    def listing(self, earlier: Listing | None = None) -> Listing:
+        """Every file that has a picture. If files were only added since `earlier`, only those are read."""
+        with self._database.reading() as connection:
+            revision = _revision(connection)
+            pages = [np.empty((len(_COLUMNS), 0), np.int64)]
+            if earlier and earlier.revision.rewritten == revision.rewritten:
+                pages = [earlier.columns]
+            joined = ", ".join(f"group_concat(c{n})" for n in range(len(_COLUMNS)))
+            named = ", ".join(f"{column} AS c{n}" for n, column in enumerate(_COLUMNS))
+            while True:
+                page = connection.execute(
+                    f"""SELECT {joined} FROM (SELECT {named} FROM files f CROSS JOIN pictures p
+                        ON p.id = f.picture WHERE f.id > ? ORDER BY f.id LIMIT {_PAGE})""",
+                    (int(pages[-1][0].max(initial=0)),),
+                ).fetchone()
+                if page[0] is None:
+                    return Listing(revision, _directories(connection), np.concatenate(pages, axis=1))
+                pages.append(np.stack([numbers(column) for column in page]))
+
+    def directories(self) -> list[Directory]:
+        with self._database.connection() as connection:
+            return _directories(connection)
+
+    def in_directory(self, directory: int) -> dict[bytes, KnownFile]:
+        rows = self._fetch(
+            """SELECT name, id, size, mtime, ctime, identity, picture, failure, retry
+                FROM files WHERE directory = ?""",
+            directory,
+        )
+        return {row[0]: KnownFile(row[1], Stamp(*row[2:6]), *row[6:]) for row in rows}
+
+    def rows(self, ids: Iterable[int]) -> dict[int, FileRow]:
+        return {row.id: row for row in self._rows(f"f.id IN {LISTED}", listed(ids))}
+
+    def of_pictures(self, pictures: Iterable[int]) -> list[FileRow]:
+        return self._rows(f"f.picture IN {LISTED}", listed(pictures))
+
+    def at(self, directory: bytes, name: bytes) -> FileRow | None:
+        return next(iter(self._rows("d.path = ? AND f.name = ?", directory, name)), None)
+
+    def same_file(self, stamp: Stamp) -> list[FileRow]:
+        """The rows of the file that has this stamp, under whatever names."""
+        condition = "f.identity = ? AND f.identity != 0 AND +f.size = ? AND +f.mtime = ?"
+        return self._rows(condition, stamp.identity, stamp.size, stamp.mtime)
+
+    def picture_with(self, content_hash: bytes) -> int | None:
+        return next(
+            (row[0] for row in self._fetch("SELECT id FROM pictures WHERE hash = ?", content_hash)), None
+        )
+
+    def thumbnails(self, pictures: Iterable[int]) -> dict[int, bytes]:
+        rows = self._fetch(
+            f"SELECT picture, jpeg FROM thumbnails WHERE picture IN {LISTED}", listed(pictures)
+        )
+        return {row[0]: row[1] for row in rows}
+
+    def failures(self) -> list[tuple[bytes, bytes, str]]:
+        """Directory, name and cause. The name is empty for a directory that could not be read."""
+        rows = self._fetch(
+            """SELECT d.path, f.name, f.failure FROM files f JOIN directories d ON d.id = f.directory
+                WHERE f.picture IS NULL
+            UNION ALL SELECT path, x'', failure FROM directories WHERE failure NOT NULL ORDER BY 1, 2"""
+        )
+        return [(row[0], row[1], row[2]) for row in rows]
+
+    def retry_failures(self) -> None:
+        with self._database.writing() as connection:
+            connection.execute("UPDATE files SET retry = 1 WHERE picture IS NULL")
+
+    def add(self, files: Sequence[NewFile]) -> None:
+        """Store files in place of any rows at their paths."""
+        with self._database.writing() as connection:
+            directories = {
+                path: _directory_id(connection, path) for path in {file.directory for file in files}
+            }
+            writer = descriptors.Writer(connection)
+            replaced = False
+            for file in files:
+                picture = _picture_id(connection, writer, file)
+                if picture is None and file.failure is None:
+                    continue  # another process just removed the picture; the next scan reads the file
+                place = (directories[file.directory], file.name)
+                removal = "DELETE FROM files WHERE directory = ? AND name = ? RETURNING picture"
+                replaced |= any(row[0] for row in connection.execute(removal, place).fetchall())
+                connection.execute(
+                    "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    (*place, *file.stamp, file.linked, picture, file.failure, file.retry),
+                )
+            _advance(connection, rewritten=replaced)
+
+    def restamp(self, stamps: Sequence[tuple[int, Stamp]]) -> None:
+        """Note new stamps for files whose content is the same."""
+        with self._database.writing() as connection:
+            connection.executemany(
+                "UPDATE files SET size = ?, mtime = ?, ctime = ?, identity = ? WHERE id = ?",
+                [(*stamp, file) for file, stamp in stamps],
+            )
+            _advance(connection, rewritten=True)
+
+    def mark_directory(self, path: bytes, *, mount: bool, offline: bool, failure: str | None) -> None:
+        with self._database.writing() as connection:
+            connection.execute(
+                "UPDATE directories SET mount = ?, offline = ?, failure = ? WHERE id = ?",
+                (mount, offline, failure, _directory_id(connection, path)),
+            )
+            _advance(connection, rewritten=True)
+
+    def directories_below(self, folder: bytes) -> list[Directory]:
+        rows = self._fetch(f"SELECT * FROM directories WHERE {BELOW}", *below(folder))
+        return [Directory(*row) for row in rows]
+
+    def remove(self, files: Sequence[int] = (), directories: Sequence[int] = ()) -> None:
+        """Remove files and whole directories, and then every picture that no file holds."""
+        if files or directories:
+            with self._database.writing() as connection:
+                connection.execute(f"DELETE FROM files WHERE id IN {LISTED}", (listed(files),))
+                connection.execute(f"DELETE FROM files WHERE directory IN {LISTED}", (listed(directories),))
+                connection.execute(f"DELETE FROM directories WHERE id IN {LISTED}", (listed(directories),))
+                _advance(connection, rewritten=True)
+        # In slices, so that other programs get their turn to write.
+        while released := self._fetch("SELECT picture FROM released LIMIT 2000"):
+            with self._database.writing() as connection:
+                _sweep(connection, listed(row[0] for row in released))
+
+    def _rows(self, condition: str, *values: object) -> list[FileRow]:
+        rows = self._fetch(f"{_ROWS} WHERE {condition}", *values)
+        return [FileRow(row[0], row[1], row[2], Stamp(*row[3:7]), *row[7:]) for row in rows]
+
+    def _fetch(self, query: str, *values: object) -> list[Any]:
+        with self._database.connection() as connection:
+            return connection.execute(query, values).fetchall()
+
+
+def _revision(connection: Connection) -> Revision:
+    return Revision(*connection.execute("SELECT revision, rewritten FROM state").fetchone())
+
+
+def _advance(connection: Connection, *, rewritten: bool) -> None:
+    connection.execute(
+        "UPDATE state SET revision = revision + 1, rewritten = iif(?, revision + 1, rewritten)", (rewritten,)
+    )
+
+
+def _directories(connection: Connection) -> list[Directory]:
+    return [Directory(*row) for row in connection.execute("SELECT * FROM directories ORDER BY id")]
+
+
+def _directory_id(connection: Connection, path: bytes) -> int:
+    found = connection.execute("SELECT id FROM directories WHERE path = ?", (path,)).fetchone()
+    found = (
+        found
+        or connection.execute("INSERT INTO directories (path) VALUES (?) RETURNING id", (path,)).fetchone()
+    )
+    return int(found[0])
+
+
+def _picture_id(connection: Connection, writer: descriptors.Writer, file: NewFile) -> int | None:
+    if file.hash is None:
+        return None
+    if found := connection.execute("SELECT id FROM pictures WHERE hash = ?", (file.hash,)).fetchone():
+        return int(found[0])
+    if (new := file.picture) is None:
+        return None
+    picture: int = connection.execute(
+        "INSERT INTO pictures VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id",
+        (file.hash, tiebreak_of(file.hash), new.width, new.height, new.taken),
+    ).fetchone()[0]
+    connection.execute("INSERT INTO thumbnails VALUES (?, ?)", (picture, new.thumbnail))
+    for feature, data in new.descriptors.items():
+        writer.put(feature, picture, data)
+    return picture
+
+
+def _sweep(connection: Connection, released: str) -> None:
+    query = "SELECT value FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM files WHERE picture = value)"
+    unused = (listed(row[0] for row in connection.execute(query, (released,))),)
+    connection.execute(f"DELETE FROM pictures WHERE id IN {LISTED}", unused)
+    for table in ("thumbnails", *descriptors.tables(connection)):
+        connection.execute(f"DELETE FROM {table} WHERE picture IN {LISTED}", unused)
+    connection.execute(f"DELETE FROM released WHERE picture IN {LISTED}", (released,))

@@ -1,0 +1,67 @@
+"""What a method learned from the library, and the matrix prepared with it."""
+
+import io
+import zipfile
+from collections.abc import Mapping
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cdebrowser.store.database import DamagedError, Database
+
+Arrays: TypeAlias = Mapping[str, NDArray[Any]]
+
+
+class ModelState(NamedTuple):
+    stamp: str  # names the model; blocks made with another are of no use
+    settled: int  # the revision of the files for which the matrix was last complete
+
+
+class Models:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def state(self, key: str) -> ModelState | None:
+        with self._database.connection() as connection:
+            found = connection.execute("SELECT stamp, settled FROM models WHERE key = ?", (key,)).fetchone()
+        return ModelState(*found) if found else None
+
+    def load(self, key: str, stamp: str) -> tuple[Arrays, list[Arrays]] | None:
+        with self._database.reading() as connection:
+            query = "SELECT arrays FROM models WHERE key = ? AND stamp = ?"
+            if not (found := connection.execute(query, (key, stamp)).fetchone()):
+                return None
+            blocks = connection.execute("SELECT arrays FROM blocks WHERE key = ? ORDER BY number", (key,))
+            return _unpack(found[0]), [_unpack(row[0]) for row in blocks]
+
+    def replace(self, key: str, stamp: str, model: Arrays) -> None:
+        with self._database.writing() as connection:
+            connection.execute("DELETE FROM blocks WHERE key = ?", (key,))
+            connection.execute("REPLACE INTO models VALUES (?, ?, 0, ?)", (key, stamp, _pack(model)))
+
+    def put_block(self, key: str, stamp: str, number: int, block: Arrays) -> None:
+        """Does nothing if another program has replaced the model meanwhile."""
+        with self._database.writing() as connection:
+            connection.execute(
+                "REPLACE INTO blocks SELECT key, ?, ? FROM models WHERE key = ? AND stamp = ?",
+                (number, _pack(block), key, stamp),
+            )
+
+    def mark_settled(self, key: str, revision: int) -> None:
+        with self._database.writing() as connection:
+            connection.execute("UPDATE models SET settled = ? WHERE key = ?", (revision, key))
+
+
+def _pack(arrays: Arrays) -> bytes:
+    packed = io.BytesIO()
+    named: dict[str, Any] = dict(arrays)
+    np.savez(packed, **named)
+    return packed.getvalue()
+
+
+def _unpack(packed: bytes) -> Arrays:
+    try:
+        return dict(np.load(io.BytesIO(packed)))
+    except (zipfile.BadZipFile, ValueError, EOFError, TypeError, NotImplementedError) as error:
+        raise DamagedError from error

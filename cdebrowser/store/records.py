@@ -1,0 +1,75 @@
+"""What goes into the cache and comes out of it. Paths are bytes, which hold any file name."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Stamp(NamedTuple):
+    """What a file's directory entry says. A change means that it may need reading."""
+
+    size: int
+    mtime: int
+    ctime: int
+    identity: int
+
+
+class FeatureKey(NamedTuple):
+    key: str
+    version: str
+
+
+class KnownFile(NamedTuple):
+    id: int
+    stamp: Stamp
+    picture: int | None
+    failure: str | None
+    retry: bool  # the failure was not the file's fault
+
+
+class Directory(NamedTuple):
+    id: int
+    path: bytes
+    mount: bool
+    offline: bool
+    failure: str | None
+
+
+@dataclass(frozen=True)
+class NewPicture:
+    width: int
+    height: int
+    taken: str | None
+    thumbnail: bytes
+    descriptors: Mapping[FeatureKey, bytes]
+
+
+@dataclass(frozen=True)
+class NewFile:
+    """A file with its content's hash or a failure. `picture` is left out where the cache has that content."""
+
+    directory: bytes
+    name: bytes
+    stamp: Stamp
+    linked: bool = False
+    hash: bytes | None = None
+    picture: NewPicture | None = None
+    failure: str | None = None
+    retry: bool = False
+
+
+class FileRow(NamedTuple):
+    id: int
+    directory: bytes
+    name: bytes
+    stamp: Stamp
+    picture: int
+    hash: bytes
+    width: int
+    height: int
+    taken: str | None
+
+
+def tiebreak_of(content_hash: bytes) -> int:
+    """The number that orders equal scores: 62 bits of the hash."""
+    return int.from_bytes(content_hash[:8], "big") >> 2

@@ -1,0 +1,62 @@
+"""What the user decided: folders, settings and marks. It outlives the cache."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from cdebrowser.store.database import Database
+
+_VERSION_1 = (
+    "CREATE TABLE folders (path BLOB PRIMARY KEY, excluded INTEGER NOT NULL)",
+    "CREATE TABLE settings (name TEXT PRIMARY KEY, json TEXT NOT NULL)",
+    # Two content hashes, the lesser first, so that a mark follows its pictures wherever they move.
+    "CREATE TABLE not_duplicates (first BLOB NOT NULL, second BLOB NOT NULL, PRIMARY KEY (first, second))",
+)
+
+
+class UserData(Database):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder / "library.sqlite3", (_VERSION_1,))
+
+    def folders(self, *, excluded: bool = False) -> list[Path]:
+        with self.connection() as connection:
+            rows = connection.execute(
+                "SELECT path FROM folders WHERE excluded = ? ORDER BY path", (excluded,)
+            )
+            return [Path(os.fsdecode(row[0])) for row in rows]
+
+    def put_folder(self, folder: Path, *, excluded: bool = False) -> None:
+        with self.writing() as connection:
+            connection.execute("REPLACE INTO folders VALUES (?, ?)", (os.fsencode(folder), excluded))
+
+    def drop_folders(self, folders: Iterable[Path]) -> None:
+        with self.writing() as connection:
+            connection.executemany(
+                "DELETE FROM folders WHERE path = ?", [(os.fsencode(one),) for one in folders]
+            )
+
+    def settings(self) -> dict[str, Any]:
+        with self.connection() as connection:
+            return {name: json.loads(text) for name, text in connection.execute("SELECT * FROM settings")}
+
+    def put_settings(self, settings: Mapping[str, Any]) -> None:
+        with self.writing() as connection:
+            rows = [(name, json.dumps(value)) for name, value in settings.items()]
+            connection.executemany("REPLACE INTO settings VALUES (?, ?)", rows)
+
+    def not_duplicates(self) -> set[tuple[bytes, bytes]]:
+        """Pairs of content hashes, the lesser first."""
+        with self.connection() as connection:
+            return set(connection.execute("SELECT first, second FROM not_duplicates"))
+
+    def mark_not_duplicates(self, pairs: Iterable[tuple[bytes, bytes]]) -> None:
+        with self.writing() as connection:
+            connection.executemany("REPLACE INTO not_duplicates VALUES (?, ?)", map(sorted, pairs))
+
+    def unmark_not_duplicates(self, pairs: Iterable[tuple[bytes, bytes]]) -> None:
+        with self.writing() as connection:
+            connection.executemany(
+                "DELETE FROM not_duplicates WHERE first = ? AND second = ?", map(sorted, pairs)
+            )
