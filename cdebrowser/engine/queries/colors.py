@@ -1,0 +1,189 @@
+"""Search by a few colors, their proportions, and whether each lies in one patch or is scattered."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from numbers import Integral, Real
+from typing import Literal, NamedTuple, TypeAlias, get_args
+
+import numpy as np
+
+from cdebrowser.engine.arrays import Arrays, Color, Descriptor, Floats, Pixels, join
+from cdebrowser.engine.color_names import color_name, hex_code
+from cdebrowser.engine.comparison import Comparison
+from cdebrowser.engine.contract import Matcher
+from cdebrowser.engine.matrix import Matrix
+from cdebrowser.engine.queries.features import PALETTE_SIZE, Palette, palette_shares, unpack_places
+from cdebrowser.engine.queries.shades import distances_from
+from cdebrowser.errors import ParameterError
+
+Spread: TypeAlias = Literal["any", "patch", "scattered"]
+SPREADS: tuple[Spread, ...] = get_args(Spread)
+MOST_COLORS = 5
+
+# A color is counted three times: its very shade, shades near it, and its whole family.
+_TOLERANCES = np.array([0.07, 0.12, 0.18], np.float32)
+_NEAR = 1
+_WRONG_SPREAD = 0.15  # what is left of a color's points when it lies the wrong way
+_QUERY = np.dtype([("color", "u1", (3,)), ("share", "<f4"), ("spread", "u1")])
+
+
+@dataclass(frozen=True)
+class Wish:
+    color: Color
+    share: float = 1.0
+    spread: Spread = "any"
+
+
+def parse_color(text: str) -> Color:
+    """A hex code of three or six digits, with or without the #."""
+    found = (
+        re.fullmatch(r"#?([0-9a-fA-F]{3}|[0-9a-fA-F]{6})", text.strip()) if isinstance(text, str) else None
+    )
+    if not found:
+        raise ParameterError(f"{text!r} is not a color. Give a hex code such as #d03020.")
+    digits = found[1] if len(found[1]) == 6 else "".join(digit * 2 for digit in found[1])
+    red, green, blue = bytes.fromhex(digits)
+    return red, green, blue
+
+
+def normalized(wishes: Sequence[Wish]) -> tuple[Wish, ...]:
+    """The wishes, checked, with shares that sum to 1."""
+    if not 1 <= len(wishes) <= MOST_COLORS:
+        raise ParameterError(f"Give 1 to {MOST_COLORS} colors, not {len(wishes)}.")
+    for wish in wishes:
+        _check(wish)
+    largest = max(wish.share for wish in wishes)  # dividing by it first keeps the sum finite
+    total = sum(wish.share / largest for wish in wishes)
+    return tuple(replace(wish, share=float(wish.share / largest / total)) for wish in wishes)
+
+
+def swatch_picture(wishes: Sequence[Wish]) -> Pixels:
+    """A picture that stands for the query: a band for each color, dotted where it is to be scattered."""
+    wishes = normalized(wishes)
+    rows, columns = np.indices((170, 256))
+    dots = np.hypot((columns + rows // 14 % 2 * 7) % 14 - 6.5, rows % 14 - 6.5) < 5
+    owners = np.searchsorted(np.cumsum([wish.share for wish in wishes]), (columns + 0.5) / 256)
+    pixels = np.empty((*owners.shape, 3), np.uint8)
+    for index, wish in enumerate(wishes):
+        pixels[owners == index] = wish.color
+        if wish.spread == "scattered":
+            pixels[(owners == index) & ~dots] = 40 if sum(wish.color) > 480 else 235
+    return pixels
+
+
+class _Fit(NamedTuple):
+    """Each is pictures × wishes."""
+
+    points: Floats
+    amounts: Floats
+    patchiness: Floats
+
+
+@dataclass(frozen=True)
+class ColorsMatcher(Matcher):
+    name = "colors"
+    label = "Colors"
+
+    @property
+    def feature(self) -> Palette:
+        return Palette()
+
+    def query(self, wishes: Sequence[Wish]) -> Descriptor:
+        return np.array([(w.color, w.share, SPREADS.index(w.spread)) for w in normalized(wishes)], _QUERY)
+
+    def prepare(self, descriptors: Sequence[Descriptor], model: Arrays) -> Arrays:
+        records, owners = join(descriptors)
+        columns = np.arange(len(records)) - np.searchsorted(owners, np.arange(len(descriptors)))[owners]
+        table = np.zeros(len(descriptors) * PALETTE_SIZE, f"V{records.itemsize}")
+        table[owners * PALETTE_SIZE + columns] = records.view(table.dtype)
+        palettes = table.view(records.dtype).reshape(-1, PALETTE_SIZE)
+        places = np.moveaxis(palettes["place"], 2, 0)
+        return {
+            "shades": palettes["shade"].copy(),
+            "counts": palettes["count"].copy(),
+            "places": places.copy(),
+        }
+
+    def score(self, query: Descriptor, matrix: Matrix) -> Floats:
+        claims = _claims(query)
+        return matrix.map(lambda block: _fit(query, claims, block).points.sum(axis=1).clip(0, 1))
+
+    def compare(self, query: Descriptor, match: Descriptor, model: Arrays) -> Comparison:
+        fit = _fit(query, _claims(query), self.prepare([match], model))
+        parts: dict[int | str, float] = {}
+        for color, points in zip(query["color"].tolist(), fit.points[0].tolist(), strict=True):
+            parts[hex_code(color)] = parts.get(hex_code(color), 0) + points
+        return Comparison(min(1, sum(parts.values())), parts, reason=_reason(query, fit))
+
+
+def _check(wish: Wish) -> None:
+    color: object = wish.color
+    channels = list(color) if isinstance(color, tuple | list | np.ndarray) else []
+    if len(channels) != 3 or not all(isinstance(one, Integral) and 0 <= int(one) <= 255 for one in channels):
+        raise ParameterError(f"{color!r} is not a color. Give red, green and blue from 0 to 255.")
+    share: object = wish.share
+    if not (isinstance(share, Real) and 0 < wish.share < math.inf):
+        raise ParameterError(f"The share of {hex_code(wish.color)} must be a number above 0, not {share!r}.")
+    if wish.spread not in SPREADS:
+        choices = ", ".join(SPREADS)
+        raise ParameterError(
+            f"The spread of {hex_code(wish.color)} must be one of {choices}, not {wish.spread!r}."
+        )
+
+
+def _claims(query: Descriptor) -> Floats:
+    """Shades × wishes × tolerances: how much of a pixel serves each wish. Never more than all of it."""
+    distances = np.stack([distances_from(color) for color in query["color"].tolist()])
+    squares = np.square(distances[:, None] / _TOLERANCES[:, None])
+    likeness = 1 / (1 + squares * squares * squares)
+    # Wishes that both like a shade divide it, and the nearer gets more.
+    pull = np.maximum(query["share"], 1e-6)[:, None] / np.square(np.square(distances) + 0.03**2)
+    rivals = likeness * pull[:, None]
+    claims = np.minimum(likeness, rivals / rivals.sum(axis=0))
+    return np.ascontiguousarray(np.moveaxis(claims, 2, 0), np.float32)
+
+
+def _fit(query: Descriptor, claims: Floats, block: Arrays) -> _Fit:
+    shares = palette_shares(block["counts"])
+    served = claims.reshape(len(claims), -1).take(block["shades"], axis=0)
+    amounts = (shares[:, None] @ served).reshape(len(shares), len(query), -1)
+    met = np.minimum(amounts / np.maximum(query["share"], 1e-6)[:, None], 1).mean(axis=2)
+    patchiness = np.zeros_like(met)
+    if query["spread"].any():
+        weighted = np.stack([shares * value for value in unpack_places(block["places"])], axis=1)
+        near = np.maximum(amounts[..., _NEAR], 1e-12)
+        sums = (weighted @ served)[..., _NEAR :: len(_TOLERANCES)]
+        patchiness = _patchiness(near, np.moveaxis(sums, 1, 0) / near)
+        fits = np.choose(query["spread"], [np.ones_like(met), patchiness, 1 - patchiness])
+        met *= _WRONG_SPREAD + (1 - _WRONG_SPREAD) * fits
+    # A picture with some of every color is better than one with plenty of only one.
+    balance = (1 + np.sqrt(met.min(axis=1, keepdims=True))) / 2
+    return _Fit(query["share"] * met * balance, amounts[..., _NEAR], patchiness)
+
+
+def _patchiness(amount: Floats, means: Floats) -> Floats:
+    """1 for a color in one patch, 0 for one that is strewn about."""
+    x, y, xx, yy, xy, region = means
+    # A disc, band or block fills the ellipse of its own moments; confetti fills only its share of it.
+    ellipse = 4 * np.pi * np.sqrt(np.maximum((xx - x * x) * (yy - y * y) - np.square(xy - x * y), 1e-12))
+    gathered = np.clip((amount / ellipse - amount) / np.maximum(1 - amount, 0.01), 0, 1)
+    joined = np.minimum(region / amount, 1)
+    # A color that fills much of the picture has no room to gather, and must only hang together.
+    weight = np.clip(0.25 + amount, 0, 1)
+    patchiness: Floats = np.clip(((1 - weight) * gathered + weight * joined - 0.1) / 0.75, 0, 1)
+    return patchiness
+
+
+def _reason(query: Descriptor, fit: _Fit) -> str:
+    clauses = []
+    for wish, amount, patchiness in zip(query, fit.amounts[0], fit.patchiness[0], strict=True):
+        lying = ""
+        if wish["spread"] and amount >= 0.005:
+            lying = (", scattered", ", partly together", ", in one patch")[min(2, int(patchiness * 3))]
+        clauses.append(
+            f"{amount:.0%} {color_name(wish['color'].tolist())}{lying} ({wish['share']:.0%} asked)"
+        )
+    listed = " and ".join(filter(None, [", ".join(clauses[:-1]), clauses[-1]]))
+    return f"The picture is about {listed}."

@@ -1,0 +1,173 @@
+"""Find a part, at an unknown scale, in a picture."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import cv2
+import numpy as np
+
+from cdebrowser.engine.arrays import Floats, Pixels
+from cdebrowser.engine.comparison import Comparison
+from cdebrowser.engine.queries.sliding import part_sizes
+
+Box: TypeAlias = tuple[float, float, float, float]  # x, y, width and height, as fractions of the picture
+
+_SCAN_SIDE, _ALIGN_SIDE, _JUDGE_SIDE = 12, 24, 48  # the part's size in pixels at each step
+_SCAN_RATIO = 1.12
+_PROMISING = 8
+_STARTS = 5
+
+
+@dataclass(frozen=True)
+class Located:
+    score: float
+    box: Box
+    comparison: Comparison
+
+
+def locate(part: Pixels, picture: Pixels) -> Located:
+    return refine(part, [picture], [1.0])[0]
+
+
+def refine(
+    part: Pixels, thumbnails: Sequence[Pixels], first_scores: Sequence[float] | Floats
+) -> list[Located]:
+    """Where the part fits each thumbnail best, in the order given.
+
+    Each is scanned coarsely and has its best place aligned. Those that lead, by that or by their first
+    scores, have several places aligned, and more finely.
+    """
+    sought = _Part(part)
+    starts, found = [], []
+    for thumbnail in thumbnails:
+        levels = _pyramid(thumbnail)
+        starts.append(sought.scan(levels))
+        found.append(sought.judge(levels, sought.align(levels, starts[-1][0], _ALIGN_SIDE)))
+    rankings = (first_scores, [one.score for one in found])
+    for index in {int(i) for scores in rankings for i in np.argsort(scores, kind="stable")[-_PROMISING:]}:
+        levels = _pyramid(thumbnails[index])
+        others = [sought.judge(levels, sought.align(levels, box, _ALIGN_SIDE)) for box in starts[index][1:]]
+        best = max(found[index], *others, found[index], key=lambda one: one.score)
+        finer = sought.judge(levels, sought.align(levels, best.box, _JUDGE_SIDE))
+        found[index] = max(best, finer, key=lambda one: one.score)
+    return found
+
+
+class _Part:
+    def __init__(self, pixels: Pixels) -> None:
+        self._tones = _pyramid(pixels)[0]
+        self._aspect = pixels.shape[1] / pixels.shape[0]
+        self._sized: dict[int, Floats] = {}
+
+    def at(self, side: int) -> Floats:
+        """The part with about side² pixels."""
+        if side not in self._sized:
+            stretch = np.clip(np.sqrt(self._aspect), 1 / 3, 3)
+            self._sized[side] = _resized(self._tones, max(3, side * stretch), max(3, side / stretch))
+        return self._sized[side]
+
+    def scan(self, levels: Sequence[Floats]) -> list[Box]:
+        """The best place at each of the best few sizes, best first."""
+        template = self.at(_SCAN_SIDE)
+        rows, columns = template.shape[:2]
+        places = []
+        for width, height in part_sizes(self._aspect, levels[0].shape[1] / levels[0].shape[0], _SCAN_RATIO):
+            across, down = min(columns / width, 256), min(rows / height, 256)
+            picture = _resized(_level(levels, across, down), across, down)
+            error, _, (x, y), _ = cv2.minMaxLoc(cv2.matchTemplate(picture, template, cv2.TM_SQDIFF))
+            places.append((error, (x / picture.shape[1], y / picture.shape[0], width, height)))
+        return [_inside(box) for _, box in sorted(places)[:_STARTS]]
+
+    def align(self, levels: Sequence[Floats], box: Box, side: int) -> Box:
+        """Shift and scale the box toward the least squared difference (Lucas and Kanade's method)."""
+        template = _soft(self.at(side))
+        rows, columns = template.shape[:2]
+        down, across = np.gradient(template, 1 / rows, 1 / columns, axis=(0, 1))
+        y, x = (np.indices((rows, columns, 1))[:2] + 0.5) / np.reshape([rows, columns], (2, 1, 1, 1)) - 0.5
+        slopes = np.stack([across, down, across * x + down * y])
+        slopes = (slopes - slopes.mean(axis=(1, 2), keepdims=True) * 0.9).reshape(3, -1)
+        solver = np.linalg.solve(slopes @ slopes.T + np.eye(3) * template.size, slopes)
+        for _ in range(8):
+            step = solver @ (template - _soft(_window(levels, box, columns, rows))).ravel()
+            right, lower, growth = np.clip(step, -0.1, 0.1).tolist()
+            left, top, width, height = box
+            left, top = left + width * (right - growth / 2), top + height * (lower - growth / 2)
+            box = _inside((left, top, width * (1 + growth), height * (1 + growth)))
+            if np.abs(step).max() < 0.05 / side:
+                break
+        return box
+
+    def judge(self, levels: Sequence[Floats], box: Box) -> Located:
+        # No finer than the coarser of the two shows it.
+        pixels = min(self._tones[..., 0].size, levels[0][..., 0].size * box[2] * box[3])
+        template = self.at(min(_JUDGE_SIDE, int(np.sqrt(pixels))))
+        part, window = _soft(template), _soft(_window(levels, box, template.shape[1], template.shape[0]))
+        colors = 1 / (1 + 3 * float(np.square(part - window).mean()) / 14**2)
+        details = [one - cv2.blur(one, (7, 7)) for one in (part, window)]
+        shapes, shapes_weight = _agreement(part, window, 2.0)
+        detail, detail_weight = _agreement(details[0], details[1], 0.3)
+        # A plain part has no shapes to agree on, and is told by its color.
+        shapes_weight, detail_weight = 0.25 * shapes_weight, 0.45 * detail_weight
+        parts: dict[int | str, float] = {
+            "Colors": (1 - shapes_weight - detail_weight) * colors,
+            "Shapes": shapes_weight * shapes**4,
+            "Fine detail": detail_weight * detail**2,
+        }
+        score = min(1, sum(parts.values()))
+        reason = (
+            f"The part fits best in the box, {box[2] * box[3]:.0%} of the picture, where colors agree at "
+            f"{colors:.0%}, shapes at {shapes**4:.0%} and fine detail at {detail**2:.0%}."
+        )
+        return Located(score, box, Comparison(score, parts, reason=reason))
+
+
+def _agreement(part: Floats, window: Floats, noise: float) -> tuple[float, float]:
+    """How alike two pictures vary, and how far the first varies more than noise; both from 0 to 1."""
+    own, other, apart = (
+        float(np.square(cv2.meanStdDev(one)[1]).sum()) for one in (part, window, part - window)
+    )
+    return max(0, 1 - apart / (own + other + noise)), own / (own + noise)
+
+
+def _pyramid(pixels: Pixels) -> list[Floats]:
+    levels: list[Floats] = [np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2YCrCb), np.float32) - 128]
+    while min(levels[-1].shape[:2]) >= 32:
+        height, width = levels[-1].shape[:2]
+        levels.append(np.asarray(cv2.resize(levels[-1], (width // 2, height // 2)), np.float32))
+    return levels
+
+
+def _level(levels: Sequence[Floats], width: float, height: float) -> Floats:
+    """The smallest level that still has this many pixels."""
+    return next((one for one in levels[::-1] if one.shape[1] >= width and one.shape[0] >= height), levels[0])
+
+
+def _resized(tones: Floats, width: float, height: float) -> Floats:
+    return np.asarray(
+        cv2.resize(tones, (round(width), round(height)), interpolation=cv2.INTER_AREA), np.float32
+    )
+
+
+def _soft(tones: Floats) -> Floats:
+    return np.asarray(cv2.GaussianBlur(tones, (3, 3), 0), np.float32)
+
+
+def _window(levels: Sequence[Floats], box: Box, columns: int, rows: int) -> Floats:
+    """What lies in the box, at a given size."""
+    level = _level(levels, 1.3 * columns / box[2], 1.3 * rows / box[3])
+    x, y, width, height = np.multiply(box, level.shape[1::-1] * 2)
+    across, down = width / columns / 2, height / rows / 2
+    mapping = np.array([[across, 0, x + across / 2 - 0.5], [0, down, y + down / 2 - 0.5]])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    doubled = cv2.warpAffine(
+        level, mapping, (2 * columns, 2 * rows), flags=flags, borderMode=cv2.BORDER_REPLICATE
+    )
+    return _resized(np.asarray(doubled, np.float32), columns, rows)
+
+
+def _inside(box: Box) -> Box:
+    x, y, width, height = box
+    excess = max(1, width, height)
+    width, height = width / excess, height / excess
+    return min(max(x, 0.0), 1 - width), min(max(y, 0.0), 1 - height), width, height

@@ -1,0 +1,104 @@
+"""Search for the pictures that contain a part.
+
+`PartMatcher` makes a shortlist from the matrix: by colors among all pictures, then by sliding the part
+over the tiny gray copies of the likelier ones. `refine` then looks for it in their thumbnails.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from cdebrowser.engine.arrays import Arrays, Descriptor, Floats, Mask, Pixels, join
+from cdebrowser.engine.comparison import Comparison
+from cdebrowser.engine.contract import Matcher
+from cdebrowser.engine.matrix import Matrix, Query, Ranking
+from cdebrowser.engine.queries.features import TINT_SLOTS, Outline, tint_shares
+from cdebrowser.engine.queries.locating import Box, Located, locate, refine
+from cdebrowser.engine.queries.sliding import PART_SIDE, best_fit
+
+__all__ = ["SHORTLIST", "Box", "Located", "PartMatcher", "locate", "refine"]
+
+SHORTLIST = 60
+
+_ROUGH_ROWS = 30_000  # slid over at half the resolution
+_FINE_ROWS = 2_500
+_COLORS = 0.4  # of the score; the rest is for light and dark
+_AREAS = (0.05, 0.15, 0.45)
+_QUERY = np.dtype([("aspect", "<f4"), ("gray", "<f4", (PART_SIDE,) * 2), ("tints", "<f4", (TINT_SLOTS,))])
+
+
+@dataclass(frozen=True)
+class PartMatcher(Matcher):
+    name = "part"
+    label = "Part"
+
+    @property
+    def feature(self) -> Outline:
+        return Outline()
+
+    def query(self, pixels: Pixels) -> Descriptor:
+        query = np.empty(1, _QUERY)
+        query["aspect"] = pixels.shape[1] / pixels.shape[0]
+        gray = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY).astype(np.float32)
+        query["gray"] = cv2.resize(gray, (PART_SIDE, PART_SIDE), interpolation=cv2.INTER_AREA)
+        # About as blurred as it would be within its picture.
+        small = cv2.resize(pixels, (28, 28), interpolation=cv2.INTER_AREA)
+        query["tints"] = tint_shares(np.tile(small, (2, 2, 1)))
+        return query
+
+    def prepare(self, descriptors: Sequence[Descriptor], model: Arrays) -> Arrays:
+        records = join(descriptors)[0]
+        tints = np.asarray(cv2.transpose(records["tints"].copy()))
+        return {"aspect": records["aspect"].copy(), "gray": records["gray"].copy(), "tints": tints}
+
+    def score(self, query: Descriptor, matrix: Matrix) -> Floats:
+        """In a large collection, rows that drop out early get only their points for color."""
+        return _scores(query, matrix, np.ones(len(matrix), bool))
+
+    def rank(self, query: Query, matrix: Matrix, k: int, allowed: Mask) -> Ranking:
+        scores = _scores(query.descriptor, matrix, allowed)
+        rows = matrix.best(scores, k, allowed)
+        return Ranking(rows, scores[rows])
+
+    def compare(self, query: Descriptor, match: Descriptor, model: Arrays) -> Comparison:
+        colors = float(_contained(query, self.prepare([match], model))[0])
+        shapes = float(best_fit(query["gray"][0], query["aspect"][0], match["gray"], match["aspect"])[0])
+        parts: dict[int | str, float] = {"Colors": _COLORS * colors, "Shapes": (1 - _COLORS) * shapes}
+        reason = (
+            f"At a glance, the part's colors fit this picture at {colors:.0%} and its shapes at {shapes:.0%}."
+        )
+        return Comparison(sum(parts.values()), parts, reason=reason)
+
+
+def _scores(query: Descriptor, matrix: Matrix, allowed: Mask) -> Floats:
+    scores = _COLORS * matrix.map(lambda block: _contained(query, block))
+    rows = matrix.best(scores, _ROUGH_ROWS, allowed)
+    if not len(rows):
+        return scores
+    part, aspect = query["gray"][0], query["aspect"][0]
+    grays, aspects = matrix.take("gray", rows), matrix.take("aspect", rows)
+    if len(rows) > _FINE_ROWS:
+        side = grays.shape[1] // 2
+        halved = cv2.resize(
+            grays.reshape(-1, 2 * side), (side, side * len(rows)), interpolation=cv2.INTER_AREA
+        )
+        rough = best_fit(part, aspect, np.asarray(halved, np.uint8).reshape(-1, side, side), aspects)
+        kept = np.argsort(-scores[rows] - (1 - _COLORS) * rough, kind="stable")[:_FINE_ROWS]
+        rows, grays, aspects = rows[kept], grays[kept], aspects[kept]
+    scores[rows] += (1 - _COLORS) * best_fit(part, aspect, grays, aspects)
+    return scores
+
+
+def _contained(query: Descriptor, block: Arrays) -> Floats:
+    """How far each picture has enough of the part's colors, were the part small, middling or large."""
+    slots = np.flatnonzero(query["tints"][0])
+    needed = np.sqrt(query["tints"][0][slots])
+    had = block["tints"][slots]
+    total = np.zeros(had.shape[1], np.float32)
+    for area in _AREAS:
+        enough = np.ceil(255 * np.sqrt(area) * needed).astype(np.uint8)
+        total += (needed / enough / needed.sum()) @ np.minimum(had, enough[:, None]).astype(np.float32)
+    contained: Floats = np.minimum(total / len(_AREAS), 1) ** 3
+    return contained
