@@ -17,6 +17,7 @@ from cdebrowser.engine.sparse import invert, look_up
 from cdebrowser.engine.visuals import Curve, Detail, Measure, Profile
 
 _TICKS = tuple(map(str, DISTANCES))
+_CHUNK_CELLS = 16  # how many are compared at a time, so that they stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -61,10 +62,13 @@ class Autocorrelogram(ColorMethod):
         alone = _alone(chances).sum(dtype=float)
 
         def distances(block: Arrays) -> Floats:
-            owners, ours, theirs = look_up(block, cells, chances)
-            theirs = theirs.astype(np.float32)
-            changes = _apart(ours, theirs) - _alone(ours) - _alone(theirs)
-            total: Floats = alone + block["alone"] + np.bincount(owners, changes, len(block["alone"]))
+            total: Floats = alone + block["alone"]
+            for start in range(0, len(cells), _CHUNK_CELLS):
+                chunk = slice(start, start + _CHUNK_CELLS)
+                owners, ours, theirs = look_up(block, cells[chunk], chances[chunk])
+                theirs = theirs.astype(np.float32)
+                changes = _apart(ours, theirs) - _alone(ours) - _alone(theirs)
+                total += np.bincount(owners, changes, len(total))
             return total
 
         scores: Floats = 1 / (1 + np.maximum(matrix.map(distances), 0))
