@@ -23,7 +23,7 @@ def from_array(array: NDArray[Any]) -> Pixels:
         )
     values = as_eight_bits(array, _white(array))
     if values.shape[2:] == (3,):
-        return np.require(shrink(np.ascontiguousarray(values)), requirements="CW")
+        return np.require(shrink(np.ascontiguousarray(values)), requirements=["C", "W"])
     image = Image.fromarray(values[..., 0] if values.shape[2:] == (1,) else values)
     return np.array(render(image, fit(image.size, WORKING_SIZE), None))
 

@@ -6,17 +6,17 @@ that refuses a 200 MP photo, and plugins that a program has registered for its o
 
 import re
 from importlib import import_module
-from typing import IO
+from typing import IO, Any
 
 from PIL import Image
 
 from cdebrowser.imaging.faults import MissingExtraError, UnreadableError
 
 RAW_ENDINGS = frozenset(
-    f".{ending}"
-    for ending in re.findall(
-        r"\w+", "3fr arw cr2 cr3 crw dcr dng erf iiq kdc mef mos mrw nef nrw orf pef raf rw2 rwl sr2 srf srw"
-    )
+    {
+        *(".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dcr", ".dng", ".erf", ".iiq", ".kdc", ".mef", ".mos"),
+        *(".mrw", ".nef", ".nrw", ".orf", ".pef", ".raf", ".rw2", ".rwl", ".sr2", ".srf", ".srw"),
+    }
 )
 PICTURE_ENDINGS = RAW_ENDINGS | {
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".apng", ".gif", ".bmp", ".webp"),
@@ -50,15 +50,18 @@ def open_image(stream: IO[bytes], kind: str) -> Image.Image:
     if kind == "HEIF":
         from pillow_heif import HeifImageFile
 
-        return HeifImageFile(stream)
-    if kind == "JPEG XL":
-        try:
-            from pillow_jxl.JpegXLImagePlugin import JXLImageFile
-        except ImportError as error:
-            raise MissingExtraError(
-                'JPEG XL needs an extra: run pip install ".[jxl]" in the CDE Browser checkout'
-            ) from error
-        return JXLImageFile(stream)
+        return HeifImageFile(stream)  # type: ignore[no-untyped-call]
     name = _PILLOW_NAMES.get(kind, kind)
     image: Image.Image = getattr(import_module(f"PIL.{name}ImagePlugin"), f"{name}ImageFile")(stream)
     return image
+
+
+def jxl_class() -> Any:
+    """The JPEG XL plugin's image class, which decodes as soon as it is created."""
+    try:
+        from pillow_jxl.JpegXLImagePlugin import JXLImageFile
+    except ImportError as error:
+        raise MissingExtraError(
+            'JPEG XL needs an extra: run pip install ".[jxl]" in the CDE Browser checkout'
+        ) from error
+    return JXLImageFile

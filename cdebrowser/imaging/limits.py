@@ -3,14 +3,14 @@
 import threading
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from cdebrowser.imaging.faults import UnreadableError
 from cdebrowser.imaging.pixels import Size
 
 MAX_PIXELS = 270_000_000
 MAX_SIDE = 1_000_000
-SHARED_BYTES = 512 << 20
+MAX_FILE_BYTES = 2 << 30
 
 
 def check_size(size: Size) -> None:
@@ -28,7 +28,7 @@ class Budget:
     """Admits work while its memory fits. Work that needs more than all of it runs alone.
 
     Large work is admitted in order of arrival, so none starves. Small work never waits:
-    a preview should not queue behind a folder of panoramas.
+    an ordinary photo should not queue behind a folder of panoramas.
     """
 
     def __init__(self, capacity: int) -> None:
@@ -65,4 +65,13 @@ class Budget:
                 self._changed.notify_all()
 
 
-memory = Budget(SHARED_BYTES)
+# Always taken in this order, and each at most once, so that no two threads wait for each other.
+_file_memory = Budget(256 << 20)
+pixel_memory = Budget(512 << 20)
+
+
+def whole_file(length: int) -> AbstractContextManager[None]:
+    """Room for a file that its decoder may read into memory whole."""
+    if length > MAX_FILE_BYTES:
+        raise UnreadableError(f"the file is over the limit of {MAX_FILE_BYTES >> 30} GB")
+    return _file_memory.reserve(length)

@@ -37,6 +37,13 @@ def read_metadata(image: Image.Image) -> Metadata:
     return found
 
 
+def read_tiff_metadata(content: bytes) -> Metadata:
+    """Of a whole file that is built like a TIFF, as most camera RAW is."""
+    carrier = Image.new("L", (1, 1))
+    carrier.info["exif"] = content
+    return read_metadata(carrier)
+
+
 def _date(value: object) -> str | None:
     try:
         year, month, day, hour, minute, second = map(int, re.findall(r"\d+", str(value))[:6])
@@ -53,7 +60,7 @@ def upright(pixels: Pixels, orientation: int | None) -> Pixels:
         pixels = pixels[:, ::-1]
     if orientation in (3, 4, 7, 8):
         pixels = pixels[::-1]
-    return np.require(pixels, requirements="CW")
+    return np.require(pixels, requirements=["C", "W"])
 
 
 def upright_size(size: Size, orientation: int | None) -> Size:

@@ -1,10 +1,14 @@
 """Keeps the decoders' remarks about odd files off stderr."""
 
+import ctypes
 import logging
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
+
+from PIL import _imaging
 
 _thread = threading.local()
 _filters_lock = threading.Lock()
@@ -32,3 +36,11 @@ def no_warnings() -> Iterator[None]:
         yield
     finally:
         _thread.decoding = False
+
+
+@cache
+def silence_libtiff() -> None:
+    """libtiff prints each error that Pillow then raises anyway."""
+    # Builds that link libtiff statically, as on Windows, do not export its functions.
+    with suppress(AttributeError, OSError):
+        ctypes.CDLL(_imaging.__file__).TIFFSetErrorHandler(None)

@@ -24,9 +24,10 @@ def render(image: Image.Image, size: Size, profile: bytes | None) -> Pixels:
         ground = _ground(image)
         flattened = (_flatten(band, ground, profile) for band in _bands(image))
         return _shrink_bands(flattened, image.size, size)
-    # Converting colors costs far less after shrinking.
-    small = _shrink_bands(map(_color_values, _bands(image)), image.size, size)
-    return _join((to_srgb(small[rows], profile) for rows in row_slices(size)), size[1])
+    values = map(_color_values, _bands(image))
+    if size != image.size:  # converting colors costs far less after shrinking
+        return to_srgb(_shrink_bands(values, image.size, size), profile)
+    return _join((to_srgb(band, profile) for band in values), size[1])
 
 
 def row_slices(size: Size) -> list[slice]:

@@ -9,7 +9,7 @@ from PIL.JpegImagePlugin import JpegImageFile
 from cdebrowser.imaging.faults import UnreadableError
 from cdebrowser.imaging.pixels import Pixels
 
-QUALITY = 75
+QUALITY = 80
 
 
 def pack_thumbnail(pixels: Pixels) -> bytes:
