@@ -1,1 +1,20 @@
-"""Retrieval measures and labeled collections."""
+"""Measures how well methods retrieve, on any collection, without touching the user's library."""
+
+from cdebrowser.evaluation.collection import Collection, open_collection
+from cdebrowser.evaluation.descriptors import DescriptorMemory
+from cdebrowser.evaluation.retrieval import Evaluation, evaluate
+from cdebrowser.evaluation.robustness import Robustness, measure_robustness
+from cdebrowser.evaluation.sweeps import Sweep, make_axis, sweep
+
+__all__ = [
+    "Collection",
+    "DescriptorMemory",
+    "Evaluation",
+    "Robustness",
+    "Sweep",
+    "evaluate",
+    "make_axis",
+    "measure_robustness",
+    "open_collection",
+    "sweep",
+]

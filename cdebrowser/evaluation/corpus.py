@@ -1,0 +1,99 @@
+"""A collection's readable pictures, described and ready to be ranked."""
+
+import os
+from collections.abc import Sequence
+
+import numpy as np
+import xxhash
+
+from cdebrowser.engine.arrays import Ints
+from cdebrowser.engine.contract import Feature, Method
+from cdebrowser.engine.matrix import Matrix, Query, Ranking
+from cdebrowser.errors import Error, ParameterError
+from cdebrowser.evaluation.collection import LAYOUT, Collection
+from cdebrowser.evaluation.descriptors import DescriptorMemory, unedited
+from cdebrowser.library.paths import natural_key, printable
+from cdebrowser.library.report import Failure
+from cdebrowser.progress import Task
+
+
+class Corpus:
+    """One row per picture, in an order that says nothing about folders or labels.
+
+    Equal scores fall by the content hash, as in search, and copies of one file by row. So rows are sorted
+    by that hash and then by a hash of the name.
+    """
+
+    def __init__(
+        self, collection: Collection, features: Sequence[Feature], memory: DescriptorMemory, task: Task
+    ) -> None:
+        described, failed = memory.describe(list(collection.labels), features, [unedited], task)
+        if not described:
+            raise _nothing_readable(collection, failed)
+        names = {path: collection.name_of(path) for path in described}
+        self.collection = collection
+        self.failed = [*collection.failed, *failed]
+        self.paths = sorted(
+            described,
+            key=lambda path: (described[path].tiebreak, xxhash.xxh3_64_intdigest(os.fsencode(names[path]))),
+        )
+        self.names = [names[path] for path in self.paths]
+        self.labels = [collection.labels[path] for path in self.paths]
+        self.tiebreak = np.array([described[path].tiebreak for path in self.paths], np.uint64)
+        self.descriptors = {
+            feature: [described[path].descriptors[unedited, feature] for path in self.paths]
+            for feature in features
+        }
+        labels = dict.fromkeys(filter(None, self.labels))
+        self.class_labels = sorted(labels, key=lambda label: natural_key(label.encode(errors="replace")))
+        places = {label: place for place, label in enumerate(self.class_labels)}
+        # Each unlabeled picture is a class of its own, past the labeled ones.
+        self.classes: Ints = np.array(
+            [places[label] if label else len(places) + row for row, label in enumerate(self.labels)]
+        )
+        self.relevant_counts: Ints = np.bincount(self.classes)[self.classes] - 1
+        self._built: tuple[str, Matrix] | None = None
+
+    def __len__(self) -> int:
+        return len(self.paths)
+
+    def sample(self, rows: Ints, size: int | None, seed: int) -> Ints:
+        """`size` of the rows, each equally likely, with every class in proportion. None is all."""
+        if seed < 0:
+            raise ParameterError(f"The seed must be 0 or more, not {seed}.")
+        if size is not None and size < 1:
+            raise ParameterError(f"The number of queries must be 1 or more, not {size}.")
+        if size is None or size >= len(rows):
+            return rows
+        rng = np.random.default_rng(seed)
+        shuffled = rng.permutation(rows)
+        _, first, members = np.unique(self.classes[shuffled], return_index=True, return_inverse=True)
+        by_class = shuffled[np.argsort(first[members], kind="stable")]
+        return np.sort(by_class[(np.arange(size) * len(rows) + rng.integers(len(rows))) // size])
+
+    def matrix(self, method: Method) -> Matrix:
+        """Only the last one is kept, so that memory does not grow with the number of methods."""
+        built = self._built
+        if built is None or built[0] != method.matrix_key:
+            matrix = method.build(self.descriptors[method.feature], self.tiebreak)
+            built = self._built = method.matrix_key, matrix
+        return built[1]
+
+    def search(self, method: Method, row: int, k: int) -> Ranking:
+        """The best k for one of the pictures, which is left out of its own results."""
+        allowed = np.ones(len(self), bool)
+        allowed[row] = False
+        query = Query(self.descriptors[method.feature][row])
+        return method.rank(query, self.matrix(method), min(k, len(self) - 1), allowed)
+
+
+def _nothing_readable(collection: Collection, failed: Sequence[Failure]) -> Error:
+    name = printable(collection.source.name)
+    if not failed:
+        return Error(f"“{name}” has no pictures. {LAYOUT}")
+    hint = (
+        "" if collection.source == collection.root else " Paths in a CSV start at the folder that it lies in."
+    )
+    return Error(
+        f"No picture of “{name}” could be read. {printable(failed[0].path)}: {failed[0].reason}.{hint}"
+    )

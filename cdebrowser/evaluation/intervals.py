@@ -1,0 +1,86 @@
+"""Bootstrap intervals, for means and for paired differences.
+
+A mean's interval resamples the queries. A difference's interval resamples the classes and then the queries
+within them: queries of one class win and lose together, so counting them as independent would certify a
+lead that comes from two or three classes.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cdebrowser.engine.arrays import Floats, Ints
+from cdebrowser.evaluation.measures import Metric
+from cdebrowser.progress import Task
+
+RESAMPLES = 2000
+# With fewer queries the resamples are too alike: one query would make every lead look certain.
+FEWEST_FOR_A_VERDICT = 10
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean over the queries, with its 95% interval."""
+
+    mean: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Standing(Estimate):
+    """One method's figure, and how it stands against the best method's on the same queries."""
+
+    difference: Estimate  # this method minus the best
+    verdict: str  # BEST, TIED or BEHIND
+
+
+BEST, TIED, BEHIND = "best", "not clearly behind", "behind"
+
+
+def standings(
+    methods: Sequence[Mapping[str, Floats]], metrics: Sequence[Metric], classes: Ints, seed: int, task: Task
+) -> list[dict[str, Standing]]:
+    """From each method's values per metric and query, and each query's class, its standing in each metric."""
+    values = np.array([[method[metric.key] for method in methods] for metric in metrics])
+    by_query = _resampled_means(values, np.zeros_like(classes), seed, task)
+    by_class = _resampled_means(values, classes, seed, task)
+    found: list[dict[str, Standing]] = [{} for _ in methods]
+    for metric, means, own, paired in zip(metrics, values.mean(axis=2), by_query, by_class, strict=True):
+        best = int(np.argmax(metric.sign * means))
+        for place, standing in enumerate(found):
+            difference = _estimate(means[place] - means[best], paired[place] - paired[best])
+            clear = len(classes) >= FEWEST_FOR_A_VERDICT and not difference.low <= 0 <= difference.high
+            verdict = BEST if np.isclose(means[place], means[best], 0, 1e-6) else BEHIND if clear else TIED
+            mean = _estimate(means[place], own[place])
+            standing[metric.key] = Standing(mean.mean, mean.low, mean.high, difference, verdict)
+    return found
+
+
+def _resampled_means(values: Floats, groups: Ints, seed: int, task: Task) -> Floats:
+    """Means along the last axis. All rows see the same resamples, which is what pairs the differences."""
+    means = np.empty((*values.shape[:-1], RESAMPLES))
+    for draw, picks in enumerate(_resamples(groups, seed)):
+        task.check()
+        means[..., draw] = values @ (np.bincount(picks, minlength=len(groups)) / len(picks))
+    return means
+
+
+def _resamples(groups: Ints, seed: int) -> Iterator[Ints]:
+    """Groups drawn with replacement, then as many members of each as it has, with replacement too."""
+    rng = np.random.default_rng(seed)
+    # Groups are numbered as they appear, so that their names do not steer the draws.
+    _, first, members = np.unique(groups, return_index=True, return_inverse=True)
+    order = np.argsort(first[members], kind="stable")
+    _, starts, sizes = np.unique(first[members][order], return_index=True, return_counts=True)
+    for _ in range(RESAMPLES):
+        drawn = rng.integers(len(sizes), size=len(sizes))
+        owners = np.repeat(drawn, sizes[drawn])
+        yield order[starts[owners] + (rng.random(len(owners)) * sizes[owners]).astype(np.intp)]
+
+
+def _estimate(mean: float, draws: Floats) -> Estimate:
+    # Rounding keeps the last bits of a sum from turning "no difference" into one.
+    low, high = np.percentile(draws, [2.5, 97.5]).round(12).tolist()
+    return Estimate(float(mean), low, high)

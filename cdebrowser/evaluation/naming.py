@@ -1,0 +1,39 @@
+"""Names that tell methods apart when one of them is compared at several settings."""
+
+from collections.abc import Sequence
+
+from cdebrowser.engine.contract import Method
+from cdebrowser.engine.parameters import Value, parameters_of
+from cdebrowser.errors import ParameterError
+
+
+def value_text(value: Value) -> str:
+    return f"{value:.12g}" if isinstance(value, float) else str(value).lower()
+
+
+def changed_settings(method: Method) -> list[str]:
+    """`name=value` for each parameter that is not at its default."""
+    return [
+        f"{parameter.name}={value_text(method.settings[parameter.name])}"
+        for parameter in parameters_of(method)
+        if method.settings[parameter.name] != parameter.default
+    ]
+
+
+def title_of(method: Method) -> str:
+    """For people: `CDE (rings=5)`."""
+    changed = changed_settings(method)
+    return f"{method.label} ({', '.join(changed)})" if changed else method.label
+
+
+def keyed(methods: Sequence[Method]) -> dict[str, Method]:
+    """The distinct methods by name. Where a name comes twice, changed settings join it: `cde:rings=5`."""
+    distinct = list(dict.fromkeys(methods))
+    if not distinct:
+        raise ParameterError("Choose at least one method.")
+    names = [method.name for method in distinct]
+    found = {}
+    for method in distinct:
+        changed = changed_settings(method) if names.count(method.name) > 1 else []
+        found[f"{method.name}:{','.join(changed)}" if changed else method.name] = method
+    return found

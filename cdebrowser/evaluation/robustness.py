@@ -1,0 +1,94 @@
+"""The experiment that needs no labels: does a changed copy of a picture still find the original?"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from cdebrowser.engine.arrays import Descriptor, Floats, Ints
+from cdebrowser.engine.contract import Method
+from cdebrowser.engine.matrix import Matrix, Query
+from cdebrowser.errors import Error
+from cdebrowser.evaluation.collection import Collection
+from cdebrowser.evaluation.corpus import Corpus
+from cdebrowser.evaluation.descriptors import DescriptorMemory
+from cdebrowser.evaluation.edits import CHANGES
+from cdebrowser.evaluation.intervals import Standing, standings
+from cdebrowser.evaluation.measures import Metric
+from cdebrowser.evaluation.naming import keyed
+from cdebrowser.library.parallel import parallel_map
+from cdebrowser.progress import Task
+
+FOUND_FIRST = Metric(
+    "found_first", "Found first", "The share of changed copies that rank the original first."
+)
+SCORE = Metric("score", "Score", "The original's score against its changed copy; 1 is unaffected.")
+ROBUSTNESS_METRICS = (
+    FOUND_FIRST,
+    Metric("mrr", "Reciprocal rank", "The mean of 1 / the original's rank."),
+    SCORE,
+)
+
+
+@dataclass(frozen=True)
+class Robustness:
+    corpus: Corpus
+    queries: Ints  # rows of the corpus
+    seed: int
+    methods: Mapping[str, Method]  # by name; see `naming.keyed`
+    standings: Mapping[str, Mapping[str, Mapping[str, Standing]]]  # by method, change and metric key
+
+
+def measure_robustness(
+    collection: Collection,
+    methods: Sequence[Method],
+    *,
+    sample: int | None = None,
+    seed: int = 0,
+    memory: DescriptorMemory | None = None,
+    task: Task | None = None,
+) -> Robustness:
+    """Search the collection with every one of CHANGES of every picture, or of a seeded `sample`."""
+    task, memory, chosen = task or Task(), memory or DescriptorMemory(), keyed(methods)
+    features = [method.feature for method in methods]
+    corpus = Corpus(collection, features, memory, task)
+    sampled = corpus.sample(np.arange(len(corpus)), sample, seed).tolist()
+    edits = [change.edit for change in CHANGES]
+    copies, lost = memory.describe([corpus.paths[row] for row in sampled], features, edits, task)
+    corpus.failed += lost
+    rows = [row for row in sampled if corpus.paths[row] in copies]
+    if len(corpus) < 2 or not rows:
+        raise Error("The robustness test needs a folder or CSV with at least two readable pictures.")
+
+    outcomes = np.empty((len(CHANGES), len(chosen), len(ROBUSTNESS_METRICS), len(rows)))
+    for place, method in enumerate(chosen.values()):
+        queries = (
+            (row, [copies[corpus.paths[row]].descriptors[edit, method.feature] for edit in edits])
+            for row in rows
+        )
+        find = partial(_find_original, method, corpus.matrix(method), task)
+        for done, outcome in enumerate(parallel_map(find, queries)):
+            outcomes[:, place, :, done] = outcome
+            task.report("Ranking", place * len(rows) + done + 1, len(chosen) * len(rows))
+
+    found: dict[str, dict[str, Mapping[str, Standing]]] = {key: {} for key in chosen}
+    names = [metric.key for metric in ROBUSTNESS_METRICS]
+    for change, by_method in zip(CHANGES, outcomes, strict=True):
+        values = [dict(zip(names, by_metric, strict=True)) for by_metric in by_method]
+        compared = standings(values, ROBUSTNESS_METRICS, np.arange(len(rows)), seed, task)
+        for key, standing in zip(chosen, compared, strict=True):
+            found[key][change.key] = standing
+    return Robustness(corpus, np.array(rows), seed, chosen, found)
+
+
+def _find_original(method: Method, matrix: Matrix, task: Task, query: tuple[int, list[Descriptor]]) -> Floats:
+    """ROBUSTNESS_METRICS for each changed copy of one picture. An identical file counts as the original."""
+    row, copies = query
+    outcomes = []
+    for copy in copies:
+        task.check()
+        ranking = method.rank(Query(copy), matrix, len(matrix), np.ones(len(matrix), bool))
+        place = int(np.argmax(matrix.tiebreak[ranking.rows] == matrix.tiebreak[row]))
+        outcomes.append((place == 0, 1 / (place + 1), ranking.scores[place]))
+    return np.array(outcomes, float)
