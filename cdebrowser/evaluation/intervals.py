@@ -27,6 +27,10 @@ class Estimate:
     low: float
     high: float
 
+    @property
+    def signed_text(self) -> str:
+        return f"{self.mean:+.3f} ({self.low:+.3f} to {self.high:+.3f})"
+
 
 @dataclass(frozen=True)
 class Standing(Estimate):
@@ -43,6 +47,7 @@ def standings(
     methods: Sequence[Mapping[str, Floats]], metrics: Sequence[Metric], classes: Ints, seed: int, task: Task
 ) -> list[dict[str, Standing]]:
     """From each method's values per metric and query, and each query's class, its standing in each metric."""
+    task.report("Computing intervals", 0, 0)
     values = np.array([[method[metric.key] for method in methods] for metric in metrics])
     by_query = _resampled_means(values, np.zeros_like(classes), seed, task)
     by_class = _resampled_means(values, classes, seed, task)

@@ -69,7 +69,7 @@ def interpolated_precision(ranks: Ints) -> Floats:
     best_from_here = np.maximum.accumulate(_precisions(ranks)[::-1])[::-1]
     # Whole numbers, since 0.15 * 20 is a little over 3 in floating point.
     needed = -(-np.arange(_RECALL_STEPS + 1) * len(ranks) // _RECALL_STEPS)
-    return best_from_here[np.maximum(needed, 1) - 1]
+    return np.asarray(best_from_here[np.maximum(needed, 1) - 1])
 
 
 def _precisions(ranks: Ints) -> Floats:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from cdebrowser.engine.contract import Method
 from cdebrowser.engine.parameters import Value, parameters_of
+from cdebrowser.engine.registry import DEFAULT_METHOD, make_method
 from cdebrowser.errors import ParameterError
 
 
@@ -37,3 +38,8 @@ def keyed(methods: Sequence[Method]) -> dict[str, Method]:
         changed = changed_settings(method) if names.count(method.name) > 1 else []
         found[f"{method.name}:{','.join(changed)}" if changed else method.name] = method
     return found
+
+
+def usual_methods() -> list[Method]:
+    """What is compared unless the user chooses: the default, each paper's own, and their baseline."""
+    return [make_method(name) for name in dict.fromkeys([DEFAULT_METHOD, "cde", "i-cde", "cse", "histogram"])]

@@ -62,11 +62,10 @@ class Evaluation:
             for place in np.flatnonzero(counts)
         ]
 
-    def worst_queries(self, key: str, count: int) -> list[tuple[int, float]]:
-        """The corpus rows with one method's lowest average precision, and that precision."""
+    def worst_queries(self, key: str, count: int) -> list[int]:
+        """The places in `queries` where one method's average precision is lowest, worst first."""
         precisions = self.results[key].per_query[MAP.key]
-        worst = np.argsort(precisions, kind="stable")[:count]
-        return list(zip(self.queries[worst].tolist(), precisions[worst].tolist(), strict=True))
+        return [int(place) for place in np.argsort(precisions, kind="stable")[:count]]
 
 
 def evaluate(
