@@ -113,7 +113,8 @@ class Canvas:
         width, height = (points.max(axis=0) - corner + 3).astype(int).tolist()
         mask = np.zeros((height, width), np.uint8)
         cv2.fillPoly(mask, [_fixed(points - corner)], [255], cv2.LINE_AA, _SUBPIXEL_BITS)
-        self._blend(int(corner[0]), int(corner[1]), mask * np.float32(opacity / 255), paint)
+        softened = cv2.GaussianBlur(mask, (3, 3), 0.6)
+        self._blend(int(corner[0]), int(corner[1]), softened * np.float32(opacity / 255), paint)
 
     def disc(self, x: float, y: float, radius: float, paint: Paint, opacity: float = 1) -> None:
         self.shape(ellipse(x, y, radius, radius), paint, opacity)
@@ -186,7 +187,7 @@ def _stretch(paint: Paint, width: int, height: int) -> NDArray[Any]:
 
 @cache
 def _bell() -> NDArray[np.float32]:
-    y, x = np.ogrid[-1:1:96j, -1:1:96j]  # type: ignore[misc]
+    y, x = np.meshgrid(*[np.linspace(-1, 1, 96)] * 2)
     return np.asarray(np.clip(1 - np.hypot(x, y), 0, 1) ** 2, np.float32)
 
 

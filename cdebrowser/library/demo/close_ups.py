@@ -29,7 +29,7 @@ def flowers(c: Canvas) -> None:
     for x, y, radius in heads:
         stem = np.column_stack([x + c.between(-10, 10) * c.unit * along**2, y + c.height * along])
         c.line(stem, mix(dark, light, 0.6), radius / 16)
-        blade = place(leaf(0.8), *stem[5], (radius, radius / 5), c.pick((-0.7, -2.4)))
+        blade = place(leaf(0.8), stem[5, 0], stem[5, 1], (radius, radius / 5), c.pick((-0.7, -2.4)))
         c.shape(blade, np.array([light, mix(dark, light, 0.4)]))
     for x, y, radius in heads:
         _bloom(c, x, y, radius, kind, petal, heart)

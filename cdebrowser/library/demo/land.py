@@ -3,7 +3,7 @@
 import numpy as np
 
 from cdebrowser.library.demo.canvas import BLACK, WHITE, Canvas, color, colors, ellipse, leaf, mix, place
-from cdebrowser.library.demo.scenery import birds, clouds, pines, stars, sun
+from cdebrowser.library.demo.scenery import birds, clouds, pines, rays, stars, sun
 
 
 def mountains(c: Canvas) -> None:
@@ -46,10 +46,7 @@ def forest(c: Canvas) -> None:
             y, size = c.height * 0.34 * c.random.random() ** 2 - 5, (2.5 + 4 * depth) * c.unit
             c.shape(place(leaf(), c.x(), y, (size, size / 3.2), c.between(0, 3.1)), tone)
         if depth == 0.58:
-            y, x = np.ogrid[:60, :90]
-            angle = np.arctan2(x - 90 * source / c.width, y + 14)
-            rays = np.interp(angle, np.linspace(-1, 1, 24), c.random.random(24) ** 2, 0, 0)
-            c.veil(rays * 0.55 * (1 - y / 60), light)
+            rays(c, source, light)
 
 
 def _trunk(c: Canvas, x: float, foot: float, half: float, bark: np.ndarray) -> None:
@@ -74,7 +71,7 @@ def dunes(c: Canvas) -> None:
     lee = c.pick((-1, 1))
     along = np.linspace(0, 1, 40)
     for depth in np.linspace(0, 1, 8):
-        x, y = c.x(0.05, 0.95), mix(np.array(horizon - 4 * c.unit), np.array(0.8 * c.height), depth**1.5)
+        x, y = c.x(0.05, 0.95), horizon - 4 * c.unit + (0.84 * c.height - horizon) * depth**1.5
         span, rise = c.width * (0.45 + 0.7 * depth), (9 + 36 * depth) * c.unit
         drop = y + rise * (1 - (1 - along) ** 2.2)
         windward = np.column_stack([x - lee * span * along, y + rise * (1 - np.cos(np.pi * along)) / 2])
@@ -82,7 +79,8 @@ def dunes(c: Canvas) -> None:
         sway = np.sin(along * c.between(5, 8)) * 0.1 * along**0.7 + 0.1 * along
         crest = np.column_stack([x - lee * span * sway, y + rise * along])
         lit, dark = (mix(low, tone, 0.5 + 0.5 * depth) for tone in (sand, shadow))
-        floor = [(leeward[-1, 0], y + 1.5 * rise), (windward[-1, 0], y + 1.5 * rise)]
+        edges = [max(c.width, x + span) + 2, min(0, x - span) - 2][::lee]
+        floor = np.column_stack([np.repeat(edges, 2), y + rise * np.array([1, 2.2, 2.2, 1])])
         c.shape(
             np.vstack([windward[::-1], leeward, floor]),
             np.array([mix(lit, low, 0.3), lit, mix(lit, dark, 0.3)]),

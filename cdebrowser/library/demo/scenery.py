@@ -17,6 +17,14 @@ def sun(c: Canvas, x: float, y: float, radius: float, light: Floats) -> None:
     c.disc(x, y, radius, mix(light, WHITE, 0.8))
 
 
+def rays(c: Canvas, source: float, light: Floats) -> None:
+    """Shafts of light that fan out from above the picture at x = `source`."""
+    y, x = np.ogrid[:60, :90]
+    angle = np.arctan2(x - 90 * source / c.width, y + 25)
+    shafts = np.interp(angle, np.linspace(-1, 1, 30), c.random.random(30) ** 2)
+    c.veil(shafts * 0.52 * (1 - y / 60) ** 1.3, light)
+
+
 def stars(c: Canvas, bottom: float, count: int) -> None:
     ys = (c.random.random(count) ** 1.5 * bottom).astype(int)
     xs = c.random.integers(0, c.width, count)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cdebrowser.library.demo.canvas import WHITE, Canvas, Floats, color, colors, ellipse, leaf, mix, place
-from cdebrowser.library.demo.scenery import birds, clouds, sun
+from cdebrowser.library.demo.scenery import birds, clouds, rays, sun
 
 
 def sunset(c: Canvas) -> None:
@@ -75,11 +75,7 @@ def _boat(c: Canvas, x: float, y: float, size: float) -> None:
 def reef(c: Canvas) -> None:
     surface, middle, deep = c.palette("6fe3e0 1291b8 07305e", "8aead0 14a0a6 06404f", "5cc8f2 1569bd 0a1f57")
     c.wash(np.array([surface, middle, deep]))
-    y, x = np.ogrid[:60, :90]
-    rays = np.interp(
-        np.arctan2(x - c.between(15, 75), y + 30), np.linspace(-1, 1, 30), c.random.random(30) ** 2
-    )
-    c.veil(rays * 0.5 * (1 - y / 60) ** 1.5, WHITE)
+    rays(c, c.x(0.15, 0.85), WHITE)
     heading, school_x, school_y = c.pick((1, -1)), c.x(0.2, 0.8), c.y(0.2, 0.45)
     for dx, dy in c.random.normal(0, c.unit, (40, 2)):
         c.shape(

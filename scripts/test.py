@@ -1,0 +1,19 @@
+"""Set up `.venv` for development if needed, then run the tests. Arguments go to pytest."""
+
+import os
+import sys
+
+import environment
+
+
+def main() -> None:
+    python = environment.prepare({"dev", "jxl"})
+    commands = environment.commands_for_qt(python, ["offscreen"])
+    if commands and not environment.run_as_root(commands):
+        environment.ask_to_run(commands, "libraries that Qt needs")
+    os.chdir(environment.ROOT)
+    environment.hand_over(python, ["-m", "pytest", "-n", "2", *sys.argv[1:]])
+
+
+if __name__ == "__main__":
+    main()
