@@ -1,0 +1,98 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from scripts import environment
+
+# Builds an empty wheel with no download, and counts its builds.
+BACKEND = """
+import pathlib, zipfile
+
+def build_editable(folder, config_settings=None, metadata_directory=None):
+    if pathlib.Path("broken").exists():
+        raise SystemExit("broken")
+    with open("builds", "a") as log:
+        log.write("+")
+    name = "tiny-1-py3-none-any.whl"
+    with zipfile.ZipFile(pathlib.Path(folder, name), "w") as wheel:
+        wheel.writestr("tiny-1.dist-info/METADATA", "Metadata-Version: 2.1\\nName: tiny\\nVersion: 1\\n")
+        wheel.writestr("tiny-1.dist-info/WHEEL", "Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\n")
+        wheel.writestr("tiny-1.dist-info/RECORD", "")
+    return name
+"""
+PROJECT = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
+COMMANDS = [["manager", "update"], ["manager", "install", "libegl1"]]
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux needs system packages")
+
+
+def test_it_installs_again_only_when_something_changed(tmp_path, capfd):
+    root = tmp_path / "my checkout"
+    root.mkdir()
+    (root / "backend.py").write_text(BACKEND)
+    (root / "pyproject.toml").write_text(PROJECT)
+
+    def builds_after(extras):
+        assert environment.prepare(extras, root).is_relative_to(root / ".venv")
+        return len((root / "builds").read_text())
+
+    assert builds_after(set()) == 1
+    assert builds_after(set()) == 1
+    assert builds_after({"dev"}) == 2
+    assert builds_after(set()) == 2
+
+    (root / "pyproject.toml").write_text(PROJECT + "# changed\n")
+    (root / "broken").touch()
+    with pytest.raises(SystemExit, match="install failed"):
+        builds_after(set())
+    (root / "broken").unlink()
+    assert builds_after(set()) == 3
+    assert builds_after({"dev"}) == 3
+    assert capfd.readouterr().out == ""
+
+
+def test_an_old_python_is_told_so(monkeypatch, tmp_path):
+    monkeypatch.setattr(environment, "OLDEST_PYTHON", (9, 1))
+    with pytest.raises(SystemExit, match=r"Python 9\.1 or newer"):
+        environment.prepare(set(), tmp_path)
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("user", "sudo", "allowed"),
+    [(0, None, True), (1000, 'shift; exec "$@"', True), (1000, "exit 1", False), (1000, None, False)],
+    ids=["root", "free sudo", "sudo with a password", "no sudo"],
+)
+def test_packages_are_installed_only_with_the_right_to(monkeypatch, tmp_path, user, sudo, allowed):
+    log = tmp_path / "log"
+    log.touch()
+    for name, script in {"manager": f'echo "$@" >> {log}', "true": "exit 0", "sudo": sudo}.items():
+        if script:
+            (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+            (tmp_path / name).chmod(0o755)
+    (tmp_path / "env").symlink_to(shutil.which("env"))
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(os, "geteuid", lambda: user)
+    assert environment.run_as_root(COMMANDS) is allowed
+    assert log.read_text() == ("update\ninstall libegl1\n" if allowed else "")
+
+
+@linux_only
+def test_otherwise_the_exact_command_is_printed(monkeypatch):
+    monkeypatch.setattr(os, "geteuid", lambda: 1000)
+    with pytest.raises(SystemExit, match=r"sudo manager update && sudo manager install libegl1$"):
+        environment.ask_to_run(COMMANDS, "libraries")
+
+
+def test_a_system_that_runs_these_tests_lacks_nothing_offscreen():
+    assert environment.commands_for_qt(sys.executable, ["offscreen"]) == []
+
+
+def test_arguments_and_exit_status_pass_through():
+    inner = "import sys; print(sys.argv[1]); sys.exit(7)"
+    outer = f"import sys, environment; environment.hand_over(sys.executable, ['-c', {inner!r}, 'a b'])"
+    run = subprocess.run([sys.executable, "-c", outer], cwd=environment.ROOT / "scripts", capture_output=True)
+    assert (run.returncode, run.stdout.strip()) == (7, b"a b")
