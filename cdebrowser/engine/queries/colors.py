@@ -15,7 +15,7 @@ from cdebrowser.engine.comparison import Comparison
 from cdebrowser.engine.contract import Matcher
 from cdebrowser.engine.matrix import Matrix
 from cdebrowser.engine.queries.features import PALETTE_SIZE, Palette, palette_shares, unpack_places
-from cdebrowser.engine.queries.shades import distances_from
+from cdebrowser.engine.queries.shades import differences_from
 from cdebrowser.errors import ParameterError
 
 Spread: TypeAlias = Literal["any", "patch", "scattered"]
@@ -23,8 +23,9 @@ SPREADS: tuple[Spread, ...] = get_args(Spread)
 MOST_COLORS = 5
 
 # A color is counted three times: its very shade, shades near it, and its whole family.
-_TOLERANCES = np.array([0.07, 0.12, 0.18], np.float32)
+_TOLERANCES = np.array([0.08, 0.135, 0.2], np.float32)
 _NEAR = 1
+_PRESENCE = 0.7  # a power under 1, so that the first bit of a color counts most
 _WRONG_SPREAD = 0.15  # what is left of a color's points when it lies the wrong way
 _QUERY = np.dtype([("color", "u1", (3,)), ("share", "<f4"), ("spread", "u1")])
 
@@ -135,9 +136,9 @@ def _check(wish: Wish) -> None:
 
 def _claims(query: Descriptor) -> Floats:
     """Shades × wishes × tolerances: how much of a pixel serves each wish. Never more than all of it."""
-    distances = np.stack([distances_from(color) for color in query["color"].tolist()])
+    distances = np.stack([differences_from(color) for color in query["color"].tolist()])
     squares = np.square(distances[:, None] / _TOLERANCES[:, None])
-    likeness = 1 / (1 + squares * squares * squares)
+    likeness = 1 / (1 + np.square(np.square(squares)))
     # Wishes that both like a shade divide it, and the nearer gets more.
     pull = np.maximum(query["share"], 1e-6)[:, None] / np.square(np.square(distances) + 0.03**2)
     rivals = likeness * pull[:, None]
@@ -149,7 +150,7 @@ def _fit(query: Descriptor, claims: Floats, block: Arrays) -> _Fit:
     shares = palette_shares(block["counts"])
     served = claims.reshape(len(claims), -1).take(block["shades"], axis=0)
     amounts = (shares[:, None] @ served).reshape(len(shares), len(query), -1)
-    met = np.minimum(amounts / np.maximum(query["share"], 1e-6)[:, None], 1).mean(axis=2)
+    met = np.minimum(amounts / np.maximum(query["share"], 1e-6)[:, None], 1).mean(axis=2) ** _PRESENCE
     patchiness = np.zeros_like(met)
     if query["spread"].any():
         weighted = np.stack([shares * value for value in unpack_places(block["places"])], axis=1)
@@ -159,7 +160,7 @@ def _fit(query: Descriptor, claims: Floats, block: Arrays) -> _Fit:
         fits = np.choose(query["spread"], [np.ones_like(met), patchiness, 1 - patchiness])
         met *= _WRONG_SPREAD + (1 - _WRONG_SPREAD) * fits
     # A picture with some of every color is better than one with plenty of only one.
-    balance = (1 + np.sqrt(met.min(axis=1, keepdims=True))) / 2
+    balance = 0.3 + 0.7 * np.sqrt(met.min(axis=1) / np.maximum(met.max(axis=1), 1e-12))[:, None]
     return _Fit(query["share"] * met * balance, amounts[..., _NEAR], patchiness)
 
 

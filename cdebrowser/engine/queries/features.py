@@ -15,12 +15,16 @@ from cdebrowser.engine.queries.shades import shade_of
 GRAY_SIDE = 20
 TINT_SLOTS = 384
 GRID_SIDE = 12
-PALETTE_SIZE = 40
+PALETTE_SIZE = 56
 
 _SMALL_SIDE = 60  # a multiple of the sides above, which OpenCV averages quickly
 _TINT_STEPS = (16, 6, 6)  # of Y, Cr and Cb
 _SAMPLE_SIDE = 48
 _REGION_STEP = 26  # neighbors closer than this in weighted Y, Cr and Cb belong to one region
+
+_OUTLINE = np.dtype([("aspect", "<f4"), ("gray", "u1", (GRAY_SIDE,) * 2), ("tints", "u1", (TINT_SLOTS,))])
+_COLOR_GRID = np.dtype([("shades", "<u2", (GRID_SIDE**2,))])
+_PALETTE = np.dtype([("shade", "<u2"), ("count", "<u2"), ("place", "u1", (6,))])
 
 
 @dataclass(frozen=True)
@@ -28,11 +32,11 @@ class Outline(Feature):
     """For finding parts: a tiny gray copy, and how much there is of each finely told color."""
 
     name = "outline"
+    version = 2
 
     @property
     def dtype(self) -> np.dtype[Any]:
-        gray = ("gray", "u1", (GRAY_SIDE, GRAY_SIDE))
-        return np.dtype([("aspect", "<f4"), gray, ("tints", "u1", (TINT_SLOTS,))])
+        return _OUTLINE
 
     def extract(self, picture: Picture) -> Descriptor:
         small = picture.derive(_small)
@@ -51,7 +55,7 @@ class ColorGrid(Feature):
 
     @property
     def dtype(self) -> np.dtype[Any]:
-        return np.dtype([("shades", "<u2", (GRID_SIDE**2,))])
+        return _COLOR_GRID
 
     def extract(self, picture: Picture) -> Descriptor:
         record = np.empty(1, self.dtype)
@@ -68,10 +72,11 @@ class Palette(Feature):
     """
 
     name = "palette"
+    version = 2
 
     @property
     def dtype(self) -> np.dtype[Any]:
-        return np.dtype([("shade", "<u2"), ("count", "<u2"), ("place", "u1", (6,))])
+        return _PALETTE
 
     def extract(self, picture: Picture) -> Descriptor:
         # Single pixels, since averaging would turn red confetti on white into pink.
@@ -81,8 +86,8 @@ class Palette(Feature):
         levels = cv2.LUT(tones, _palette_levels()).reshape(-1, 3)
         bins = (levels[:, 0].astype(np.intp) * 9 + levels[:, 1]) * 9 + levels[:, 2]
         counts = np.bincount(bins)
-        main = np.argsort(-counts, kind="stable")[:PALETTE_SIZE]
-        main = main[counts[main] > 0]
+        main = np.flatnonzero(counts)
+        main = main[np.argsort(-counts[main], kind="stable")[:PALETTE_SIZE]]
 
         values = [*sample.reshape(-1, 3).T, *_powers(), _region_shares(tones)]
         means = np.array([np.bincount(bins, value)[main] for value in values]) / counts[main]
@@ -108,12 +113,13 @@ def unpack_places(places: Pixels) -> list[Floats]:
 
 
 def tint_shares(pixels: Pixels) -> Floats:
-    """A fine color histogram, folded into a few slots."""
-    tones = cv2.cvtColor(pixels, cv2.COLOR_RGB2YCrCb).reshape(-1, 3)
+    """A fine color histogram of a small square picture, folded into a few slots."""
     # Dithering shares a color at the edge of a step between both sides.
-    levels = ((tones + _dither()[: len(tones)]) * _per_step()[: len(tones)]).astype(np.intp)
-    slots = _slots().take((levels[:, 0] * 44 + levels[:, 1]) * 44 + levels[:, 2])
-    return np.bincount(slots, minlength=TINT_SLOTS) / len(slots)
+    tones = cv2.add(cv2.cvtColor(pixels, cv2.COLOR_RGB2YCrCb), _dither(len(pixels)))
+    luma, red, blue = cv2.split(cv2.LUT(tones, _tint_hashes()))
+    counts = np.bincount((luma + red + blue).ravel(), minlength=3 * TINT_SLOTS)
+    shares: Floats = counts.reshape(3, -1).sum(axis=0) / luma.size
+    return shares
 
 
 def _small(picture: Picture) -> Pixels:
@@ -135,20 +141,17 @@ def _scramble(count: int) -> Ints:
 
 
 @cache
-def _slots() -> Ints:
-    return _scramble(17 * 44 * 44) % TINT_SLOTS
+def _tint_hashes() -> Ints:
+    """A number for each step of Y, Cr and Cb. Their sum, wrapped around, is a color's slot."""
+    steps = np.arange(256)[:, None] // _TINT_STEPS + [0, 256, 512]
+    hashes: Ints = (_scramble(768)[steps] % TINT_SLOTS).astype(np.uint16)[None]
+    return hashes
 
 
 @cache
-def _dither() -> Floats:
-    fractions = np.arange(_SMALL_SIDE**2)[:, None] * np.array([0.8191725, 0.6710436, 0.5497005]) % 1
-    # The last term puts gray, at 128, in the middle of a step.
-    return np.asarray(fractions * _TINT_STEPS - np.array([0, 2, 2]), np.float32)
-
-
-@cache
-def _per_step() -> Floats:
-    return np.tile(1 / np.array(_TINT_STEPS, np.float32), (_SMALL_SIDE**2, 1))
+def _dither(side: int) -> Pixels:
+    fractions = np.arange(side**2).reshape(side, side, 1) * np.array([0.8191725, 0.6710436, 0.5497005]) % 1
+    return np.asarray(fractions * _TINT_STEPS, np.uint8)
 
 
 @lru_cache(maxsize=32)

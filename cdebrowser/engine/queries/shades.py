@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from cdebrowser.engine.arrays import Color, Floats, Pixels
+from cdebrowser.engine.arrays import Color, Floats, Ints, Pixels
 
 # Björn Ottosson's Oklab: linear sRGB to cone responses, and their cube roots to lightness, a and b.
 _CONES = np.array([[0.41222, 0.53633, 0.05145], [0.21190, 0.68070, 0.10740], [0.08830, 0.28172, 0.62998]])
@@ -18,26 +18,28 @@ def shade_of(colors: Pixels) -> NDArray[np.uint16]:
     return np.asarray(levels[..., 0] << 10 | levels[..., 1] << 5 | levels[..., 2], np.uint16)
 
 
-def appearance(shades: NDArray[np.uint16]) -> Floats:
-    """Where shades lie in a space whose distances follow the eye. Black to white is about 0.8."""
-    places: Floats = _appearances().T[shades]
-    return places
+def difference(shades: Ints, others: Ints | slice) -> Floats:
+    """How different shades look; black is about 0.7 from white. Hue counts most and vividness least."""
+    lightness, chroma, a, b = _appearances()[:, shades] - _appearances()[:, others]
+    # The way from (a, b) to (a, b) is made of a change in chroma and one in hue.
+    hue_squared = np.maximum(a * a + b * b - chroma * chroma, 0)
+    differences: Floats = np.sqrt(0.8 * lightness * lightness + 1.2 * chroma * chroma + 1.7 * hue_squared)
+    return differences
 
 
-def distances_from(color: Color) -> Floats:
+def differences_from(color: Color) -> Floats:
     """How different every shade looks from a color."""
-    own = appearance(shade_of(np.array([color], np.uint8)))
-    distances: Floats = np.sqrt(np.square(_appearances() - own.T).sum(axis=0))
-    return distances
+    return difference(shade_of(np.array([color], np.uint8)), slice(None))
 
 
 @cache
 def _appearances() -> Floats:
+    """Lightness, chroma, a and b of every shade."""
     encoded = np.indices((32, 32, 32)).reshape(3, -1) / 31
     linear = np.where(encoded < 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
     # A little glare, as on any screen, keeps the near-blacks together.
     lightness, a, b = _OKLAB @ np.cbrt(_CONES @ linear + 0.01)
     # People pick more vivid colors than photos have, so chroma counts less as it grows.
     chroma = np.maximum(np.hypot(a, b), 1e-6)
-    gain = 0.24 * np.log1p(chroma / 0.08) / chroma
-    return np.stack([lightness, a * gain, b * gain]).astype(np.float32)
+    gain = 0.22 * np.log1p(chroma / 0.065) / chroma
+    return np.stack([lightness, chroma * gain, a * gain, b * gain]).astype(np.float32)

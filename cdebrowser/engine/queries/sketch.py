@@ -14,7 +14,7 @@ from cdebrowser.engine.comparison import Comparison
 from cdebrowser.engine.contract import Matcher
 from cdebrowser.engine.matrix import Matrix
 from cdebrowser.engine.queries.features import GRID_SIDE, ColorGrid
-from cdebrowser.engine.queries.shades import appearance, distances_from, shade_of
+from cdebrowser.engine.queries.shades import difference, differences_from, shade_of
 from cdebrowser.errors import ParameterError
 
 _MOST_PAINTS = 10
@@ -53,7 +53,7 @@ class SketchMatcher(Matcher):
             raise ParameterError("A sketch must be a height × width × 4 array of uint8: RGB and opacity.")
         colors, opacity, cells = _painted(rgba)
         shades, first, which = np.unique(shade_of(colors), return_index=True, return_inverse=True)
-        paints, owners = _main_paints(appearance(shades), np.bincount(which, opacity).astype(float))
+        paints, owners = _main_paints(shades, np.bincount(which, opacity).astype(float))
         cover = np.bincount(owners[which] * GRID_SIDE**2 + cells, opacity, len(paints) * GRID_SIDE**2)
         cover = cover.reshape(len(paints), -1)
         # A cell that a paint only grazes shows mostly something else.
@@ -94,10 +94,10 @@ def _painted(rgba: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], Floats, Ints]:
     return pixels[:, :3], pixels[:, 3] / 255, cells
 
 
-def _main_paints(looks: Floats, amounts: Floats) -> tuple[Ints, Ints]:
+def _main_paints(shades: Ints, amounts: Floats) -> tuple[Ints, Ints]:
     """A few shades that stand for all, and which of them each shade is nearest to."""
     paints = [int(amounts.argmax())]
-    distances = [np.linalg.norm(looks - looks[paints[0]], axis=1)]
+    distances = [difference(shades[paints], shades)]
     while len(paints) < _MOST_PAINTS:
         nearest = np.min(distances, axis=0)
         # The blend along the edge of a stroke is rare beside the paints themselves.
@@ -105,7 +105,7 @@ def _main_paints(looks: Floats, amounts: Floats) -> tuple[Ints, Ints]:
         if not wanting.any():
             break
         paints.append(int(wanting.argmax()))
-        distances.append(np.linalg.norm(looks - looks[paints[-1]], axis=1))
+        distances.append(difference(shades[paints[-1:]], shades))
     return np.array(paints), np.argmin(distances, axis=0)
 
 
@@ -116,7 +116,7 @@ def _paints(query: Descriptor) -> list[_Paint]:
         painted = np.flatnonzero(record["weights"])
         rows, columns = np.clip(np.array(np.divmod(painted, GRID_SIDE))[:, None] + steps, 0, GRID_SIDE - 1)
         cells, around = np.unique(rows * GRID_SIDE + columns, return_inverse=True)
-        likeness = 255 * 0.5 ** np.square(distances_from(record["color"].tolist()) / _TOLERANCE)
+        likeness = 255 * 0.5 ** np.square(differences_from(record["color"].tolist()) / _TOLERANCE)
         weights = record["weights"][painted] / 255
         paints.append(_Paint(np.rint(likeness).astype(np.uint8), cells, around.reshape(9, -1), weights))
     return paints
