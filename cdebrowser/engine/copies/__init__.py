@@ -1,7 +1,11 @@
 """Finding edited copies: candidates from miniatures, then alignment, then a close look at thumbnails."""
 
-from cdebrowser.engine.copies.miniature import Miniature
+from cdebrowser.engine.copies.grouping import group_copies
+from cdebrowser.engine.copies.lineup import line_up
+from cdebrowser.engine.copies.miniature import SIDE, Miniature
+from cdebrowser.engine.copies.verdict import Strictness
 
-FEATURES = (Miniature(),)
+MINIATURE = Miniature()
+FEATURES = (MINIATURE,)
 
-__all__ = ["FEATURES", "Miniature"]
+__all__ = ["FEATURES", "MINIATURE", "SIDE", "Strictness", "group_copies", "line_up"]
