@@ -1,0 +1,137 @@
+"""One set of colors, spacing, type and icons, in light and dark."""
+
+from dataclasses import dataclass
+from functools import cache
+from string import Template
+
+from PySide6.QtGui import QColor, QFont, QIcon, QPalette
+from PySide6.QtWidgets import QApplication
+
+from cdebrowser.locations import resource
+
+TIGHT, GAP, MARGIN = 4, 8, 14
+RADIUS = 6
+
+
+@dataclass(frozen=True)
+class Colors:
+    canvas: QColor  # behind grids and results
+    panel: QColor  # bars and side panels
+    card: QColor
+    control: QColor
+    line: QColor
+    text: QColor
+    muted: QColor
+    accent: QColor
+    on_accent: QColor
+    good: QColor
+    bad: QColor
+    series: tuple[QColor, ...]  # for lines and bars that have no color of their own
+
+
+def _series(codes: str) -> tuple[QColor, ...]:
+    return tuple(QColor(code) for code in codes.split())
+
+
+DARK = Colors(
+    canvas=QColor("#17181c"),
+    panel=QColor("#202329"),
+    card=QColor("#292d35"),
+    control=QColor("#30353e"),
+    line=QColor("#414753"),
+    text=QColor("#eceef2"),
+    muted=QColor("#a3abb8"),
+    accent=QColor("#5ca8ff"),
+    on_accent=QColor("#0c1624"),
+    good=QColor("#5fd08c"),
+    bad=QColor("#ff8078"),
+    series=_series("#5ca8ff #ffab4a #5fd08c #f583b8 #b99bff #e6d75a #55d3d8 #b5bcc8"),
+)
+LIGHT = Colors(
+    canvas=QColor("#e8eaee"),
+    panel=QColor("#f8f9fb"),
+    card=QColor("#ffffff"),
+    control=QColor("#e4e7ec"),
+    line=QColor("#c8cdd6"),
+    text=QColor("#1b1e24"),
+    muted=QColor("#59616e"),
+    accent=QColor("#1563c8"),
+    on_accent=QColor("#ffffff"),
+    good=QColor("#17783f"),
+    bad=QColor("#c2302a"),
+    series=_series("#1563c8 #c96a00 #17854a #c23b82 #7348cf #8f7d00 #00838c #59616e"),
+)
+
+
+def colors() -> Colors:
+    """Look these up when painting: the theme can change at any time."""
+    return DARK if QApplication.palette().window().color().lightness() < 128 else LIGHT
+
+
+def apply(*, dark: bool) -> None:
+    application, chosen = QApplication.instance(), DARK if dark else LIGHT
+    assert isinstance(application, QApplication)
+    if not application.styleSheet():
+        application.setStyle("Fusion")
+    application.setPalette(_palette(chosen))
+    names = {name: color.name() for name, color in vars(chosen).items() if isinstance(color, QColor)}
+    names["selection"] = mix(chosen.panel, chosen.accent, 0.25).name()
+    names["faint"] = mix(chosen.panel, chosen.muted, 0.6).name()
+    sheet = Template(resource("style.qss").read_text("utf-8"))
+    application.setStyleSheet(sheet.substitute(names, icons=resource("icons").as_posix()))
+
+
+def font(scale: float = 1.0, *, bold: bool = False) -> QFont:
+    """The system's font. Captions and axes use 0.9."""
+    result = QApplication.font()
+    result.setPointSizeF(result.pointSizeF() * scale)
+    result.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    return result
+
+
+@cache
+def icon(name: str) -> QIcon:
+    """A file of resources/icons. Their gray reads on both themes."""
+    return QIcon(str(resource(f"icons/{name}.svg")))
+
+
+def mix(first: QColor, second: QColor, share: float) -> QColor:
+    def between(a: int, b: int) -> int:
+        return round(a + (b - a) * share)
+
+    return QColor(
+        between(first.red(), second.red()),
+        between(first.green(), second.green()),
+        between(first.blue(), second.blue()),
+    )
+
+
+def faded(color: QColor, opacity: float) -> QColor:
+    return QColor(color.red(), color.green(), color.blue(), round(255 * opacity))
+
+
+def edge_for(color: QColor) -> QColor:
+    """An outline that keeps a picture's own color visible against the theme's ground."""
+    theme = colors()
+    return color if abs(_luma(color) - _luma(theme.card)) > 60 else mix(color, theme.text, 0.45)
+
+
+def _luma(color: QColor) -> float:
+    return 0.3 * color.red() + 0.59 * color.green() + 0.11 * color.blue()
+
+
+def _palette(chosen: Colors) -> QPalette:
+    role, palette = QPalette.ColorRole, QPalette(chosen.control, chosen.panel)
+    for color, roles in (
+        (chosen.text, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)),
+        (chosen.card, (role.Base, role.ToolTipBase)),
+        (chosen.panel, (role.AlternateBase,)),
+        (chosen.accent, (role.Highlight, role.Link, role.Accent)),
+        (chosen.on_accent, (role.HighlightedText,)),
+        (chosen.muted, (role.PlaceholderText,)),
+    ):
+        for one in roles:
+            palette.setColor(one, color)
+    for one in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, one, mix(chosen.panel, chosen.muted, 0.6))
+    return palette
