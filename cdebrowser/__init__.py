@@ -1,1 +1,33 @@
 """Find pictures by how they look, and see why they match."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from cdebrowser.errors import Error
+from cdebrowser.progress import Task
+
+if TYPE_CHECKING:
+    from cdebrowser.imaging import load
+    from cdebrowser.library.library import Library
+    from cdebrowser.library.pairs import compare, describe
+
+__version__ = "0.1.0"
+__all__ = ["Error", "Library", "Task", "compare", "describe", "load"]
+
+# Imported on first use, which keeps `import cdebrowser` quick.
+_HOMES = {
+    "load": "imaging",
+    "Library": "library.library",
+    "compare": "library.pairs",
+    "describe": "library.pairs",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -3,9 +3,19 @@
 from collections.abc import Mapping
 
 from cdebrowser.engine.contract import Method
+from cdebrowser.engine.methods.annular import Annular
+from cdebrowser.engine.methods.autocorrelogram import Autocorrelogram
+from cdebrowser.engine.methods.ccv import Ccv
 from cdebrowser.engine.methods.cde import Cde
+from cdebrowser.engine.methods.che import Che
+from cdebrowser.engine.methods.correlogram import Correlogram
+from cdebrowser.engine.methods.cse import Cse
+from cdebrowser.engine.methods.geostat import Geostat
 from cdebrowser.engine.methods.histogram import Histogram
 from cdebrowser.engine.methods.improved_cde import ImprovedCde
+from cdebrowser.engine.methods.local_l1 import LocalL1
+from cdebrowser.engine.methods.pmm import Pmm
+from cdebrowser.engine.methods.sch import Sch
 from cdebrowser.engine.parameters import parameters_of
 from cdebrowser.errors import ParameterError
 
@@ -14,6 +24,16 @@ _LISTED: tuple[type[Method], ...] = (
     Cde,
     ImprovedCde,
     Histogram,
+    Annular,
+    Sch,
+    Geostat,
+    LocalL1,
+    Pmm,
+    Cse,
+    Che,
+    Ccv,
+    Autocorrelogram,
+    Correlogram,
 )
 METHODS: Mapping[str, type[Method]] = {method.name: method for method in _LISTED}
 DEFAULT_METHOD = _LISTED[0].name

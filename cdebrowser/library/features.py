@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cdebrowser.engine import copies, queries
 from cdebrowser.engine.arrays import Descriptor
 from cdebrowser.engine.contract import Feature
 from cdebrowser.engine.registry import make_method
@@ -10,7 +11,9 @@ from cdebrowser.store.records import FeatureKey
 
 _DEFAULT = make_method()
 # Extracted from the one decode at indexing. Any other is computed when it is first asked for.
-DEFAULT_FEATURES: tuple[Feature, ...] = tuple(dict.fromkeys((_DEFAULT.view.feature, _DEFAULT.feature)))
+DEFAULT_FEATURES: tuple[Feature, ...] = tuple(
+    dict.fromkeys((_DEFAULT.view.feature, _DEFAULT.feature, *queries.FEATURES, *copies.FEATURES))
+)
 
 
 def stored_key(feature: Feature) -> FeatureKey:

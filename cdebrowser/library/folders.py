@@ -54,6 +54,16 @@ class Folders:
         )
         return nearest in added
 
+    def find(self, folder: PathLike) -> Path | None:
+        """The library's name for a folder that is part of it or holds a part of it."""
+        # A folder reached through a link inside the library is stored under the link's name.
+        for path in (real(folder), Path(os.path.abspath(os.fsdecode(folder)))):
+            if self._cache.files.directories_below(os.fsencode(path)) or any(
+                added.is_relative_to(path) for added in self.added()
+            ):
+                return path
+        return None
+
     def remove(self, folder: Path) -> None:
         """Take an added folder out of the library, with its thumbnails. The photos stay."""
         if folder not in self.added():

@@ -3,20 +3,27 @@
 import logging
 import numbers
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Self, TypeVar
 
-from cdebrowser.engine.matrix import Query
+from cdebrowser.engine.queries.colors import Spread
 from cdebrowser.engine.registry import DEFAULT_METHOD, make_method
-from cdebrowser.errors import ParameterError
+from cdebrowser.errors import Error, ParameterError
 from cdebrowser.imaging import ImageSource
+from cdebrowser.imaging.sketches import load_sketch
 from cdebrowser.library.catalog import Scope
 from cdebrowser.library.folders import Folders
-from cdebrowser.library.paths import PathLike, real
+from cdebrowser.library.paths import PathLike, printable
+from cdebrowser.library.questions import (
+    ColorsQuestion,
+    PartQuestion,
+    PictureQuestion,
+    Question,
+    SketchQuestion,
+)
 from cdebrowser.library.report import Report
-from cdebrowser.library.searcher import Hit, Searcher
-from cdebrowser.library.subject import Subject
+from cdebrowser.library.searcher import Box, Hit, Searcher
 from cdebrowser.locations import locate
 from cdebrowser.progress import Task
 from cdebrowser.store.cache import Cache, CacheDamagedError
@@ -76,22 +83,44 @@ class Library:
         **settings: object,
     ) -> list[Hit]:
         """The k closest pictures, best first, without the files that were asked with."""
-        chosen, scope, work = make_method(method, **settings), self._scope(within), task or Task()
-        _check_count(k)
-        examples = [list(like), list(unlike)]
+        question = PictureQuestion(image, make_method(method, **settings), tuple(like), tuple(unlike))
+        return self._ask(question, k, within, task)
 
-        def search() -> list[Hit]:
-            subject = Subject(self.cache, image)
-            liked, disliked = ([Subject(self.cache, one) for one in group] for group in examples)
-            query = Query(
-                subject.descriptor(chosen.feature),
-                tuple(one.descriptor(chosen.feature) for one in liked),
-                tuple(one.descriptor(chosen.feature) for one in disliked),
-            )
-            own = [row for one in (subject, *liked, *disliked) for row in one.own_files]
-            return self.searcher.rank(chosen, query, k, scope, own, work).hits
+    def search_part(
+        self,
+        image: ImageSource,
+        k: int = 20,
+        *,
+        box: Box | None = None,
+        within: PathLike | None = None,
+        task: Task | None = None,
+    ) -> list[Hit]:
+        """Pictures that contain `image`, or the `box` in it. Boxes are x, y, width, height as fractions."""
+        return self._ask(PartQuestion(image, box), k, within, task)
 
-        return self._recovering(search, work)
+    def search_colors(
+        self,
+        colors: Mapping[str, float],
+        k: int = 20,
+        *,
+        spread: Mapping[str, Spread] | None = None,
+        within: PathLike | None = None,
+        task: Task | None = None,
+    ) -> list[Hit]:
+        """Pictures with these hex colors in these proportions. `spread` gives some "patch" or "scattered"."""
+        return self._ask(ColorsQuestion.of(colors, spread or {}), k, within, task)
+
+    def search_sketch(
+        self, sketch: ImageSource, k: int = 20, *, within: PathLike | None = None, task: Task | None = None
+    ) -> list[Hit]:
+        """Pictures colored like a rough painting: a file or an RGBA array, transparent for "anything"."""
+        return self._ask(SketchQuestion(load_sketch(sketch)), k, within, task)
+
+    def _ask(self, question: Question, k: int, within: PathLike | None, task: Task | None) -> list[Hit]:
+        if not isinstance(k, numbers.Integral) or k < 1:
+            raise ParameterError(f"k must be a whole number of at least 1, not {k!r}.")
+        scope, work = Scope(self._narrowed(within)), task or Task()
+        return self._recovering(lambda: question.answer(self.searcher, int(k), scope, work).found.hits, work)
 
     def _scan(self, folders: list[Path], task: Task) -> Report:
         report = self.folders.scan(folders, task)
@@ -100,8 +129,12 @@ class Library:
             matrices.settle(default, self.searcher.catalog(), task)
         return report
 
-    def _scope(self, within: PathLike | None) -> Scope:
-        return Scope(None if within is None else real(within))
+    def _narrowed(self, within: PathLike | None) -> Path | None:
+        if within is None:
+            return None
+        if not (folder := self.folders.find(within)):
+            raise Error(f"“{printable(os.fsdecode(within))}” is not part of the library. Index it first.")
+        return folder
 
     def _recovering(self, work: Callable[[], T], task: Task) -> T:
         try:
@@ -110,8 +143,3 @@ class Library:
             _log.warning("%s", damage)
             self._scan(self.folders.added(), task)
             return work()
-
-
-def _check_count(k: int) -> None:
-    if not isinstance(k, numbers.Integral) or k < 1:
-        raise ParameterError(f"k must be a whole number of at least 1, not {k!r}.")

@@ -43,7 +43,7 @@ class Searcher:
     """Safe to use from several threads."""
 
     def __init__(self, cache: Cache) -> None:
-        self._cache = cache
+        self.cache = cache
         self._catalog: Catalog | None = None
         self._catalog_lock = threading.Lock()
         self._allowed: tuple[tuple[object, object], Mask] | None = None
@@ -52,13 +52,14 @@ class Searcher:
     def catalog(self) -> Catalog:
         """The files as they are now, whichever program indexed them."""
         with self._catalog_lock:
-            if self._catalog is None or self._catalog.revision != self._cache.files.revision():
-                self._catalog = Catalog(self._cache.files.listing(self._catalog and self._catalog.listing))
+            if self._catalog is None or self._catalog.revision != self.cache.files.revision():
+                earlier = self._catalog.listing if self._catalog else None
+                self._catalog = Catalog(self.cache.files.listing(earlier))
             return self._catalog
 
     def entries(self, files: Sequence[int]) -> dict[int, Entry]:
         """Details by file id, for those that are still in the cache."""
-        return {file: Entry.of(row) for file, row in self._cache.files.rows(files).items()}
+        return {file: Entry.of(row) for file, row in self.cache.files.rows(files).items()}
 
     def rank(
         self, matcher: Matcher, query: Query, k: int, scope: Scope, leave_out: Sequence[FileRow], task: Task
@@ -83,7 +84,7 @@ class Searcher:
             places += [(rank, file) for file in selection.files_of(picture) if file not in skipped]
             if len(places) >= k:
                 break
-        rows = self._cache.files.rows(file for _, file in places[:k])
+        rows = self.cache.files.rows(file for _, file in places[:k])
         hits = [
             Hit(
                 joined(row.directory, row.name),

@@ -1,0 +1,5 @@
+import sys
+
+from cdebrowser.cli.main import main
+
+sys.exit(main())

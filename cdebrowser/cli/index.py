@@ -1,0 +1,105 @@
+"""`cdebrowser index`, `folders` and `cache`: looking after the library."""
+
+import argparse
+import os
+from dataclasses import asdict
+
+from cdebrowser.cli.common import Commands, add_command, note, print_json, print_table, shown_progress
+from cdebrowser.errors import Error
+from cdebrowser.library import storage
+from cdebrowser.library.library import Library
+from cdebrowser.library.paths import is_within, real
+
+
+def register(commands: Commands) -> None:
+    summary = "add folders to the library, or bring them up to date"
+    parser = add_command(commands, "index", _index, summary, ["index ~/Pictures", "index --retry"])
+    parser.add_argument("folders", nargs="*", metavar="FOLDER", help="default: all that were added before")
+    parser.add_argument("--retry", action="store_true", help="try the files that failed before again")
+
+    examples = ["folders", "folders --exclude ~/Pictures/scans"]
+    parser = add_command(
+        commands, "folders", _folders, "list the library's folders, or change them", examples
+    )
+    for option, text in (
+        ("--remove", "take a folder and its thumbnails out of the library"),
+        ("--exclude", "leave a subfolder out"),
+        ("--include", "undo --exclude"),
+        ("--forget", "drop the pictures of an offline folder"),
+    ):
+        parser.add_argument(option, action="append", default=[], metavar="FOLDER", help=text)
+
+    examples = ["cache", "cache --clear"]
+    parser = add_command(
+        commands, "cache", _cache, "show what takes space in the cache, or clear it", examples
+    )
+    parser.add_argument("--clear", nargs="*", metavar="NAME", help="clear these, or all that can be cleared")
+
+
+def _index(args: argparse.Namespace) -> None:
+    with Library(args.cache_dir) as library, shown_progress() as task:
+        if not args.folders and not library.folders.added():
+            raise Error("The library has no folders yet. Name one: cdebrowser index FOLDER")
+        if args.retry:
+            library.cache.files.retry_failures()
+        report = library.index(*args.folders, task=task)
+    if args.json:
+        print_json(asdict(report))
+        return
+    for failure in report.failed:
+        note(f"Failed: {failure.path}: {failure.reason}")
+    for folder in report.offline:
+        note(f"Offline, still searchable: {folder}")
+    counts = {name: getattr(report, name) for name in ("indexed", "unchanged", "moved", "removed")}
+    counts["failed"] = len(report.failed)
+    if report.postponed:
+        counts["still being written"] = report.postponed
+    print(", ".join(f"{count:,} {name}" for name, count in counts.items()))
+
+
+def _folders(args: argparse.Namespace) -> None:
+    with Library(args.cache_dir) as library:
+        folders = library.folders
+        for change in (folders.remove, folders.exclude, folders.include, folders.forget):
+            for folder in getattr(args, change.__name__):
+                change(real(folder))
+        catalog = library.searcher.catalog()
+        counts = catalog.counts()
+        rows = [
+            {
+                "path": folder,
+                "pictures": sum(n for path, n in counts.items() if is_within(path, os.fsencode(folder))),
+                "state": "offline" if catalog.is_offline(folder) else "online",
+            }
+            for folder in folders.added()
+        ]
+        rows += [{"path": folder, "pictures": 0, "state": "excluded"} for folder in folders.excluded()]
+    if args.json:
+        print_json(rows)
+    elif rows:
+        print_table(((f"{row['pictures']:,}", row["state"], row["path"]) for row in rows), right=[0])
+    else:
+        note("The library has no folders. Add one: cdebrowser index FOLDER")
+
+
+def _cache(args: argparse.Namespace) -> None:
+    with Library(args.cache_dir) as library:
+        if args.clear is not None:
+            storage.clear(
+                library, args.clear or [one.key for one in storage.stored_items(library) if one.clearable]
+            )
+        items = storage.stored_items(library)
+    if args.json:
+        print_json([asdict(item) for item in items])
+        return
+    rows = [
+        (
+            item.key,
+            f"{item.pictures:,}",
+            storage.size_text(item.bytes),
+            "yes" if item.clearable else "no",
+            item.used_by,
+        )
+        for item in items
+    ]
+    print_table([("name", "pictures", "size", "clearable", "used by"), *rows], right=[1, 2])

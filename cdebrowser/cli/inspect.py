@@ -1,0 +1,91 @@
+"""`cdebrowser describe`, `compare` and `methods`."""
+
+import argparse
+from dataclasses import asdict
+from typing import Any
+
+from cdebrowser.cli.common import (
+    Commands,
+    add_command,
+    add_method_option,
+    parse_method,
+    print_json,
+    print_table,
+)
+from cdebrowser.engine.color_names import color_name, hex_code
+from cdebrowser.engine.parameters import parameters_of
+from cdebrowser.engine.registry import METHODS
+from cdebrowser.imaging import load
+from cdebrowser.library.pairs import compare, describe
+
+
+def register(commands: Commands) -> None:
+    examples = ["describe bus.jpg", "describe bus.jpg --method cse:windows=4 --json"]
+    parser = add_command(commands, "describe", _describe, "print a picture's values for each color", examples)
+    parser.add_argument("image", metavar="IMAGE")
+    add_method_option(parser)
+
+    examples = ["compare bus.jpg other.jpg --method i-cde"]
+    parser = add_command(commands, "compare", _compare, "score two pictures and split the score", examples)
+    parser.add_argument("a", metavar="A")
+    parser.add_argument("b", metavar="B")
+    add_method_option(parser)
+
+    add_command(commands, "methods", _methods, "list the methods and their parameters", ["methods"])
+
+
+def _describe(args: argparse.Namespace) -> None:
+    method = parse_method(args.method)
+    bins = describe(args.image, method.name, **method.settings)
+    if args.json:
+        print_json(bins)
+        return
+    names = [name for name, value in next(iter(bins.values())).items() if isinstance(value, float)]
+    rows = [
+        (bin, _color(values), *(f"{values[name]:.4f}" for name in names))
+        for bin, values in sorted(bins.items(), key=lambda item: -item[1]["share"])
+    ]
+    print_table([("bin", "color", *names), *rows], right=[0, *range(2, 2 + len(names))])
+
+
+def _compare(args: argparse.Namespace) -> None:
+    method, first = parse_method(args.method), load(args.a)
+    second = load(args.b)
+    comparison = compare(first, second, method.name, **method.settings)
+    if args.json:
+        print_json({name: value for name, value in asdict(comparison).items() if value or name == "score"})
+        return
+    bins = describe(second, method.name, **method.settings) | describe(first, method.name, **method.settings)
+    print(f"score {comparison.score:.4f}")
+    if comparison.distance is not None:
+        print(f"distance {comparison.distance:.4f}")
+    for title, parts in (("by cue", comparison.cues), ("by color", comparison.parts)):
+        rows = [
+            (f"{value:.4f}", f"bin {key}, {_color(bins[key])}" if isinstance(key, int) else key)
+            for key, value in sorted(parts.items(), key=lambda item: -item[1])
+            if abs(value) >= 0.00005
+        ]
+        if rows:
+            print(f"\n{title}")
+            print_table(rows, right=[0])
+
+
+def _methods(args: argparse.Namespace) -> None:
+    if args.json:
+        print_json(
+            {
+                name: {
+                    "summary": method.summary,
+                    "parameters": [asdict(one) for one in parameters_of(method)],
+                }
+                for name, method in METHODS.items()
+            }
+        )
+        return
+    for name, method in METHODS.items():
+        print(f"{name}: {method.summary}")
+        print_table((f"  {one.name}={one.default}", one.allowed) for one in parameters_of(method))
+
+
+def _color(values: dict[str, Any]) -> str:
+    return f"{hex_code(values['color'])} {color_name(values['color'])}"

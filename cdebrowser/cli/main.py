@@ -1,0 +1,83 @@
+"""The `cdebrowser` command: the window, or one of the subcommands."""
+
+import argparse
+import io
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+from cdebrowser import __version__
+from cdebrowser.cli import duplicates, evaluate, index, inspect, search
+from cdebrowser.cli.common import CACHE_HELP, note
+from cdebrowser.library.crash_log import message_for
+from cdebrowser.locations import locate
+
+_EXAMPLES = """examples:
+  cdebrowser                             open the window where you left it
+  cdebrowser --demo                      try it on sample pictures
+  cdebrowser ~/Pictures --query bus.jpg  add a folder and search it
+  cdebrowser index ~/Pictures
+  cdebrowser search bus.jpg -k 5
+
+`cdebrowser COMMAND --help` tells more."""
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    logging.basicConfig(format="%(message)s")
+    args = _parse(sys.argv[1:] if arguments is None else list(arguments))
+    try:
+        args.run(args)
+        if sys.stdout:
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        note("Stopped. What was indexed so far is kept.")
+        return 130
+    except BrokenPipeError:
+        # The reader has left, as `head` does. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except Exception as error:
+        for line in f"cdebrowser: {message_for(error, locate(args.cache_dir))}".splitlines():
+            note(line)
+        return 1
+    return 0
+
+
+def _parse(arguments: list[str]) -> argparse.Namespace:
+    # argparse cannot take either a folder or a command in one place, so there are two parsers.
+    options = argparse.ArgumentParser(add_help=False)
+    options.add_argument("--query", metavar="IMAGE", help="search with this picture in the window")
+    options.add_argument("--demo", action="store_true", help="open the window on sample pictures")
+    options.add_argument("--cache-dir", metavar="DIR", help=CACHE_HELP)
+    usage = "%(prog)s [FOLDER] [--query IMAGE] [--demo] [--cache-dir DIR]\n       %(prog)s COMMAND ..."
+    parser = argparse.ArgumentParser(
+        "cdebrowser",
+        usage,
+        "Find pictures by how they look, and see why they match. Without a command, opens the window.",
+        _EXAMPLES,
+        [options],
+        argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"CDE Browser {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="cdebrowser")
+    for module in (index, search, duplicates, inspect, evaluate):
+        module.register(commands)
+
+    window = argparse.ArgumentParser("cdebrowser", usage, parents=[options], add_help=False)
+    window.add_argument("folder", nargs="?")
+    window.set_defaults(run=_open_window)
+    args, _ = window.parse_known_args(arguments)
+    if args.folder in commands.choices or {"-h", "--help", "--version"} & set(arguments):
+        return parser.parse_args(arguments)
+    return window.parse_args(arguments)
+
+
+def _open_window(args: argparse.Namespace) -> None:
+    from cdebrowser.gui import preflight
+
+    preflight.check()
+    from cdebrowser.gui.app import run
+
+    run(args.cache_dir, args.folder, args.query, demo=args.demo)

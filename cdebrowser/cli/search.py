@@ -1,0 +1,114 @@
+"""`cdebrowser search`, `part`, `colors` and `sketch`."""
+
+import argparse
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any, cast
+
+from cdebrowser.cli.common import (
+    Commands,
+    add_command,
+    add_method_option,
+    note,
+    parse_method,
+    print_json,
+    print_table,
+    shown_progress,
+)
+from cdebrowser.engine.queries.colors import Spread
+from cdebrowser.errors import Error, ParameterError
+from cdebrowser.library.export import records
+from cdebrowser.library.library import Library
+from cdebrowser.library.searcher import Hit
+
+Search = Callable[..., list[Hit]]
+_COLOR_FORM = "HEX[:SHARE][:patch or :scattered]"
+_COLOR = re.compile(r"([^:]+)(?::(\d*\.?\d+)%?)?(?::(patch|scattered))?")
+
+
+def register(commands: Commands) -> None:
+    examples = ["search bus.jpg", "search bus.jpg --in ~/Pictures/2019 --method cde -k 5 --json"]
+    parser = _add(commands, "search", _by_picture, "find the pictures that look like one", examples)
+    parser.add_argument("image", metavar="IMAGE")
+    add_method_option(parser)
+    parser.add_argument("--like", action="append", default=[], metavar="IMAGE", help="more like this one too")
+    parser.add_argument("--unlike", action="append", default=[], metavar="IMAGE", help="less like this one")
+
+    examples = ["part crop.jpg", "part bus.jpg --box 0.25 0.25 0.5 0.5"]
+    parser = _add(commands, "part", _by_part, "find the pictures that contain a part", examples)
+    parser.add_argument("image", metavar="IMAGE")
+    text = "search with this part of IMAGE, in fractions of its width and height"
+    parser.add_argument("--box", nargs=4, type=float, metavar=("X", "Y", "WIDTH", "HEIGHT"), help=text)
+
+    examples = ["colors d03020:60 f0d040:40", "colors d03020:20:patch 3060c0:80"]
+    parser = _add(commands, "colors", _by_colors, "find pictures by up to five colors", examples)
+    parser.add_argument("colors", nargs="+", metavar="COLOR", help=_COLOR_FORM)
+
+    parser = _add(commands, "sketch", _by_sketch, "find pictures by a rough painting", ["sketch blobs.png"])
+    parser.add_argument("image", metavar="IMAGE", help="transparent areas mean “anything”")
+
+
+def _add(
+    commands: Commands,
+    name: str,
+    prepare: Callable[[Library, argparse.Namespace], Search],
+    summary: str,
+    examples: list[str],
+) -> argparse.ArgumentParser:
+    parser = add_command(commands, name, partial(_run, prepare), summary, examples)
+    text = "search only this folder; one that is not in the library yet is added first"
+    parser.add_argument("--in", dest="within", metavar="FOLDER", help=text)
+    parser.add_argument("-k", type=int, default=20, help="how many pictures to list (default: 20)")
+    return parser
+
+
+def _run(prepare: Callable[[Library, argparse.Namespace], Search], args: argparse.Namespace) -> None:
+    with Library(args.cache_dir) as library, shown_progress() as task:
+        search = prepare(library, args)
+        if args.within is not None and not library.folders.find(args.within):
+            report = library.index(args.within, task=task)
+            counts = f"{report.indexed:,} indexed, {len(report.failed):,} failed"
+            note(f"Added {args.within} to the library: {counts}.")
+        hits = search(k=args.k, within=args.within, task=task)
+        if not hits and not len(library):
+            raise Error("The library has no pictures. Add some first: cdebrowser index FOLDER")
+    if args.json:
+        print_json(records(hits))
+    else:
+        print_table((_row(rank, hit) for rank, hit in enumerate(hits, 1)), right=[0])
+
+
+def _row(rank: int, hit: Hit) -> list[object]:
+    box = [" ".join(f"{value:.2f}" for value in hit.box)] if hit.box else []
+    return [rank, f"{hit.score:.4f}", *box, hit.path]
+
+
+def _by_picture(library: Library, args: argparse.Namespace) -> Search:
+    method = parse_method(args.method)
+    settings: dict[str, Any] = method.settings
+    return partial(library.search, args.image, method.name, like=args.like, unlike=args.unlike, **settings)
+
+
+def _by_part(library: Library, args: argparse.Namespace) -> Search:
+    return partial(library.search_part, args.image, box=args.box and tuple(args.box))
+
+
+def _by_sketch(library: Library, args: argparse.Namespace) -> Search:
+    return partial(library.search_sketch, args.image)
+
+
+def _by_colors(library: Library, args: argparse.Namespace) -> Search:
+    shares: dict[str, float] = {}
+    spreads: dict[str, Spread] = {}
+    with_share = set()
+    for text in args.colors:
+        if not (found := _COLOR.fullmatch(text)):
+            raise ParameterError(f"Write a color as {_COLOR_FORM}, not {text!r}.")
+        color, share, spread = found.groups()
+        shares[color] = shares.get(color, 0) + float(share or 1)
+        spreads[color] = cast(Spread, spread or "any")
+        with_share.add(bool(share))
+    if len(with_share) > 1:
+        raise ParameterError("Give a share for every color or for none.")
+    return partial(library.search_colors, shares, spread=spreads)

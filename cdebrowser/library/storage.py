@@ -1,0 +1,50 @@
+"""What takes space in the cache, and clearing it."""
+
+from dataclasses import dataclass
+
+from cdebrowser.engine import copies, queries
+from cdebrowser.engine.registry import METHODS
+from cdebrowser.errors import Error
+from cdebrowser.library.features import DEFAULT_FEATURES
+from cdebrowser.library.library import Library
+
+_PURPOSES = {feature.name: "Part, colors and sketch" for feature in queries.FEATURES} | {
+    feature.name: "Duplicates" for feature in copies.FEATURES
+}
+
+
+@dataclass(frozen=True)
+class Stored:
+    key: str
+    used_by: str
+    pictures: int
+    bytes: int
+    clearable: bool  # computed again when a search asks for it
+
+
+def stored_items(library: Library) -> list[Stored]:
+    needed = {feature.key for feature in DEFAULT_FEATURES}
+    items = [Stored("thumbnails", "Every view", *library.cache.thumbnail_size(), clearable=False)]
+    for key, (pictures, size) in library.cache.descriptors.sizes().items():
+        name = key.split()[0]
+        users = ", ".join(method.label for method in METHODS.values() if method().feature.name == name)
+        items.append(Stored(key, users or _PURPOSES.get(name, "Nothing"), pictures, size, key not in needed))
+    return items
+
+
+def clear(library: Library, keys: list[str]) -> None:
+    clearable = [item.key for item in stored_items(library) if item.clearable]
+    for key in keys:
+        if key not in clearable:
+            raise Error(f"{key!r} cannot be cleared. These can: {', '.join(map(repr, clearable)) or 'none'}.")
+        library.cache.descriptors.clear(key)
+    library.searcher.matrices.clear()
+    library.cache.reclaim()
+
+
+def size_text(size: float) -> str:
+    for unit in ("bytes", "KB", "MB"):
+        if size < 999.5:
+            return f"{size:.{int(size < 10 and unit != 'bytes')}f} {unit}"
+        size /= 1000
+    return f"{size:.1f} GB"
