@@ -1,0 +1,165 @@
+"""Measure every method on the Wang and Holidays photos, and rewrite the tables in docs/methods.md.
+
+CDEBROWSER_DATA=/folder/with/wang/and/holidays python scripts/method_figures.py
+"""
+
+import argparse
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from cdebrowser.engine.contract import Method
+from cdebrowser.engine.registry import METHODS, make_method
+from cdebrowser.errors import Error
+from cdebrowser.evaluation import (
+    DescriptorMemory,
+    Evaluation,
+    Robustness,
+    evaluate,
+    measure_robustness,
+    open_collection,
+)
+from cdebrowser.evaluation.edits import CHANGES
+from cdebrowser.evaluation.intervals import BEHIND, Estimate, standings
+from cdebrowser.evaluation.measures import MAP
+from cdebrowser.evaluation.naming import changed_settings
+from cdebrowser.evaluation.retrieval import Result
+from cdebrowser.progress import Task
+
+PAGE = Path(__file__).resolve().parent.parent / "docs" / "methods.md"
+ROBUSTNESS_QUERIES = 100
+
+# Each pair is a method and the one that it should beat, as a name followed by its settings.
+SUN = [
+    ("cde", "histogram"),
+    ("cde", "sch"),
+    ("cde", "geostat"),
+    ("geostat", "sch"),
+    ("annular", "cde"),
+    ("i-cde", "cde"),
+    ("i-cde rings=4", "cde rings=4"),
+    ("i-cde rings=20", "cde rings=20"),
+    ("i-cde ring_weights=false area_weight=false", "cde"),
+    ("i-cde drop_bins=false area_weight=false", "cde"),
+    ("i-cde drop_bins=false ring_weights=false", "cde"),
+]
+ALAOUI = [
+    ("cse", "local-l1 normalize=bin"),
+    ("cse windows=4", "pmm windows=4 normalize=bin"),
+    ("cse", "local-l1"),
+    ("cse windows=4", "local-l1 windows=4"),
+    ("cse windows=4", "pmm windows=4"),
+    ("cse", "histogram bins=rgb512"),
+    ("che", "cse"),
+    ("che windows=4", "cse windows=4"),
+    ("pmm", "local-l1"),
+    ("pmm windows=4", "local-l1 windows=4"),
+]
+TABLED = [*METHODS, "histogram bins=rgb512", "local-l1 normalize=bin", "pmm windows=4 normalize=bin"]
+
+
+def method_of(text: str) -> Method:
+    name, *settings = text.split()
+    return make_method(name, **dict(setting.split("=") for setting in settings))
+
+
+def code_of(method: Method) -> str:
+    return f"`{' '.join([method.name, *changed_settings(method)])}`"
+
+
+def result_of(evaluation: Evaluation, method: Method) -> Result:
+    return next(result for result in evaluation.results.values() if result.method == method)
+
+
+def table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in [head, ["---"] * len(head), *rows])
+
+
+def with_interval(estimate: Estimate) -> str:
+    return f"{estimate.mean:.3f} ({estimate.low:.3f}–{estimate.high:.3f})"
+
+
+def quality_table(evaluations: dict[str, Evaluation]) -> str:
+    head = [f"{name} {measure}" for name in evaluations for measure in ("mAP", "P@10", "ANMRR")]
+    rows = []
+    for method in map(method_of, TABLED):
+        row = [code_of(method)]
+        for evaluation in evaluations.values():
+            found = result_of(evaluation, method).standings
+            row += [with_interval(found["map"]), f"{found['p_at_10'].mean:.3f}", f"{found['anmrr'].mean:.3f}"]
+        rows.append(row)
+    return table(["Method", *head], rows)
+
+
+def lead(evaluation: Evaluation, first: Method, second: Method) -> str:
+    """The first method's mAP minus the second's, in bold where the interval leaves out 0."""
+    values = [result_of(evaluation, method).per_query for method in (first, second)]
+    classes = evaluation.corpus.classes[evaluation.queries]
+    ours, theirs = (found[MAP.key] for found in standings(values, [MAP], classes, evaluation.seed, Task()))
+    # Only the worse of the two has a difference, and it is negative.
+    sign, worse = (1, ours) if ours.mean < theirs.mean else (-1, theirs)
+    low, high = sorted([sign * worse.difference.low, sign * worse.difference.high])
+    mark = "**" if worse.verdict == BEHIND else ""
+    return f"{mark}{sign * worse.difference.mean:+.3f}{mark} ({low:+.3f} to {high:+.3f})".replace("-", "−")
+
+
+def lead_table(evaluations: dict[str, Evaluation], pairs: Sequence[tuple[str, str]]) -> str:
+    rows = [
+        [code_of(first), code_of(second), *(lead(found, first, second) for found in evaluations.values())]
+        for first, second in (map(method_of, pair) for pair in pairs)
+    ]
+    return table(["Method", "Against", *(f"{name} mAP lead" for name in evaluations)], rows)
+
+
+def robustness_table(robustness: Robustness) -> str:
+    rows = []
+    for key, method in robustness.methods.items():
+        outcomes = (robustness.standings[key][change.key] for change in CHANGES)
+        cells = [f"{found['found_first'].mean:.0%} ({found['score'].mean:.2f})" for found in outcomes]
+        rows.append([code_of(method), *cells])
+    return table(["Method", *(change.label for change in CHANGES)], rows)
+
+
+def measure(data: Path) -> dict[str, str]:
+    """Each table of the page, by the name in its markers."""
+    collections = {name: open_collection(data / name.lower()) for name in ("Wang", "Holidays")}
+    methods = [method_of(text) for texts in (TABLED, *SUN, *ALAOUI) for text in texts]
+    memory, evaluations = DescriptorMemory(), {}
+    for name, collection in collections.items():
+        print(f"Ranking {name}", file=sys.stderr)
+        evaluations[name] = evaluate(collection, methods, memory=memory)
+    print("Searching Wang with changed copies", file=sys.stderr)
+    defaults = [method() for method in METHODS.values()]
+    robustness = measure_robustness(collections["Wang"], defaults, sample=ROBUSTNESS_QUERIES, memory=memory)
+    return {
+        "quality": quality_table(evaluations),
+        "sun": lead_table(evaluations, SUN),
+        "alaoui": lead_table(evaluations, ALAOUI),
+        "robustness": robustness_table(robustness),
+    }
+
+
+def with_table(page: str, name: str, text: str) -> str:
+    opening, closing = f"<!-- {name} -->", f"<!-- /{name} -->"
+    return f"{page[: page.index(opening)]}{opening}\n{text}\n{page[page.index(closing) :]}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.parse_args()
+    if not os.environ.get("CDEBROWSER_DATA"):
+        parser.error("set CDEBROWSER_DATA to the folder that holds wang/ and holidays/")
+    try:
+        tables = measure(Path(os.environ["CDEBROWSER_DATA"]))
+    except Error as error:
+        sys.exit(str(error))
+    print("\n\n".join(tables.values()))
+    page = PAGE.read_text("utf-8")
+    for name, text in tables.items():
+        page = with_table(page, name, text)
+    PAGE.write_text(page, "utf-8")
+
+
+if __name__ == "__main__":
+    main()
