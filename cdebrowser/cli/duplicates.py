@@ -6,7 +6,7 @@ from typing import Any
 from cdebrowser.cli.common import Commands, add_command, note, print_json, print_table, shown_progress
 from cdebrowser.engine.copies import Strictness
 from cdebrowser.errors import Error
-from cdebrowser.library.duplicates import Group, find_groups
+from cdebrowser.library.duplicates import Group
 from cdebrowser.library.library import Library
 from cdebrowser.library.storage import size_text
 
@@ -28,14 +28,12 @@ def register(commands: Commands) -> None:
 
 def _run(args: argparse.Namespace) -> None:
     with Library(args.cache_dir) as library, shown_progress() as task:
-        folder = None
         if args.folder is not None:
             for failure in library.index(args.folder, task=task).failed:
                 note(f"Failed: {failure.path}: {failure.reason}")
-            folder = library.folders.find(args.folder)
         elif not len(library):
             raise Error("The library has no pictures. Name a folder: cdebrowser duplicates FOLDER")
-        groups = find_groups(library.searcher, library.user_data, folder, args.strictness, task)
+        groups = library.duplicate_groups(args.folder, strictness=args.strictness, task=task)
     if args.json:
         print_json([_record(group) for group in groups])
         return

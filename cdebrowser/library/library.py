@@ -7,12 +7,14 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Self, TypeVar
 
+from cdebrowser.engine.copies import Strictness
 from cdebrowser.engine.queries.colors import Spread
 from cdebrowser.engine.registry import DEFAULT_METHOD, make_method
 from cdebrowser.errors import Error, ParameterError
 from cdebrowser.imaging import ImageSource
 from cdebrowser.imaging.sketches import load_sketch
 from cdebrowser.library.catalog import Scope
+from cdebrowser.library.duplicates import Group, find_groups
 from cdebrowser.library.folders import Folders
 from cdebrowser.library.paths import PathLike, printable
 from cdebrowser.library.questions import (
@@ -115,6 +117,29 @@ class Library:
     ) -> list[Hit]:
         """Pictures colored like a rough painting: a file or an RGBA array, transparent for "anything"."""
         return self._ask(SketchQuestion(load_sketch(sketch)), k, within, task)
+
+    def duplicates(
+        self,
+        folder: PathLike | None = None,
+        *,
+        strictness: Strictness | str = Strictness.NORMAL,
+        task: Task | None = None,
+    ) -> list[list[Path]]:
+        """Groups of identical files and edited copies. The first of each is the suggested one to keep."""
+        return [group.paths for group in self.duplicate_groups(folder, strictness=strictness, task=task)]
+
+    def duplicate_groups(
+        self,
+        folder: PathLike | None = None,
+        *,
+        strictness: Strictness | str = Strictness.NORMAL,
+        task: Task | None = None,
+    ) -> list[Group]:
+        """The same groups with each file's details, those that free the most space first."""
+        within, work = self._narrowed(folder), task or Task()
+        return self._recovering(
+            lambda: find_groups(self.searcher, self.user_data, within, strictness, work), work
+        )
 
     def _ask(self, question: Question, k: int, within: PathLike | None, task: Task | None) -> list[Hit]:
         if not isinstance(k, numbers.Integral) or k < 1:
