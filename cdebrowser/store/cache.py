@@ -10,6 +10,8 @@ from cdebrowser.store.files import Files
 from cdebrowser.store.models import Models
 from cdebrowser.store.schema import MIGRATIONS
 
+_SET_ASIDE = "The cache was damaged, so it was set aside to be rebuilt. Your folders and marks are safe."
+
 
 class CacheDamagedError(DamagedError):
     """The cache was set aside. The next use finds an empty one."""
@@ -22,6 +24,7 @@ class Cache(Database):
         self.descriptors = Descriptors(self)
         self.models = Models(self)
         self._set_aside = folder / "cache.damaged"
+        self._notices: list[str] = []
 
     def on_damage(self, opened_file: int | None) -> DamagedError:
         with self._lock:
@@ -34,9 +37,14 @@ class Cache(Database):
                         Path(f"{self.path}{ending}").unlink(missing_ok=True)
                 except OSError:
                     return DamagedError(f"The cache is damaged. Close CDE Browser and delete {self.path}.")
-        return CacheDamagedError(
-            "The cache was damaged, so it was set aside to be rebuilt. Your folders and marks are safe."
-        )
+                self._notices = [_SET_ASIDE]
+        return CacheDamagedError(_SET_ASIDE)
+
+    def take_damage_notice(self) -> str | None:
+        """The message for the user, once, after this program set the cache aside. Never waits."""
+        with suppress(IndexError):
+            return self._notices.pop()
+        return None
 
     def thumbnail_size(self) -> tuple[int, int]:
         """How many thumbnails there are, and their bytes."""

@@ -1,0 +1,110 @@
+import errno
+import shutil
+import time
+
+import pytest
+from watchdog.observers.api import BaseObserver
+
+from cdebrowser import Library, Task
+from cdebrowser.library.watch import Watcher
+from tests.pictures import save_scenes
+
+
+@pytest.fixture
+def root(tmp_path):
+    folder = tmp_path.resolve() / "photos"
+    for number, name in enumerate(["a", "b", "marker"]):
+        save_scenes(folder / name, 2, first=2 * number)
+    return folder
+
+
+@pytest.fixture
+def library(root):
+    with Library(root / "cache") as library:
+        library.index(root)
+        yield library
+
+
+@pytest.fixture
+def watcher(library, root):
+    watcher = Watcher(library, quiet_seconds=0.1)
+    watcher.follow([root, root.parent / "missing"])
+    yield watcher
+    watcher.stop()
+
+
+def changes(watcher, until):
+    found = set()
+    deadline = time.monotonic() + 20
+    while not found >= set(until) and time.monotonic() < deadline:
+        found.update(watcher.take_changed())
+        time.sleep(0.01)
+    return found
+
+
+def test_a_new_picture_names_its_folder_once(watcher, root):
+    save_scenes(root / "a", 1, first=9)
+    assert changes(watcher, [root / "a"]) == {root / "a"}
+    assert watcher.take_changed() == []
+
+
+def test_reading_other_files_ignored_names_and_the_cache_cause_nothing(watcher, library, root):
+    (root / "a/000.png").read_bytes()
+    (root / "a/notes.txt").write_text("no picture")
+    (root / "a/._000.png").write_text("resource fork")
+    save_scenes(root / "b/@eaDir", 1)
+    save_scenes(root / "cache/inside", 1)
+    library.index(root)
+    save_scenes(root / "marker", 1, first=9)  # events come in order, so the others have passed
+    assert changes(watcher, [root / "marker"]) == {root / "marker"}
+
+
+def test_a_move_between_folders_is_one_move(watcher, library, root):
+    (root / "a/000.png").rename(root / "b/moved.png")
+    changed = changes(watcher, [root / "a", root / "b"])
+    report = library.rescan(sorted(changed), Task())
+    assert (report.moved, report.indexed, report.removed) == (1, 0, 0)
+
+
+def test_a_deleted_folder_is_stood_for_by_its_parent(watcher, root):
+    shutil.rmtree(root / "a")
+    assert root in changes(watcher, [root])
+
+
+def test_a_linked_folder_is_watched_under_the_links_name(watcher, library, root):
+    save_scenes(root.parent / "elsewhere/deep", 1, first=8)
+    try:
+        (root / "link").symlink_to(root.parent / "elsewhere", target_is_directory=True)
+    except OSError:
+        pytest.skip("needs symbolic links")
+    library.rescan(sorted(changes(watcher, [root])), Task())
+    watcher.follow([root])
+    save_scenes(root.parent / "elsewhere/deep", 1, first=9)
+    assert changes(watcher, [root / "link/deep"]) == {root / "link/deep"}
+
+
+def test_changes_wait_until_the_disk_is_quiet(library, root, watcher):
+    patient = Watcher(library, quiet_seconds=600)
+    patient.follow([root])
+    save_scenes(root / "a", 1, first=9)
+    assert changes(watcher, [root / "a"])
+    assert patient.take_changed() == []
+    patient.stop()
+
+
+def test_a_folder_that_is_no_longer_followed_is_silent(watcher, root):
+    watcher.follow([root / "marker"])
+    save_scenes(root / "a", 1, first=8)
+    save_scenes(root / "marker", 1, first=9)
+    assert changes(watcher, [root / "marker"]) == {root / "marker"}
+
+
+def test_the_systems_watch_limit_is_only_a_warning(library, root, monkeypatch, caplog):
+    def refuse(self):
+        raise OSError(errno.ENOSPC, "inotify watch limit reached")
+
+    monkeypatch.setattr(BaseObserver, "start", refuse)
+    watcher = Watcher(library)
+    watcher.follow([root])
+    watcher.stop()
+    assert "is not watched" in caplog.text
