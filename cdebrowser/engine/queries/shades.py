@@ -32,6 +32,21 @@ def differences_from(color: Color) -> Floats:
     return difference(shade_of(np.array([color], np.uint8)), slice(None))
 
 
+def main_shades(shades: Ints, amounts: Floats | Ints, most: int, same: float) -> tuple[Ints, Ints]:
+    """The places of a few shades, over `same` apart, that stand for all, and which each is nearest to."""
+    chosen = [int(amounts.argmax())]
+    distances = [difference(shades[chosen], shades)]
+    while len(chosen) < most:
+        nearest = np.min(distances, axis=0)
+        # The blend along the edge between two colors is rare beside the colors themselves.
+        wanting = amounts * nearest * (nearest > same) * (amounts > 0.002 * amounts.max())
+        if not wanting.any():
+            break
+        chosen.append(int(wanting.argmax()))
+        distances.append(difference(shades[chosen[-1:]], shades))
+    return np.array(chosen), np.argmin(distances, axis=0)
+
+
 @cache
 def _appearances() -> Floats:
     """Lightness, chroma, a and b of every shade."""

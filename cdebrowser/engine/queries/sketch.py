@@ -14,7 +14,7 @@ from cdebrowser.engine.comparison import Comparison
 from cdebrowser.engine.contract import Matcher
 from cdebrowser.engine.matrix import Matrix
 from cdebrowser.engine.queries.features import GRID_SIDE, ColorGrid
-from cdebrowser.engine.queries.shades import difference, differences_from, shade_of
+from cdebrowser.engine.queries.shades import differences_from, main_shades, shade_of
 from cdebrowser.errors import ParameterError
 
 _MOST_PAINTS = 10
@@ -53,7 +53,7 @@ class SketchMatcher(Matcher):
             raise ParameterError("A sketch must be a height × width × 4 array of uint8: RGB and opacity.")
         colors, opacity, cells = _painted(rgba)
         shades, first, which = np.unique(shade_of(colors), return_index=True, return_inverse=True)
-        paints, owners = _main_paints(shades, np.bincount(which, opacity).astype(float))
+        paints, owners = main_shades(shades, np.bincount(which, opacity), _MOST_PAINTS, _SAME_PAINT)
         cover = np.bincount(owners[which] * GRID_SIDE**2 + cells, opacity, len(paints) * GRID_SIDE**2)
         cover = cover.reshape(len(paints), -1)
         # A cell that a paint only grazes shows mostly something else.
@@ -92,21 +92,6 @@ def _painted(rgba: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], Floats, Ints]:
     pixels = rgba[rows, columns]
     cells = rows * GRID_SIDE // height * GRID_SIDE + columns * GRID_SIDE // width
     return pixels[:, :3], pixels[:, 3] / 255, cells
-
-
-def _main_paints(shades: Ints, amounts: Floats) -> tuple[Ints, Ints]:
-    """A few shades that stand for all, and which of them each shade is nearest to."""
-    paints = [int(amounts.argmax())]
-    distances = [difference(shades[paints], shades)]
-    while len(paints) < _MOST_PAINTS:
-        nearest = np.min(distances, axis=0)
-        # The blend along the edge of a stroke is rare beside the paints themselves.
-        wanting = amounts * nearest * (nearest > _SAME_PAINT) * (amounts > 0.002 * amounts.max())
-        if not wanting.any():
-            break
-        paints.append(int(wanting.argmax()))
-        distances.append(difference(shades[paints[-1:]], shades))
-    return np.array(paints), np.argmin(distances, axis=0)
 
 
 def _paints(query: Descriptor) -> list[_Paint]:

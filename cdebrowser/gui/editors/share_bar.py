@@ -1,0 +1,123 @@
+"""A bar of colors whose borders can be dragged."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import accumulate
+
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
+
+from cdebrowser.engine.color_names import color_name
+from cdebrowser.engine.queries.colors import Wish
+from cdebrowser.gui.editors import base
+from cdebrowser.gui.kit import theme
+
+LEAST_SHARE = 0.03
+_KEY_STEP = 0.05
+
+
+class ShareBar(base.Control):
+    editing = Signal()
+    edited = Signal()
+    keys = tuple(base.ARROWS)
+
+    def __init__(self) -> None:
+        usage = "Drag the borders. Left and Right go to a color; Up and Down ask for more or less of it."
+        super().__init__("Proportions", usage)
+        self.wishes: tuple[Wish, ...] = ()
+        self._current = 0
+        self._drag: tuple[int, tuple[Wish, ...]] | None = None  # the border, and the wishes before
+        self.setFixedHeight(36)
+
+    def set_wishes(self, wishes: tuple[Wish, ...]) -> None:
+        self.wishes, self._drag = wishes, None
+        self._current = max(0, min(self._current, len(wishes) - 1))
+        self.setEnabled(len(wishes) > 1)
+        self.setCursor(Qt.CursorShape.SplitHCursor)
+        self.update()
+
+    def bands(self) -> list[QRectF]:
+        area = self.area()
+        ends = accumulate(wish.share for wish in self.wishes)
+        return [
+            QRectF(
+                area.x() + (end - wish.share) * area.width(),
+                area.y(),
+                wish.share * area.width(),
+                area.height(),
+            )
+            for wish, end in zip(self.wishes, ends, strict=True)
+        ]
+
+    def draw(self, painter: QPainter) -> None:
+        if not self.wishes:
+            base.draw_empty(painter, self.area(), "No colors yet")
+            return
+        bands = self.bands()
+        painter.setFont(theme.font(0.9))
+        for wish, band in zip(self.wishes, bands, strict=True):
+            painter.fillRect(band, QColor(*wish.color))
+            text = f"{wish.share:.0%}"
+            if painter.fontMetrics().horizontalAdvance(text) + 8 < band.width():
+                painter.setPen(base.ink_on(wish.color))
+                painter.drawText(band, Qt.AlignmentFlag.AlignCenter, text)
+        painter.setPen(theme.colors().line)
+        painter.drawRect(self.area())
+        if self.has_keys():
+            base.outline(painter, bands[self._current].adjusted(1, 1, -1, -1))
+        painter.setPen(QColor(0, 0, 0, 170))
+        painter.setBrush(QColor("white"))
+        for band in bands[:-1]:
+            painter.drawRoundedRect(QRectF(band.right() - 2.5, band.center().y() - 9, 5, 18), 2, 2)
+
+    def press(self, event: QKeyEvent) -> None:
+        across, down = base.ARROWS[event.key()]
+        self._current = (self._current + across) % len(self.wishes)
+        if down:
+            self.wishes = _grown(self.wishes, self._current, -down * _KEY_STEP)
+            (self.editing if event.isAutoRepeat() else self.edited).emit()
+        wish = self.wishes[self._current]
+        self.announce(f"{wish.share:.0%} {color_name(wish.color)}")
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            distances = [abs(band.right() - event.position().x()) for band in self.bands()[:-1]]
+            self._drag = (distances.index(min(distances)), self.wishes)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._drag:
+            area = self.area()
+            self.wishes = _with_border(
+                self._drag[1], self._drag[0], (event.position().x() - area.x()) / area.width()
+            )
+            self.update()
+            self.editing.emit()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        drag, self._drag = self._drag, None
+        if drag and drag[1] != self.wishes:
+            self.edited.emit()
+
+
+def _with_border(wishes: Sequence[Wish], border: int, place: float) -> tuple[Wish, ...]:
+    """The two colors at a border trade their shares."""
+    left, right = wishes[border : border + 2]
+    both, start = left.share + right.share, sum(wish.share for wish in wishes[:border])
+    least = min(LEAST_SHARE, both / 2)
+    share = base.clamped(place - start, least, both - least)
+    return (
+        *wishes[:border],
+        replace(left, share=share),
+        replace(right, share=both - share),
+        *wishes[border + 2 :],
+    )
+
+
+def _grown(wishes: Sequence[Wish], index: int, step: float) -> tuple[Wish, ...]:
+    """One color gains a step, and the others give way by what they can spare."""
+    most = 1 - LEAST_SHARE * (len(wishes) - 1)
+    share = base.clamped(wishes[index].share + step, LEAST_SHARE, most)
+    spare = [max(wish.share - LEAST_SHARE, 1e-9) * (at != index) for at, wish in enumerate(wishes)]
+    shares = [LEAST_SHARE + (most - share) * one / sum(spare) for one in spare]
+    shares[index] = share
+    return tuple(replace(wish, share=one) for wish, one in zip(wishes, shares, strict=True))
