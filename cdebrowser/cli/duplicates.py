@@ -52,7 +52,7 @@ def _print_group(number: int, group: Group) -> None:
     rows = [
         (
             "",
-            "keep" if file is group.keeper else "identical" if file.hash == group.keeper.hash else "edited",
+            group.kind_of(file),
             f"{file.width}x{file.height}",
             size_text(file.size),
             f"{file.path}{' (offline)' if file.path in group.offline else ''}",

@@ -62,6 +62,10 @@ class Group:
     def spare_bytes(self) -> int:
         return sum(file.size for file in self.files[1:])
 
+    def kind_of(self, file: Entry) -> str:
+        """How a file stands to the keeper."""
+        return "keeper" if file is self.keeper else "identical" if file.hash == self.keeper.hash else "edited"
+
     def keeping(self, keeper: Entry, reason: str) -> "Group":
         """With this file first, and those identical to it next."""
         files = sorted(self.files, key=lambda file: (file is not keeper, file.hash != keeper.hash))

@@ -33,11 +33,9 @@ class Outcome:
     refused: list[Refusal] = field(default_factory=list)
 
 
-def plan_removals(groups: Iterable[Group], chosen: Collection[Path]) -> list[Removal]:
+def plan_removals(groups: Iterable[Group], chosen: Collection[Entry]) -> list[Removal]:
     """The chosen files, each with its group's keeper. A keeper itself is never among them."""
-    return [
-        Removal(file, group.keeper) for group in groups for file in group.files[1:] if file.path in chosen
-    ]
+    return [Removal(file, group.keeper) for group in groups for file in group.files[1:] if file in chosen]
 
 
 def trash_copies(

@@ -102,8 +102,15 @@ class Fit:
         return bool(self.placement.diagonal().min() > 0.5)
 
     @property
-    def mirrored(self) -> bool:
-        return bool(np.linalg.det(self.placement) < 0)
+    def edits(self) -> list[str]:
+        """What was done to the frame, in words."""
+        mirrored = np.linalg.det(self.placement) < 0
+        done = {
+            "mirrored": mirrored,
+            "turned": self.sideways or not (self.upright or mirrored),
+            "cropped differently": self.reframed,
+        }
+        return [word for word, true in done.items() if true]
 
     @property
     def sideways(self) -> bool:

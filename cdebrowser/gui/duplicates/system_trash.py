@@ -1,0 +1,19 @@
+"""The system's trash. Where a drive has none, Qt refuses; it never deletes instead."""
+
+import os
+from pathlib import Path
+
+from PySide6.QtCore import QFile
+
+from cdebrowser.errors import Error
+
+
+def move_to_trash(path: Path) -> None:
+    try:
+        # Qt drops the bytes that are not UTF-8, and what is left can be the name of another file.
+        name = os.fsencode(Path(os.path.realpath(path.parent), path.name)).decode("utf-8")
+    except UnicodeDecodeError:
+        raise Error("Its path is not valid text. Rename it, or trash it with your file manager.") from None
+    file = QFile(name)
+    if not file.moveToTrash():
+        raise Error(f"Its drive has no trash, or does not allow the move ({file.errorString()}).")
