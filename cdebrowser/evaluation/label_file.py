@@ -7,6 +7,7 @@ columns do no harm. Whatever could be read in two ways is refused.
 import csv
 import io
 import os
+import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
@@ -23,7 +24,7 @@ _EXAMPLE = "Each row needs a picture's file and its label, such as: photos/0412.
 
 @dataclass(frozen=True)
 class _Row:
-    line: int
+    line: int  # where it starts
     cells: dict[int, str]  # by column; empty cells are left out
 
     @property
@@ -38,6 +39,7 @@ class _Row:
 def read_labels(source: Path) -> tuple[dict[Path, str | None], list[str]]:
     """Each listed picture with its label, and remarks for the user. Paths start at the CSV's folder."""
     rows = _split(source)
+    _refuse_swallowed_rows(source, rows)
     files = _file_column(source, rows)
     first = next(place for place, row in enumerate(rows) if files in row.picture_columns)
     listed = [row for row in rows if files in row.picture_columns]
@@ -80,14 +82,27 @@ def _split(source: Path) -> list[_Row]:
 
 def _rows(text: str, separator: str) -> list[_Row]:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=False)
-    rows = []
+    rows, line = [], 1
     try:
         for cells in reader:
             if filled := {column: cell.strip() for column, cell in enumerate(cells) if cell.strip()}:
-                rows.append(_Row(reader.line_num, filled))
+                rows.append(_Row(line, filled))
+            line = reader.line_num + 1
     except csv.Error:
         return []
     return rows
+
+
+def _refuse_swallowed_rows(source: Path, rows: list[_Row]) -> None:
+    """A quote that is never closed makes one cell of all the lines below it."""
+    for row in rows:
+        for cell in row.cells.values():
+            endings = re.findall(r"\.\w+", cell.partition("\n")[2].lower())
+            if any(ending in PICTURE_ENDINGS for ending in endings):
+                raise Error(
+                    f"In {source.name}, a cell on line {row.line} runs on into the rows below. "
+                    "Close or remove its quote."
+                )
 
 
 def _file_column(source: Path, rows: list[_Row]) -> int:

@@ -10,6 +10,7 @@ import numpy as np
 
 from cdebrowser.engine.contract import ColorMethod, Method
 from cdebrowser.engine.parameters import Parameter, Value, parameters_of
+from cdebrowser.engine.registry import make_method
 from cdebrowser.errors import ParameterError
 from cdebrowser.evaluation.collection import Collection
 from cdebrowser.evaluation.corpus import Corpus
@@ -25,6 +26,29 @@ _AROUND_DEFAULT = {int: (0.2, 0.4, 0.6, 1, 1.5, 2, 3), float: (0.5, 0.75, 1, 1.2
 class Axis:
     parameter: Parameter
     values: tuple[Value, ...]
+
+
+@dataclass(frozen=True)
+class Preset:
+    """A sweep that answers a question which a paper raises."""
+
+    label: str
+    method: Method
+    values: Mapping[str, tuple[Value, ...]]  # by parameter name
+
+    @property
+    def axes(self) -> list[Axis]:
+        return [make_axis(self.method, name, values) for name, values in self.values.items()]
+
+
+# Sun's ranges are 0.004 to 0.009 and 3.3 to 4.8. The grid reaches past them, and alpha1 = 0 drops nothing.
+SUN_TABLE_1 = Preset(
+    "Sun’s Table 1",
+    make_method("i-cde"),
+    {"alpha1": (0, 0.002, 0.004, 0.007, 0.009, 0.02), "alpha2": (2.3, 3.3, 3.8, 4.8, 5.8)},
+)
+RING_COUNT = Preset("Ring count", make_method("i-cde"), {"rings": (2, 4, 6, 10, 15, 20, 30)})
+PRESETS = (SUN_TABLE_1, RING_COUNT)
 
 
 @dataclass(frozen=True)
