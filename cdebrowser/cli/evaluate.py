@@ -1,6 +1,7 @@
 """`cdebrowser evaluate`."""
 
 import argparse
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from cdebrowser.cli.common import (
 )
 from cdebrowser.engine.contract import Method
 from cdebrowser.engine.registry import METHODS
-from cdebrowser.errors import ParameterError
+from cdebrowser.errors import Error, ParameterError
 from cdebrowser.evaluation import (
     Evaluation,
     Robustness,
@@ -30,7 +31,6 @@ from cdebrowser.evaluation import (
     sweep,
 )
 from cdebrowser.evaluation.edits import CHANGES
-from cdebrowser.evaluation.intervals import Estimate
 from cdebrowser.evaluation.measures import MAP, METRICS
 from cdebrowser.evaluation.naming import usual_methods, value_text
 from cdebrowser.evaluation.robustness import ROBUSTNESS_METRICS
@@ -108,6 +108,11 @@ def _check(args: argparse.Namespace, methods: Sequence[Method]) -> None:
         raise ParameterError("--trec-depth needs --trec DIR.")
     if any(path.suffix.lower() not in (".png", ".svg") for path in args.plot):
         raise ParameterError("The name of a plot must end in .png or .svg.")
+    if args.plot and sys.platform == "linux":
+        from cdebrowser.gui import preflight
+
+        if lacking := preflight.missing([]):
+            raise Error(f"Plots need what this system lacks: {', '.join(need.name for need in lacking)}.")
 
 
 def _experiment(args: argparse.Namespace, methods: Sequence[Method], task: Task) -> reports.Outcome:
@@ -124,7 +129,11 @@ def _save(outcome: reports.Outcome, args: argparse.Namespace) -> None:
     if args.trec and isinstance(outcome, Evaluation):
         with shown_progress() as task:
             written += write_trec(outcome, args.trec, args.trec_depth, task)
-    for path in written:
+    for path in args.plot:
+        from cdebrowser.gui.evaluate.figures import save_plot
+
+        save_plot(outcome, path)
+    for path in [*written, *args.plot]:
         note(f"Wrote {path}")
 
 
@@ -142,14 +151,10 @@ def _print(outcome: reports.Outcome, args: argparse.Namespace) -> None:
             _print_worst(outcome, args.worst)
 
 
-def _figure(estimate: Estimate) -> str:
-    return f"{estimate.mean:.3f} ±{(estimate.high - estimate.low) / 2:.3f}"
-
-
 def _print_summary(evaluation: Evaluation) -> None:
     results = sorted(evaluation.results.items(), key=lambda item: -item[1].means[MAP.key])
     rows = [
-        [key, *map(_figure, result.standings.values()), f"{1000 * result.seconds_per_query:.2f}"]
+        [key, *(one.text for one in result.standings.values()), f"{1000 * result.seconds_per_query:.2f}"]
         for key, result in results
     ]
     print_table(
@@ -184,7 +189,7 @@ def _print_robustness(robustness: Robustness) -> None:
     for metric in ROBUSTNESS_METRICS:
         print(f"{metric.label}. {metric.help}")
         rows = [
-            [change.label, *(_figure(one[change.key][metric.key]) for one in robustness.standings.values())]
+            [change.label, *(one[change.key][metric.key].text for one in robustness.standings.values())]
             for change in CHANGES
         ]
         print_table([["copy", *robustness.methods], *rows])
@@ -198,7 +203,7 @@ def _print_sweep(outcome: Sweep) -> None:
         [
             *map(value_text, point.values),
             *(f"{mean:.3f}" for mean in point.result.means.values()),
-            f"{point.dropped_bins:.1f} of {point.occupied_bins:.1f}",
+            point.dropped_text,
             point.result.standings[MAP.key].difference.signed_text,
             point.result.standings[MAP.key].verdict,
         ]

@@ -28,6 +28,10 @@ class Estimate:
     high: float
 
     @property
+    def text(self) -> str:
+        return f"{self.mean:.3f} ±{(self.high - self.low) / 2:.3f}"
+
+    @property
     def signed_text(self) -> str:
         return f"{self.mean:+.3f} ({self.low:+.3f} to {self.high:+.3f})"
 

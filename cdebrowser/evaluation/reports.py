@@ -10,9 +10,9 @@ from typing import Any, TypeAlias
 from cdebrowser.engine.contract import Method
 from cdebrowser.errors import Error
 from cdebrowser.evaluation.intervals import Standing
-from cdebrowser.evaluation.measures import RECALL_LEVELS
+from cdebrowser.evaluation.measures import METRICS, RECALL_LEVELS, Metric
 from cdebrowser.evaluation.retrieval import Evaluation, Result
-from cdebrowser.evaluation.robustness import Robustness
+from cdebrowser.evaluation.robustness import ROBUSTNESS_METRICS, Robustness
 from cdebrowser.evaluation.sweeps import Sweep
 from cdebrowser.library.export import csv_text, write_file
 from cdebrowser.library.paths import printable
@@ -21,6 +21,17 @@ Outcome: TypeAlias = Evaluation | Robustness | Sweep
 Record: TypeAlias = dict[str, Any]
 
 WORST_QUERIES = 20
+
+
+def metrics_of(outcome: Outcome) -> Sequence[Metric]:
+    """The main one comes first."""
+    return ROBUSTNESS_METRICS if isinstance(outcome, Robustness) else METRICS
+
+
+def table_names(outcome: Outcome) -> list[str]:
+    if isinstance(outcome, Evaluation):
+        return ["summary", "precision-recall", "classes", "queries"]
+    return ["sweep" if isinstance(outcome, Sweep) else "robustness"]
 
 
 def tables_of(outcome: Outcome) -> dict[str, list[Record]]:
@@ -34,7 +45,7 @@ def tables_of(outcome: Outcome) -> dict[str, list[Record]]:
             for change, standings in changes.items()
         ]
         return {"robustness": rows}
-    tables: dict[str, list[Record]] = {"summary": [], "precision-recall": [], "classes": [], "queries": []}
+    tables: dict[str, list[Record]] = {name: [] for name in table_names(outcome)}
     by_name = sorted(
         range(len(outcome.queries)), key=lambda place: outcome.corpus.names[outcome.queries[place]]
     )

@@ -15,8 +15,6 @@ from cdebrowser.evaluation.retrieval import Evaluation
 from cdebrowser.library.paths import printable
 from cdebrowser.progress import Task
 
-USUAL_DEPTH = 1000
-
 
 def write_trec(
     evaluation: Evaluation, folder: Path, depth: int | None = None, task: Task | None = None

@@ -1,0 +1,117 @@
+"""A table of figures that sorts by any column and copies as text."""
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
+from PySide6.QtWidgets import QTableView
+
+from cdebrowser.gui.evaluate.tables import Cell, Table
+from cdebrowser.gui.kit import theme
+from cdebrowser.gui.kit.charts import LEFT, RIGHT
+from cdebrowser.gui.kit.widgets import tooltip
+from cdebrowser.library.export import csv_text
+from cdebrowser.library.paths import natural_key
+
+_Index = QModelIndex | QPersistentModelIndex
+_Role = Qt.ItemDataRole
+_TOP = QModelIndex()
+_WIDEST_COLUMN = 280
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self, parent: QTableView) -> None:
+        super().__init__(parent)
+        self.head: list[Cell] = []
+        self.rows: list[list[Cell]] = []
+
+    def fill(self, table: Table) -> None:
+        self.beginResetModel()
+        self.head, self.rows = list(table.head), list(map(list, table.rows))
+        self.endResetModel()
+
+    def rowCount(self, parent: _Index = _TOP) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: _Index = _TOP) -> int:
+        return 0 if parent.isValid() else len(self.head)
+
+    def data(self, index: _Index, role: int = _Role.DisplayRole) -> object:
+        return self._data(self.rows[index.row()][index.column()], index.column(), role)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> object:
+        across = orientation == Qt.Orientation.Horizontal and section < len(self.head)
+        return self._data(self.head[section], section, role) if across else None
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        if 0 <= column < len(self.head):
+            self.layoutAboutToBeChanged.emit()
+            self.rows.sort(
+                key=lambda row: (row[column].value or 0, natural_key(row[column].text.encode())),
+                reverse=order == Qt.SortOrder.DescendingOrder,
+            )
+            self.layoutChanged.emit()
+
+    def _data(self, cell: Cell, column: int, role: int) -> object:
+        match role:
+            case _Role.DisplayRole:
+                return cell.text
+            case _Role.ToolTipRole if cell.hover:
+                return tooltip(*cell.hover)
+            case _Role.AccessibleDescriptionRole:
+                return ". ".join(cell.hover)
+            case _Role.FontRole if cell.best:
+                return theme.font(bold=True)
+            case _Role.TextAlignmentRole:
+                return LEFT if self.rows[0][column].value is None else RIGHT
+        return None
+
+
+class TableView(QTableView):
+    """Asks for the height of its rows, and shares spare width among its columns."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._model = _Model(self)
+        self._widths: list[int] = []
+        self.setModel(self._model)
+        self.setAccessibleName(name)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setSortingEnabled(True)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
+        self.horizontalHeader().setHighlightSections(False)
+
+    def show_table(self, table: Table) -> None:
+        self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.DescendingOrder)
+        self._model.fill(table)
+        self.ensurePolished()
+        self.resizeColumnsToContents()
+        self._widths = [min(self.columnWidth(column), _WIDEST_COLUMN) for column in range(len(table.head))]
+        self._spread()
+        self.updateGeometry()
+
+    def sizeHint(self) -> QSize:
+        rows = self.verticalHeader().defaultSectionSize() * self._model.rowCount()
+        bars = self.horizontalHeader().sizeHint().height() + self.horizontalScrollBar().sizeHint().height()
+        return QSize(sum(self._widths), rows + bars)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._spread()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not event.matches(QKeySequence.StandardKey.Copy):
+            super().keyPressEvent(event)
+            return
+        chosen = sorted(index.row() for index in self.selectionModel().selectedRows())
+        rows = [self._model.head, *([self._model.rows[row] for row in chosen] or self._model.rows)]
+        lines = ("\t".join(csv_text(cell.text.replace("\n", " ")) for cell in row) for row in rows)
+        QGuiApplication.clipboard().setText("\n".join(lines))
+
+    def _spread(self) -> None:
+        spare = max(0, self.viewport().width() - sum(self._widths)) // max(1, len(self._widths))
+        for column, width in enumerate(self._widths):
+            self.setColumnWidth(column, width + spare)
