@@ -203,7 +203,7 @@ def _print_sweep(outcome: Sweep) -> None:
         [
             *map(value_text, point.values),
             *(f"{mean:.3f}" for mean in point.result.means.values()),
-            point.dropped_text,
+            point.dropped_text if outcome.has_bins else "-",
             point.result.standings[MAP.key].difference.signed_text,
             point.result.standings[MAP.key].verdict,
         ]

@@ -23,7 +23,9 @@ from cdebrowser.progress import Task
 FOUND_FIRST = Metric(
     "found_first", "Found first", "The share of changed copies that rank the original first."
 )
-SCORE = Metric("score", "Score", "The original's score against its changed copy; 1 is unaffected.")
+SCORE = Metric(
+    "score", "Score", "The original's score against its copy: 1 is unaffected. Each method has its own scale."
+)
 ROBUSTNESS_METRICS = (
     FOUND_FIRST,
     Metric("mrr", "Reciprocal rank", "The mean of 1 / the original's rank."),

@@ -73,8 +73,8 @@ class Sweep:
     evaluation: Evaluation
 
     @property
-    def drops_bins(self) -> bool:
-        return any(point.dropped_bins for point in self.points)
+    def has_bins(self) -> bool:
+        return isinstance(self.method, ColorMethod)
 
 
 def suggested_values(parameter: Parameter) -> tuple[Value, ...]:

@@ -100,6 +100,7 @@ class Controls(QFrame):
         layout = column(
             row(column(label("Collection", "heading"), self.name, gap=2), STRETCH, choose),
             self.size_text,
+            theme.TIGHT,
             self.experiments,
             self._forms,
             self.problem,
@@ -110,7 +111,6 @@ class Controls(QFrame):
         )
         layout.setStretchFactor(self._forms, 1)
         self.setLayout(layout)
-        self.size_text.hide()
         self._check()
 
     @property

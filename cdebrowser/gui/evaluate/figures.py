@@ -14,7 +14,7 @@ from cdebrowser.evaluation.naming import title_of, value_text
 from cdebrowser.evaluation.reports import Outcome, metrics_of
 from cdebrowser.evaluation.sweeps import Point
 from cdebrowser.gui.evaluate.plots import Dot, GridPlot, Plot, SeriesPlot, Tile
-from cdebrowser.gui.evaluate.tables import standing_lines
+from cdebrowser.gui.evaluate.tables import CHANGE_NAMES, standing_lines
 from cdebrowser.gui.kit import theme
 from cdebrowser.gui.kit.charts import figure_bytes
 from cdebrowser.library.export import write_file
@@ -64,8 +64,8 @@ def _changes(robustness: Robustness, metric: Metric) -> Plot:
             for place, change in enumerate(CHANGES)
         ]
         series.append((name, dots))
-    title, names = f"{metric.label}, with 95% intervals", [change.label for change in CHANGES]
-    return SeriesPlot(title, "Change to the query", metric.label, series, names, whole_range=True)
+    title = f"{metric.label}, with 95% intervals"
+    return SeriesPlot(title, "Change to the query", metric.label, series, CHANGE_NAMES, whole_range=True)
 
 
 def _sweep_line(sweep: Sweep, metric: Metric) -> Plot:
@@ -107,4 +107,4 @@ def _dot(x: float, standing: Standing, names: Sequence[str]) -> Dot:
 def _setting_lines(sweep: Sweep, point: Point) -> list[str]:
     values = zip(sweep.axes, point.values, strict=True)
     lines = [f"{axis.parameter.label}: {value_text(value)}" for axis, value in values]
-    return [*lines, f"Bins dropped: {point.dropped_text}"] if sweep.drops_bins else lines
+    return [*lines, f"Bins dropped: {point.dropped_text}"] if sweep.has_bins else lines

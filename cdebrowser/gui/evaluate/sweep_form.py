@@ -80,6 +80,7 @@ class SweepForm(QWidget):
                 row(label("Presets", "heading"), STRETCH, *presets, gap=0),
                 row(self.methods, button("Parameters…", self._edit, "quiet")),
                 self._fixed,
+                theme.TIGHT,
                 label("Values to try", "heading"),
                 *self.forms,
                 STRETCH,

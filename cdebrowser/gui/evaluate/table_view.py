@@ -14,7 +14,7 @@ from cdebrowser.library.paths import natural_key
 _Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 _TOP = QModelIndex()
-_WIDEST_COLUMN = 280
+_WIDEST_COLUMN, _HEADING_ROOM = 280, 28
 
 
 class _Model(QAbstractTableModel):
@@ -60,6 +60,8 @@ class _Model(QAbstractTableModel):
                 return ". ".join(cell.hover)
             case _Role.FontRole if cell.best:
                 return theme.font(bold=True)
+            case _Role.BackgroundRole if cell.shade:
+                return theme.faded(theme.colors().accent, 0.35 * cell.shade)
             case _Role.TextAlignmentRole:
                 return LEFT if self.rows[0][column].value is None else RIGHT
         return None
@@ -76,6 +78,7 @@ class TableView(QTableView):
         self.setAccessibleName(name)
         self.setShowGrid(False)
         self.setWordWrap(False)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setTabKeyNavigation(False)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -88,8 +91,12 @@ class TableView(QTableView):
         self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.DescendingOrder)
         self._model.fill(table)
         self.ensurePolished()
-        self.resizeColumnsToContents()
-        self._widths = [min(self.columnWidth(column), _WIDEST_COLUMN) for column in range(len(table.head))]
+        # Qt's own measure keeps room for a sort arrow as wide as the heading is tall.
+        headings = (self.fontMetrics().size(0, cell.text).width() + _HEADING_ROOM for cell in table.head)
+        self._widths = [
+            min(max(heading, self.sizeHintForColumn(column) + theme.GAP), _WIDEST_COLUMN)
+            for column, heading in enumerate(headings)
+        ]
         self._spread()
         self.updateGeometry()
 

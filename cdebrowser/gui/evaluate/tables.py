@@ -18,6 +18,7 @@ class Cell:
     value: float | None = None  # to sort by; cells that have one are set flush right
     hover: Sequence[str] = ()
     best: bool = False
+    shade: float = 0  # from 0 to 1; stronger is better
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Table:
     caption: str
 
 
+CHANGE_NAMES = ["\n".join(change.label.rsplit(" ", 1)) for change in CHANGES]  # on two lines
 _INTERVALS = "± is half the 95% bootstrap interval, and the best is bold."
 _VERDICT_HELP = "“Behind” only where the 95% interval of the difference, on the same queries, leaves out 0."
 
@@ -43,7 +45,10 @@ def class_table(evaluation: Evaluation, metric: Metric) -> Table:
         means = [one.means[metric.key] for one in results]
         best = max(means, key=lambda mean: metric.sign * mean)
         name, queries = printable(results[0].label), results[0].queries
-        figures = [Cell(f"{mean:.3f}", mean, best=mean == best) for mean in means]
+        figures = [
+            Cell(f"{mean:.3f}", mean, best=mean == best, shade=1 - mean if metric.lower_is_better else mean)
+            for mean in means
+        ]
         rows.append([Cell(name, hover=[name]), Cell(f"{queries:,}", queries), *figures])
     methods = [Cell(title_of(result.method)) for result in evaluation.results.values()]
     return Table(
@@ -78,28 +83,26 @@ def _summary(evaluation: Evaluation) -> Table:
 
 
 def _changes(robustness: Robustness, metric: Metric) -> Table:
-    head = [Cell("Method"), *(Cell("\n".join(change.label.rsplit(" ", 1))) for change in CHANGES)]
+    head = [Cell("Method"), *map(Cell, CHANGE_NAMES)]
     rows = []
     for key, method in robustness.methods.items():
         found = [robustness.standings[key][change.key][metric.key] for change in CHANGES]
-        figures = [
-            Cell(f"{one.mean:.3f}", one.mean, standing_lines(one), one.verdict == BEST) for one in found
-        ]
+        figures = [Cell(f"{one.mean:.3f}", one.mean, standing_lines(one), shade=one.mean) for one in found]
         rows.append([Cell(title_of(method), hover=[title_of(method), method.summary]), *figures])
-    return Table(head, rows, f"{metric.help} The best is bold.")
+    return Table(head, rows, metric.help)
 
 
 def _settings(sweep: Sweep, metric: Metric) -> Table:
     head = [Cell(axis.parameter.label, hover=[axis.parameter.help]) for axis in sweep.axes]
     head += [_heading(metric), Cell("Against the best"), Cell("Verdict", hover=[_VERDICT_HELP])]
-    head += [Cell("Bins dropped", hover=["Colors left out of the score, per picture."])] * sweep.drops_bins
+    head += [Cell("Bins dropped", hover=["Colors left out of the score, per picture."])] * sweep.has_bins
     rows = []
     for point in sweep.points:
         standing = point.result.standings[metric.key]
         cells = [Cell(value_text(value), None if isinstance(value, str) else value) for value in point.values]
         lead = standing.difference
         cells += [_figure(standing), Cell(lead.signed_text, lead.mean), _verdict(standing)]
-        rows.append(cells + [Cell(point.dropped_text, point.dropped_bins)] * sweep.drops_bins)
+        rows.append(cells + [Cell(point.dropped_text, point.dropped_bins)] * sweep.has_bins)
     return Table(head, rows, f"{metric.help} {_INTERVALS}")
 
 

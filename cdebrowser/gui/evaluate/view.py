@@ -39,6 +39,10 @@ class _Survey:
     classes: int
     class_fault: str | None
 
+    @property
+    def text(self) -> str:
+        return f"{counted(self.pictures, 'picture', 'pictures')}, {counted(self.classes, 'class', 'classes')}"
+
 
 class EvaluateView(QWidget):
     search_requested = Signal(object, object, object)  # the query's Path, the Method, the collection's root
@@ -104,6 +108,7 @@ class EvaluateView(QWidget):
             if len(self._suggested) < _MOST_SUGGESTED:
                 self._suggested.append(button(f"{text} from your library", choose, "quiet", str(folder)))
                 layout.addWidget(self._suggested[-1])
+                self._suggested[-1].show()
 
     def open_collection(self, path: Path) -> None:
         """A folder or a CSV. It is listed now, and its pictures are read when an experiment runs."""
@@ -166,13 +171,7 @@ class EvaluateView(QWidget):
 
     def _refresh(self) -> None:
         survey, experiment = self._survey, self.controls.experiment
-        self.controls.size_text.setVisible(survey is not None)
-        if survey:
-            sizes = (
-                counted(survey.pictures, "picture", "pictures"),
-                counted(survey.classes, "class", "classes"),
-            )
-            self.controls.size_text.show_text(", ".join(sizes))
+        self.controls.size_text.show_text(survey.text if survey else "")
         working = self._runner.busy and self._running in (None, experiment)
         outcome = None if working or self._failure else self._outcomes.get(experiment)
         self.status.describe(outcome)

@@ -1,0 +1,264 @@
+import csv
+import json
+import threading
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QDialog, QPushButton
+
+from cdebrowser import imaging
+from cdebrowser.engine.registry import METHODS, make_method
+from cdebrowser.gui.evaluate import EvaluateView
+from cdebrowser.gui.kit import desktop, dialogs
+from cdebrowser.locations import locate
+from tests.evaluation.labeled import COLORS, arbitrary, separable
+from tests.pictures import save, save_scenes
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+class User:
+    def __init__(self, qtbot, view):
+        self.qtbot, self.view = qtbot, view
+
+    def click(self, text, within=None):
+        buttons = (within or self.view).findChildren(QPushButton)
+        self.qtbot.mouseClick(next(one for one in buttons if one.text() == text and one.isVisible()), LEFT)
+
+    def type(self, field, text):
+        self.qtbot.keyClick(field, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+        self.qtbot.keyClicks(field, text + "\t")
+
+    def wait_for(self, title):
+        placeholder = self.view.placeholder
+        self.qtbot.waitUntil(lambda: placeholder.isVisible() and title in placeholder.title.text())
+        return placeholder.text.text()
+
+    def open(self, source):
+        self.view.open_collection(source)
+        self.wait_for("?")
+
+    def pick_method(self, label):
+        items = self.view.controls.methods.items
+        (item,) = items.findItems(label, Qt.MatchFlag.MatchExactly)
+        items.scrollToItem(item)
+        self.qtbot.mouseClick(items.viewport(), LEFT, pos=items.visualItemRect(item).center())
+
+    def choose_only(self, *labels):
+        self.click("None")
+        for label in labels:
+            self.pick_method(label)
+            self.qtbot.keyClick(self.view.controls.methods.items, Qt.Key.Key_Space)
+
+    def run(self):
+        self.click("Run", self.view.controls)
+        self.qtbot.waitUntil(self.view.results.isVisible, timeout=60_000)
+        return rows_of(self.view.results.table)
+
+    def export(self, text):
+        next(one for one in self.view.results.export_menu.actions() if one.text() == text).trigger()
+
+
+def rows_of(table):
+    model = table.model()
+    head = [model.headerData(place, Qt.Orientation.Horizontal) for place in range(model.columnCount())]
+    return [
+        {name: model.index(row, place).data() for place, name in enumerate(head)}
+        for row in range(model.rowCount())
+    ]
+
+
+@pytest.fixture
+def view(qtbot):
+    made = EvaluateView(locate())
+    qtbot.addWidget(made)
+    made.resize(1280, 610)
+    made.show()
+    yield made
+    made.shut_down()
+
+
+@pytest.fixture
+def user(qtbot, view):
+    return User(qtbot, view)
+
+
+@pytest.fixture
+def photos(tmp_path):
+    return separable(tmp_path / "photos")
+
+
+def test_a_library_folder_is_two_clicks_from_its_figures(user, view, photos):
+    view.suggest_folders([photos])
+    user.click("Use “photos” from your library")
+    user.wait_for("Which method")
+    assert view.controls.size_text.text() == "12 pictures, 3 classes"
+    rows = {row["Method"]: row for row in user.run()}
+    assert (rows["CDE"]["mAP"], rows["CDE"]["P@10"]) == ("1.000 ±0.000", "0.300 ±0.000")
+    curves = dict(view.results.plot.series)
+    assert curves.keys() == rows.keys()
+    assert {dot.y for dot in curves["CDE"]} == {1}
+    user.click("By class")
+    assert [(row["Class"], row["CDE"]) for row in rows_of(view.results.classes)] == [
+        (name, "1.000") for name in sorted(COLORS)
+    ]
+    assert list(locate().cache.iterdir()) == []
+
+
+def test_every_method_can_be_compared_on_a_sample(user, view, photos):
+    user.open(photos)
+    user.click("All")
+    user.qtbot.keyClick(view.controls.sampled, Qt.Key.Key_Space)
+    user.type(view.controls.sample_size, "6")
+    user.type(view.controls.seed, "7")
+    assert {row["Method"] for row in user.run()} == {method.label for method in METHODS.values()}
+    assert view.status.text.text().endswith("6 queries, seed 7")
+
+
+def test_a_method_is_compared_with_a_variant_of_itself(user, view, photos):
+    user.open(photos)
+    user.choose_only("CDE")
+    user.click("Parameters of CDE…")
+    dialog = view.findChild(QDialog)
+    user.type(dialog.form.controls["rings"], "4")
+    user.click("Add as a variant", dialog)
+    assert {row["Method"] for row in user.run()} == {"CDE", "CDE (rings=4)"}
+
+
+def test_the_worst_query_shows_its_picture_and_leads_to_its_search(qtbot, user, view, tmp_path):
+    photos = separable(tmp_path, each=6)
+    misfiled = (photos / "red" / "0.png").rename(photos / "blue" / "misfiled.png")
+    user.open(photos)
+    user.choose_only("CDE", "Histogram")
+    user.run()
+    user.click("Worst queries")
+    qtbot.keyClick(view.results.subject, Qt.Key.Key_Down)
+    worst = view.results.worst
+    qtbot.waitUntil(
+        lambda: worst.item(0).icon().pixmap(60, 40).toImage().pixelColor(30, 20).getRgb()[:3] == COLORS["red"]
+    )
+    requests = []
+    view.search_requested.connect(lambda *request: requests.append(request))
+    qtbot.mouseClick(worst.viewport(), LEFT, pos=worst.visualItemRect(worst.item(0)).center())
+    qtbot.keyClick(worst, Qt.Key.Key_Return)
+    assert requests == [(misfiled, make_method("histogram"), photos)] * 2
+
+
+def test_a_folder_without_classes_is_explained_and_can_be_tested_for_robustness(user, view, tmp_path):
+    save_scenes(tmp_path, 4)
+    view.open_collection(tmp_path)
+    assert "one subfolder for each class" in user.wait_for("No usable classes")
+    user.click("Test robustness instead")
+    user.choose_only("CDE", "Local histograms")
+    user.run()
+    user.qtbot.keyClicks(view.results.subject, "Score")
+    cde, local = rows_of(view.results.table)
+    assert cde["Mirrored"] == "1.000" > local["Mirrored"]
+
+
+def test_a_dropped_list_is_opened_and_its_missing_files_are_told(user, view, photos, monkeypatch):
+    rows = [f"{path};{path.parent.name}" for path in [*photos.rglob("*.png"), photos / "red" / "gone.png"]]
+    (photos / "labels.csv").write_text("\n".join(rows))
+    data = desktop.file_data([photos / "labels.csv"])
+    view.dropEvent(
+        QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
+    )
+    user.wait_for("?")
+    user.run()
+    told = []
+    monkeypatch.setattr(dialogs, "tell", lambda parent, headline, text: told.append(text))
+    user.click("1 could not be read…")
+    assert told == ["red/gone.png: there is no such file"]
+
+
+def test_a_bad_list_replaces_the_earlier_results_with_its_fault(user, view, photos):
+    user.open(photos)
+    user.run()
+    (photos / "labels.csv").write_text("nothing here")
+    view.open_collection(photos / "labels.csv")
+    assert "no rows of file and label" in user.wait_for("could not")
+
+
+def test_the_presets_sweep_suns_thresholds_and_the_ring_count(user, view, tmp_path):
+    for seed in range(6):  # confetti has many rare, scattered colors
+        confetti = np.random.default_rng(seed).integers(0, 256, (48, 48, 3), np.uint8)
+        save(confetti, tmp_path / str(seed % 2) / f"{seed}.png")
+    user.open(tmp_path)
+    user.click("Sweep")
+    user.click("Sun’s Table 1")
+    settings = [(row["Rare below (α1)"], row["Scattered above (α2)"]) for row in user.run()]
+    assert {("0.007", "3.8"), ("0.004", "3.3"), ("0.009", "4.8")} <= set(settings)
+    assert len(view.results.plot.tiles) == len(settings)
+    assert not view.grab().isNull()  # painting raises nothing
+    user.click("Ring count")
+    dropped = {row["Rings"]: float(row["Bins dropped"].split()[0]) for row in user.run()}
+    assert dropped["2"] == 0 < dropped["30"]  # eq. 12 stays under 3.8 bits on two rings
+
+
+def test_settings_that_cannot_run_say_why(user, view):
+    controls = view.controls
+    user.click("None")
+    assert (controls.problem.text(), controls.run_button.isEnabled()) == (
+        "Choose at least one method.",
+        False,
+    )
+    user.click("Sweep")
+    user.click("Ring count")
+    assert controls.run_button.isEnabled()
+    user.type(controls.sweep.forms[0].values, "4, 500")
+    assert "from 1 to 64" in controls.problem.text()
+    assert not controls.run_button.isEnabled()
+
+
+def test_everything_is_exported(qtbot, user, view, photos, tmp_path, monkeypatch):
+    monkeypatch.setattr(dialogs, "choose_target", lambda parent, title, name, kinds: tmp_path / name)
+    monkeypatch.setattr(dialogs, "choose_folder", lambda parent, title: tmp_path)
+    (tmp_path / "trec").mkdir()  # an earlier export, which must stay as it is
+    user.open(photos)
+    user.choose_only("CDE")
+    user.run()
+    for text, name in {
+        "Summary as CSV…": "summary.csv",
+        "Everything as JSON…": "results.json",
+        "Plot as PNG…": "plot.png",
+        "Plot as SVG…": "plot.svg",
+        "Rankings as TREC files…": "trec-2",
+    }.items():
+        user.export(text)
+        qtbot.waitUntil(lambda name=name: view.status.text.text() == f"Saved {tmp_path / name}")
+    (row,) = csv.DictReader((tmp_path / "summary.csv").read_text("utf-8-sig").splitlines())
+    assert float(row["map"]) == json.loads((tmp_path / "results.json").read_text())["cde"]["map"] == 1
+    assert {"CDE", "Recall"} <= set(ElementTree.parse(tmp_path / "plot.svg").getroot().itertext())
+    with Image.open(tmp_path / "plot.png") as image:
+        assert image.format == "PNG"
+    assert len((tmp_path / "trec-2" / "cde.run").read_text().splitlines()) == 12 * 11
+
+
+def test_a_table_sorts_by_value_and_copies_as_text(qtbot, user, view, tmp_path):
+    user.open(arbitrary(tmp_path, sizes=(10, 2, 9)))
+    user.choose_only("CDE")
+    user.run()
+    user.click("By class")
+    table = view.results.classes
+    header = table.horizontalHeader()
+    heading = QPointF(header.sectionViewportPosition(1) + 20, 8).toPoint()
+    qtbot.mouseClick(header.viewport(), LEFT, pos=heading)
+    qtbot.keyClick(table, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
+    copied = [line.split("\t")[1] for line in QGuiApplication.clipboard().text().splitlines()]
+    assert copied == ["Queries", "2", "9", "10"]
+
+
+def test_a_canceled_run_leaves_the_view_ready(qtbot, user, view, photos, monkeypatch):
+    user.open(photos)
+    released, decode = threading.Event(), imaging.decode
+    monkeypatch.setattr(imaging, "decode", lambda *file: released.wait(20) and decode(*file))
+    user.click("Run", view.placeholder)
+    user.wait_for("Measuring")
+    view.status.progress.cancel_button.click()
+    released.set()
+    user.wait_for("Which method")
+    assert user.run()
