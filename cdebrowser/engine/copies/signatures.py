@@ -19,7 +19,10 @@ WINDOWS = np.array(
     [
         *(window_at(0, 0, size, size) for size in (1, 0.91, 0.82)),
         *(window_at(x, y, 0.9, 0.9) for x in (-0.06, 0.06) for y in (-0.06, 0.06)),
+        *(window_at(x, y, 0.85, 0.85) for x in (-0.14, 0.14) for y in (-0.14, 0.14)),
         *(window_at(x, y, 0.92, 0.92) for x, y in ((-0.09, 0), (0.09, 0), (0, -0.09), (0, 0.09))),
+        *(window_at(x, 0, 0.82, 1) for x in (-0.17, 0.17)),
+        *(window_at(0, y, 1, 0.82) for y in (-0.17, 0.17)),
     ]
 )
 

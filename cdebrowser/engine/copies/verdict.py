@@ -67,7 +67,8 @@ def _is_plain_copy(fit: Fit, first: Pixels, second: Pixels, quickly: bool = Fals
 
 
 def _is_edited_copy(fit: Fit, first: Pixels, second: Pixels) -> bool:
-    if (fit.reframed and fit.distortion > 0.025) or _recolored(first, second) > 0.2:
+    # A stretch is another viewpoint, unless it is a crop that was scaled back to some size.
+    if (fit.distortion > 0.025 and not fit.nested) or _recolored(first, second) > 0.2:
         return False
     toned = match_tones(first, second)
     found = Differences(*toned)
