@@ -1,0 +1,227 @@
+"""Measure search by a part, by colors and by a sketch, and print the tables of docs/queries.md.
+
+CDEBROWSER_DATA=/folder/with/wang/holidays/and/camera python scripts/query_figures.py [SECTION...]
+"""
+
+import argparse
+import os
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image
+from query_trials import SIZE, disc_and_confetti, overlap, painting, save_crop
+
+import cdebrowser
+from cdebrowser.engine.color_names import hex_code
+from cdebrowser.engine.picture import Picture
+from cdebrowser.engine.queries import FEATURES
+from cdebrowser.library.content import stamp_of
+from cdebrowser.library.features import stored_key
+from cdebrowser.library.library import Library
+from cdebrowser.library.reading import read_file
+from cdebrowser.library.searcher import Hit
+from cdebrowser.store.records import NewFile
+
+COLLECTIONS = ("wang", "holidays")
+CROPS = (("1/4", 1 / 4, False), ("1/2", 1 / 2, False), ("1/9", 1 / 9, False), ("1/16", 1 / 16, False))
+RESHAPED = ("1/4, other shape, shrunk", 1 / 4, True)
+RED = (208, 48, 32)
+Rows = Iterator[Sequence[object]]
+
+
+@dataclass(frozen=True)
+class Bench:
+    library: Library
+    data: Path
+    scratch: Path
+    tries: int
+    pictures: int
+    seed: int
+
+    def sources(self, collection: str) -> list[Path]:
+        """As many as there are tries, in a random order."""
+        paths = sorted((self.data / collection).rglob("*.jpg"))
+        order = np.random.default_rng(self.seed).permutation(len(paths))
+        return [paths[index] for index in np.resize(order, self.tries)]
+
+
+def parts(bench: Bench) -> Rows:
+    yield "Collection", "Area of the crop", "Source first", "Overlap ≥ 0.8", "Median overlap"
+    trials = [(name, crop) for name in COLLECTIONS for crop in (*CROPS, RESHAPED)]
+    for name, (label, area, reshaped) in [*trials, ("camera", CROPS[0]), ("camera", CROPS[3])]:
+        random, crop, overlaps = np.random.default_rng(bench.seed), bench.scratch / "crop.jpg", []
+        # The few camera photos hide among all the others.
+        within = bench.data / name if name in COLLECTIONS else None
+        sources = bench.sources(name)[: bench.tries if within else 50]
+        for source in sources:
+            box = save_crop(source, crop, random, area, reshaped=reshaped)
+            first = bench.library.search_part(crop, k=1, within=within)[0]
+            if first.path == source and first.box:
+                overlaps.append(overlap(box, first.box))
+        found, boxed = len(overlaps) / len(sources), np.mean(np.array(overlaps) >= 0.8)
+        yield name.title(), label, f"{found:.1%}", f"{boxed:.1%}", f"{np.median(overlaps):.2f}"
+
+
+def spreads(bench: Bench) -> Rows:
+    yield "Ground", "“One patch” prefers the disc", "“Scattered” prefers the confetti"
+    random = np.random.default_rng(bench.seed)
+    plain = [
+        np.full((*SIZE[::-1], 3), random.integers(0, 256, 3) * [0.3, 1, 1], np.uint8)
+        for _ in range(bench.tries)
+    ]
+    photos = [cv2.resize(cdebrowser.load(path), SIZE) for path in bench.sources("holidays")]
+    for label, grounds in (("Plain", plain), ("Holidays photos", photos)):
+        trials = [disc_and_confetti(ground, RED, random) for ground in grounds]
+        right = []
+        with _library_of(bench, label, [trial[:2] for trial in trials]) as library:
+            for number, (_, _, share) in enumerate(trials):
+                colors = {
+                    hex_code(RED): share,
+                    hex_code(np.median(grounds[number], (0, 1)).astype(int)): 1 - share,
+                }
+                ask = partial(library.search_colors, within=bench.scratch / label / str(number))
+                right.append(
+                    [
+                        all(
+                            _leads(ask(wanted, spread={hex_code(RED): spread}), place)
+                            for wanted in (colors, {hex_code(RED): 1})
+                        )
+                        for place, spread in enumerate(("patch", "scattered"))
+                    ]
+                )
+        yield label, *(f"{share:.1%}" for share in np.mean(right, axis=0))
+
+
+def shades(bench: Bench) -> Rows:
+    """Flat pictures four levels to either side of an edge between bins of 32 levels."""
+    yield "Picture", "Median score", "Lowest score"
+    random = np.random.default_rng(bench.seed)
+    asked = 32 * random.integers(1, 8, (bench.tries, 3)) - 2
+    flats = [[np.full((24, 32, 3), color + step, np.uint8) for step in (0, 4)] for color in asked]
+    scores = []
+    with _library_of(bench, "shades", flats) as library:
+        for number, color in enumerate(asked):
+            hits = library.search_colors({hex_code(color): 1}, within=bench.scratch / "shades" / str(number))
+            scores.append([hit.score for hit in sorted(hits, key=lambda hit: hit.path)])
+    for label, column in zip(("The color asked for", "Across the edge"), np.transpose(scores), strict=True):
+        yield label, f"{np.median(column):.3f}", f"{column.min():.3f}"
+
+
+def sketches(bench: Bench) -> Rows:
+    yield "Collection", "Painter", "Strokes", "Left blank", "Source first", "In the top 10"
+    for name in COLLECTIONS:
+        for rough, strokes in ((False, 5), (False, 12), (True, 5), (True, 12)):
+            random, places, blank = np.random.default_rng(bench.seed), [], []
+            for source in bench.sources(name):
+                rgba = painting(cdebrowser.load(source), random, strokes, rough=rough)
+                paths = [hit.path for hit in bench.library.search_sketch(rgba, 10, within=bench.data / name)]
+                places.append((paths[0] == source, source in paths))
+                blank.append(np.mean(rgba[..., 3] == 0))
+            shares = (f"{share:.0%}" for share in (np.mean(blank), *np.mean(places, axis=0)))
+            yield name.title(), "rough" if rough else "careful", strokes, *shares
+
+
+def indexing(bench: Bench) -> Rows:
+    yield "Feature", "CPU ms a picture", "Bytes a picture"
+    pictures = [Picture(cdebrowser.load(path)) for name in COLLECTIONS for path in bench.sources(name)]
+    for feature in FEATURES:
+        start = time.process_time()
+        sizes = [feature.extract(picture).nbytes for picture in pictures]
+        yield feature.name, f"{(time.process_time() - start) * 1000 / len(sizes):.2f}", round(np.mean(sizes))
+
+
+def speed(bench: Bench) -> Rows:
+    """The cache holds real descriptors and thumbnails, repeated under other names."""
+    yield f"{bench.pictures:,} repeated pictures", "First s", "Median s", "Slowest s", "Median CPU s"
+    random, sources = np.random.default_rng(bench.seed), bench.sources("wang")[:12]
+    for number, source in enumerate(sources):
+        save_crop(source, bench.scratch / f"{number}.jpg", random, (1 / 4, 1 / 9)[number % 2])
+    paintings = [painting(cdebrowser.load(source), random, 30, rough=False) for source in sources]
+    colors = [dict.fromkeys(map(hex_code, random.integers(0, 256, (5, 3))), 1) for _ in sources]
+    with Library(bench.scratch / "large") as library:
+        _fill(library, bench)
+        searches: dict[str, Callable[[int], object]] = {
+            "Part": lambda at: library.search_part(bench.scratch / f"{at}.jpg"),
+            "Five colors": lambda at: library.search_colors(
+                colors[at], spread=dict.fromkeys(colors[at], "patch")
+            ),
+            "Sketch": lambda at: library.search_sketch(paintings[at]),
+        }
+        for label, search in searches.items():
+            clocks = [(time.perf_counter(), time.process_time())]
+            for number in range(len(sources)):
+                search(number)
+                clocks.append((time.perf_counter(), time.process_time()))
+            wall, cpu = np.diff(clocks, axis=0).T
+            yield (
+                label,
+                *(f"{one:.2f}" for one in (wall[0], np.median(wall[1:]), max(wall[1:]), np.median(cpu[1:]))),
+            )
+
+
+def _fill(library: Library, bench: Bench) -> None:
+    keys, files = {stored_key(feature) for feature in FEATURES}, []
+    for path in (path for name in COLLECTIONS for path in (bench.data / name).rglob("*.jpg")):
+        unread = NewFile(os.fsencode(path.parent), os.fsencode(path.name), stamp_of(path.stat()), False)
+        if (file := read_file(unread, lambda _: False)) and file.picture:
+            kept = {key: file.picture.descriptors[key] for key in keys}
+            files.append(replace(file, picture=replace(file.picture, descriptors=kept)))
+    random = np.random.default_rng(bench.seed)
+    for start in range(0, bench.pictures, len(files)):
+        library.cache.files.add(
+            [
+                replace(file, name=b"%d-%s" % (start, file.name), hash=random.bytes(16))
+                for file in files[: bench.pictures - start]
+            ]
+        )
+
+
+def _library_of(bench: Bench, name: str, groups: Sequence[Sequence[np.ndarray]]) -> Library:
+    """A library with a folder for each group of pictures; both are named by their numbers."""
+    for number, group in enumerate(groups):
+        (folder := bench.scratch / name / str(number)).mkdir(parents=True)
+        for place, pixels in enumerate(group):
+            Image.fromarray(pixels).save(folder / f"{place}.png", compress_level=1)
+    library = Library(bench.scratch / f"{name} cache")
+    library.index(bench.scratch / name)
+    return library
+
+
+def _leads(hits: Sequence[Hit], place: int) -> bool:
+    return hits[0].path.stem == str(place) and hits[0].score > hits[1].score
+
+
+SECTIONS = {section.__name__: section for section in (parts, spreads, shades, sketches, indexing, speed)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"some of: {', '.join(SECTIONS)}")
+    parser.add_argument("--tries", type=int, default=200, help="queries for each row (default: 200)")
+    parser.add_argument("--pictures", type=int, default=100_000, help="for speed; needs 15 KB of disk each")
+    parser.add_argument("--seed", type=int, default=1)
+    args = parser.parse_args()
+    if unknown := set(args.sections) - SECTIONS.keys():
+        parser.error(f"there is no section {min(unknown)!r}")
+    if not os.environ.get("CDEBROWSER_DATA"):
+        parser.error("set CDEBROWSER_DATA to the folder that holds wang/, holidays/ and camera/")
+    data, chosen = Path(os.environ["CDEBROWSER_DATA"]).resolve(), args.sections or list(SECTIONS)
+    with tempfile.TemporaryDirectory() as scratch, Library(Path(scratch, "cache")) as library:
+        if {"parts", "sketches"}.intersection(chosen):
+            library.index(*(data / name for name in (*COLLECTIONS, "camera")))
+        bench = Bench(library, data, Path(scratch).resolve(), args.tries, args.pictures, args.seed)
+        for name in chosen:
+            for number, row in enumerate(SECTIONS[name](bench)):
+                rule = "\n|" + " --- |" * len(row) if number == 0 else ""
+                print(f"| {' | '.join(map(str, row))} |{rule}", flush=True)
+            print()
+
+
+if __name__ == "__main__":
+    main()
