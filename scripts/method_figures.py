@@ -6,25 +6,29 @@ CDEBROWSER_DATA=/folder/with/wang/and/holidays python scripts/method_figures.py
 import argparse
 import os
 import sys
+import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from cdebrowser.engine.contract import Method
+from cdebrowser.engine.contract import ColorMethod, Method
 from cdebrowser.engine.registry import METHODS, make_method
 from cdebrowser.errors import Error
 from cdebrowser.evaluation import (
     DescriptorMemory,
     Evaluation,
     Robustness,
+    Sweep,
     evaluate,
     measure_robustness,
     open_collection,
+    sweep,
 )
 from cdebrowser.evaluation.edits import CHANGES
 from cdebrowser.evaluation.intervals import BEHIND, Estimate, standings
 from cdebrowser.evaluation.measures import MAP
-from cdebrowser.evaluation.naming import changed_settings
+from cdebrowser.evaluation.naming import changed_settings, value_text
 from cdebrowser.evaluation.retrieval import Result
+from cdebrowser.evaluation.sweeps import RING_COUNT, SUN_TABLE_1
 from cdebrowser.progress import Task
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "methods.md"
@@ -38,8 +42,6 @@ SUN = [
     ("geostat", "sch"),
     ("annular", "cde"),
     ("i-cde", "cde"),
-    ("i-cde rings=4", "cde rings=4"),
-    ("i-cde rings=20", "cde rings=20"),
     ("i-cde ring_weights=false area_weight=false", "cde"),
     ("i-cde drop_bins=false area_weight=false", "cde"),
     ("i-cde drop_bins=false ring_weights=false", "cde"),
@@ -56,7 +58,9 @@ ALAOUI = [
     ("pmm", "local-l1"),
     ("pmm windows=4", "local-l1 windows=4"),
 ]
-TABLED = [*METHODS, "histogram bins=rgb512", "local-l1 normalize=bin", "pmm windows=4 normalize=bin"]
+# fusion has a page and a script of its own.
+CLASSIC = [name for name, method in METHODS.items() if issubclass(method, ColorMethod)]
+TABLED = [*CLASSIC, "histogram bins=rgb512", "local-l1 normalize=bin", "pmm windows=4 normalize=bin"]
 
 
 def method_of(text: str) -> Method:
@@ -121,6 +125,27 @@ def robustness_table(robustness: Robustness) -> str:
     return table(["Method", *(change.label for change in CHANGES)], rows)
 
 
+def threshold_table(sweeps: dict[str, Sweep]) -> str:
+    """A row for each alpha1 and a column for each alpha2. A cell holds each collection's mAP."""
+    down, across = SUN_TABLE_1.axes
+    cells = {
+        points[0].values: " / ".join(f"{point.result.means[MAP.key]:.3f}" for point in points)
+        for points in zip(*(one.points for one in sweeps.values()), strict=True)
+    }
+    rows = [[value_text(a), *(cells[a, b] for b in across.values)] for a in down.values]
+    return table(["`alpha1`", *(f"`alpha2` {value_text(value)}" for value in across.values)], rows)
+
+
+def ring_table(plain: dict[str, Sweep], improved: dict[str, Sweep]) -> str:
+    head = [f"{name} {what}" for name in plain for what in ("`cde`", "`i-cde`", "bins dropped")]
+    rows = [[value_text(rings)] for rings in RING_COUNT.values["rings"]]
+    for name in plain:
+        for row, first, second in zip(rows, plain[name].points, improved[name].points, strict=True):
+            row += [f"{point.result.means[MAP.key]:.3f}" for point in (first, second)]
+            row.append(second.dropped_text)
+    return table(["Rings", *head], rows)
+
+
 def measure(data: Path) -> dict[str, str]:
     """Each table of the page, by the name in its markers."""
     collections = {name: open_collection(data / name.lower()) for name in ("Wang", "Holidays")}
@@ -129,12 +154,26 @@ def measure(data: Path) -> dict[str, str]:
     for name, collection in collections.items():
         print(f"Ranking {name}", file=sys.stderr)
         evaluations[name] = evaluate(collection, methods, memory=memory)
+        for method in map(make_method, CLASSIC):
+            seconds = result_of(evaluations[name], method).seconds_per_query
+            print(f"{name}, {method.name}: {1000 * seconds:.2f} ms a query")
+    print("Sweeping", file=sys.stderr)
+    thresholds, plain, improved = (
+        {name: sweep(collection, method, axes, memory=memory) for name, collection in collections.items()}
+        for method, axes in (
+            (SUN_TABLE_1.method, SUN_TABLE_1.axes),
+            (make_method("cde"), RING_COUNT.axes),
+            (RING_COUNT.method, RING_COUNT.axes),
+        )
+    )
     print("Searching Wang with changed copies", file=sys.stderr)
-    defaults = [method() for method in METHODS.values()]
+    defaults = [make_method(name) for name in CLASSIC]
     robustness = measure_robustness(collections["Wang"], defaults, sample=ROBUSTNESS_QUERIES, memory=memory)
     return {
         "quality": quality_table(evaluations),
         "sun": lead_table(evaluations, SUN),
+        "thresholds": threshold_table(thresholds),
+        "rings": ring_table(plain, improved),
         "alaoui": lead_table(evaluations, ALAOUI),
         "robustness": robustness_table(robustness),
     }
@@ -150,11 +189,13 @@ def main() -> None:
     parser.parse_args()
     if not os.environ.get("CDEBROWSER_DATA"):
         parser.error("set CDEBROWSER_DATA to the folder that holds wang/ and holidays/")
+    start = time.monotonic()
     try:
         tables = measure(Path(os.environ["CDEBROWSER_DATA"]))
     except Error as error:
         sys.exit(str(error))
     print("\n\n".join(tables.values()))
+    print(f"\n{time.monotonic() - start:.0f} s, {time.process_time():.0f} s of processor time")
     page = PAGE.read_text("utf-8")
     for name, text in tables.items():
         page = with_table(page, name, text)
