@@ -3,12 +3,13 @@
 import argparse
 import os
 from dataclasses import asdict
+from pathlib import Path
 
 from cdebrowser.cli.common import Commands, add_command, note, print_json, print_table, shown_progress
 from cdebrowser.errors import Error
 from cdebrowser.library import storage
 from cdebrowser.library.library import Library
-from cdebrowser.library.paths import is_within, real
+from cdebrowser.library.paths import is_within, printable
 
 
 def register(commands: Commands) -> None:
@@ -60,16 +61,17 @@ def _index(args: argparse.Namespace) -> None:
 def _folders(args: argparse.Namespace) -> None:
     with Library(args.cache_dir) as library:
         folders = library.folders
-        for change in (folders.remove, folders.exclude, folders.include, folders.forget):
-            for folder in getattr(args, change.__name__):
-                change(real(folder))
+        for option in ("remove", "exclude", "include", "forget"):
+            for folder in map(folders.name_of, getattr(args, option)):
+                _check(library, option, folder)
+                getattr(folders, option)(folder)
         catalog = library.searcher.catalog()
         counts = catalog.counts()
         rows = [
             {
                 "path": folder,
                 "pictures": sum(n for path, n in counts.items() if is_within(path, os.fsencode(folder))),
-                "state": "offline" if catalog.is_offline(folder) else "online",
+                "state": "offline" if catalog.is_offline(folder) or not os.path.isdir(folder) else "online",
             }
             for folder in folders.added()
         ]
@@ -80,6 +82,19 @@ def _folders(args: argparse.Namespace) -> None:
         print_table(((f"{row['pictures']:,}", row["state"], row["path"]) for row in rows), right=[0])
     else:
         note("The library has no folders. Add one: cdebrowser index FOLDER")
+
+
+def _check(library: Library, option: str, folder: Path) -> None:
+    """A mistyped folder would otherwise pass in silence."""
+    problem = None
+    if option == "include" and folder not in library.folders.excluded():
+        problem = "is not excluded"
+    elif option == "forget" and not library.folders.find(folder):
+        problem = "is not part of the library"
+    elif option == "exclude" and not (os.path.isdir(folder) or library.folders.find(folder)):
+        problem = "does not exist"
+    if problem:
+        raise Error(f"“{printable(folder)}” {problem}. `cdebrowser folders` lists the folders.")
 
 
 def _cache(args: argparse.Namespace) -> None:

@@ -53,7 +53,8 @@ def _compare(args: argparse.Namespace) -> None:
     second = load(args.b)
     comparison = compare(first, second, method.name, **method.settings)
     if args.json:
-        print_json({name: value for name, value in asdict(comparison).items() if value or name == "score"})
+        fields = asdict(comparison).items()
+        print_json({name: value for name, value in fields if name == "parts" or value not in (None, "", {})})
         return
     bins = describe(second, method.name, **method.settings) | describe(first, method.name, **method.settings)
     print(f"score {comparison.score:.4f}")

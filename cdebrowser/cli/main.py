@@ -1,6 +1,7 @@
 """The `cdebrowser` command: the window, or one of the subcommands."""
 
 import argparse
+import difflib
 import io
 import logging
 import os
@@ -71,6 +72,9 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     args, _ = window.parse_known_args(arguments)
     if args.folder in commands.choices or {"-h", "--help", "--version"} & set(arguments):
         return parser.parse_args(arguments)
+    mistyped = args.folder and not os.path.exists(args.folder)
+    if mistyped and (close := difflib.get_close_matches(args.folder, commands.choices, 1, 0.75)):
+        parser.error(f"there is no command or folder {args.folder!r}. Did you mean {close[0]!r}?")
     return window.parse_args(arguments)
 
 

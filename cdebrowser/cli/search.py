@@ -20,7 +20,9 @@ from cdebrowser.engine.queries.colors import Spread
 from cdebrowser.errors import Error, ParameterError
 from cdebrowser.library.export import records
 from cdebrowser.library.library import Library
+from cdebrowser.library.paths import real
 from cdebrowser.library.searcher import Hit
+from cdebrowser.progress import Task
 
 Search = Callable[..., list[Hit]]
 _COLOR_FORM = "HEX[:SHARE][:patch or :scattered]"
@@ -66,10 +68,7 @@ def _add(
 def _run(prepare: Callable[[Library, argparse.Namespace], Search], args: argparse.Namespace) -> None:
     with Library(args.cache_dir) as library, shown_progress() as task:
         search = prepare(library, args)
-        if args.within is not None and not library.folders.find(args.within):
-            report = library.index(args.within, task=task)
-            counts = f"{report.indexed:,} indexed, {len(report.failed):,} failed"
-            note(f"Added {args.within} to the library: {counts}.")
+        _index_if_needed(library, args.within, task)
         hits = search(k=args.k, within=args.within, task=task)
         if not hits and not len(library):
             raise Error("The library has no pictures. Add some first: cdebrowser index FOLDER")
@@ -77,6 +76,18 @@ def _run(prepare: Callable[[Library, argparse.Namespace], Search], args: argpars
         print_json(records(hits))
     else:
         print_table((_row(rank, hit) for rank, hit in enumerate(hits, 1)), right=[0])
+
+
+def _index_if_needed(library: Library, within: str | None, task: Task) -> None:
+    if not len(library):  # the cache was deleted or set aside, but the folders are remembered
+        library.index(task=task)
+    if within is None or library.folders.find(within):
+        return
+    if library.folders.covers(real(within)) and real(within).is_dir():
+        library.rescan([real(within)], task)
+    else:
+        report = library.index(within, task=task)
+        note(f"Added {within} to the library: {report.indexed:,} indexed, {len(report.failed):,} failed.")
 
 
 def _row(rank: int, hit: Hit) -> list[object]:

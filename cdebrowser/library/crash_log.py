@@ -3,8 +3,8 @@
 import os
 import time
 import traceback
-from importlib.metadata import version
 
+from cdebrowser import __version__
 from cdebrowser.errors import Error
 from cdebrowser.locations import Locations
 
@@ -19,9 +19,7 @@ def message_for(error: BaseException, locations: Locations) -> str:
         with open(
             locations.log_file, "a", encoding="utf-8", errors="backslashreplace", opener=_private
         ) as log:
-            log.write(
-                f"{time.strftime('%Y-%m-%d %H:%M:%S')} CDE Browser {version('cdebrowser')}\n{details}\n"
-            )
+            log.write(f"{time.strftime('%Y-%m-%d %H:%M:%S')} CDE Browser {__version__}\n{details}\n")
     except OSError:
         return f"Something unexpected went wrong ({error!r}), and {locations.log_file} could not be written."
     return f"Something unexpected went wrong. Please report it with the details in {locations.log_file}"

@@ -64,6 +64,12 @@ class Folders:
                 return path
         return None
 
+    def name_of(self, folder: PathLike) -> Path:
+        """The library's name for a folder, or else its real path."""
+        written = Path(os.path.abspath(os.fsdecode(folder)))
+        known = written in self.added() or written in self.excluded()
+        return written if known else self.find(folder) or real(folder)
+
     def remove(self, folder: Path) -> None:
         """Take an added folder out of the library, with its thumbnails. The photos stay."""
         if folder not in self.added():

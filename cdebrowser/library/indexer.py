@@ -8,13 +8,13 @@ from contextlib import closing
 from dataclasses import replace
 
 from cdebrowser.library.parallel import parallel_map
-from cdebrowser.library.paths import joined
+from cdebrowser.library.paths import is_within_any, joined
 from cdebrowser.library.reading import read_file
 from cdebrowser.library.report import Failure, Report
 from cdebrowser.library.survey import Pending, Survey
 from cdebrowser.progress import Task
 from cdebrowser.store.files import Files
-from cdebrowser.store.records import NewFile
+from cdebrowser.store.records import FileRow, NewFile
 
 SCANNING, INDEXING = "Looking for pictures", "Indexing"
 _COMMIT_SECONDS = 1.0
@@ -28,6 +28,8 @@ class Indexer:
         self, files: Files, roots: Collection[bytes], skipped: Collection[bytes], task: Task
     ) -> None:
         self._files = files
+        self._roots = roots
+        self._skipped = skipped
         self._task = task
         self._report = Report()
         self._survey = Survey(files, roots, skipped, self._report)
@@ -38,6 +40,7 @@ class Indexer:
         self._next_commit = time.monotonic() + _COMMIT_SECONDS / 4  # the first pictures show early
         self._recognized: Counter[bytes] = Counter()  # new paths whose content the cache already had
         self._moved_away: dict[int, int] = {}  # file id to picture, for old names of files found elsewhere
+        self._overwritten: Counter[int] = Counter()  # pictures whose path now holds other content
 
     def run(self, folders: Sequence[bytes]) -> Report:
         try:
@@ -48,7 +51,7 @@ class Indexer:
                     self._breathe()
         finally:
             self._commit()
-        self._remove_what_is_gone()
+        self._remove_what_is_gone(folders)
         return self._report
 
     def _pending(self, folders: Sequence[bytes]) -> Iterator[Pending]:
@@ -72,7 +75,7 @@ class Indexer:
             return pending, file
         if not pending.known:
             for row in self._files.same_file(file.stamp):
-                if os.path.lexists(os.path.join(row.directory, row.name)):
+                if _exists(row):
                     continue
                 self._moved_away[row.id] = row.picture
                 # Under the same name it moved with its folder, and need not even be read.
@@ -98,6 +101,8 @@ class Indexer:
             return
         else:
             self._report.indexed += 1
+            if known and known.picture:
+                self._overwritten[known.picture] += 1
             if file.picture is None:
                 self._recognized[file.hash] += 1
         self._batch.append(file)
@@ -121,13 +126,39 @@ class Indexer:
             self._survey.restamped.clear()
         self._next_commit = time.monotonic() + _COMMIT_SECONDS
 
-    def _remove_what_is_gone(self) -> None:
+    def _remove_what_is_gone(self, folders: Sequence[bytes]) -> None:
         """Files count as missing only after a complete scan. Content that turned up elsewhere has moved."""
+        pictures = {self._files.picture_with(one) or 0: count for one, count in self._recognized.items()}
+        rows = self._files.of_pictures(pictures)
+        self._moved_away |= self._gone_from(
+            [row for row in rows if not is_within_any(row.directory, folders)]
+        )
         gone_files, gone = set(self._survey.gone_files), self._survey.gone_pictures
         gone.update(picture for file, picture in self._moved_away.items() if file not in gone_files)
-        if gone:
-            for content_hash, count in self._recognized.items():
-                self._report.moved += min(count, gone[self._files.picture_with(content_hash) or 0])
+        holders = Counter(row.picture for row in rows)
+        self._report.removed = gone.total()
+        for picture, count in pictures.items():
+            lost_earlier = holders[picture] == count  # in a scan of the folder that it came from
+            self._report.moved += min(count, gone[picture] + self._overwritten[picture] or lost_earlier)
+            self._report.removed -= min(count, gone[picture])
         self._report.indexed -= self._report.moved
-        self._report.removed = gone.total() - self._report.moved
-        self._files.remove([*gone_files, *self._moved_away], self._survey.gone_directories)
+        # After a scan of only some folders, a lost picture may still turn up in the others.
+        everywhere = all(root in folders for root in self._roots)
+        self._files.remove([*gone_files, *self._moved_away], self._survey.gone_directories, sweep=everywhere)
+        self._survey.revive_emptied()
+
+    def _gone_from(self, rows: Sequence[FileRow]) -> dict[int, int]:
+        """File id to picture, for those of these files that are gone and not merely offline."""
+        if not rows:
+            return {}
+        offline = [known.path for known in self._files.directories() if known.offline]
+        missing = [row for row in rows if not is_within_any(row.directory, offline) and not _exists(row)]
+        survey = Survey(self._files, self._roots, self._skipped, Report())
+        for _ in survey.run(sorted({row.directory for row in missing})):
+            self._task.check()
+        gone = set(survey.gone_files)
+        return {row.id: row.picture for row in missing if row.id in gone}
+
+
+def _exists(row: FileRow) -> bool:
+    return os.path.lexists(os.path.join(row.directory, row.name))

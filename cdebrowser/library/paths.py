@@ -35,4 +35,10 @@ def natural_key(path: bytes) -> bytes:
 
 def printable(text: object) -> str:
     """One line that any screen or file can hold: stray bytes and control characters become escapes."""
-    return _UNPRINTABLE.sub(lambda odd: f"\\x{ord(odd[0]) & 0xFF:02x}", str(text))
+    return _UNPRINTABLE.sub(_escaped, str(text))
+
+
+def _escaped(odd: re.Match[str]) -> str:
+    code = ord(odd[0])
+    is_byte = code <= 0xFF or 0xDC80 <= code <= 0xDCFF  # how Python holds a byte that is not UTF-8
+    return f"\\x{code & 0xFF:02x}" if is_byte else f"\\u{code:04x}"

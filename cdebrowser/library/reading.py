@@ -24,6 +24,8 @@ def read_file(file: NewFile, is_known: Callable[[bytes], bool]) -> NewFile | Non
             except imaging.UnreadableError as error:
                 passing = isinstance(error, imaging.MissingExtraError | imaging.ReadFaultError)
                 result = replace(file, failure=error.reason, retry=passing)
+            except (MemoryError, ValueError, ArithmeticError, LookupError) as error:  # stops no other picture
+                result = replace(file, failure=f"It could not be described: {error!r}.", retry=True)
         after = stamp_of(os.stat(path))
     except (FileNotFoundError, NotADirectoryError):
         return None

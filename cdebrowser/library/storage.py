@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 from cdebrowser.engine import copies, queries
-from cdebrowser.engine.registry import METHODS
+from cdebrowser.engine.registry import METHODS, make_method
 from cdebrowser.errors import Error
 from cdebrowser.library.features import DEFAULT_FEATURES
 from cdebrowser.library.library import Library
 
+_MATRIX, _OTHER_MATRICES = "matrix", "other matrices"  # of the default method, and of any other settings
 _PURPOSES = {feature.name: "Part, colors and sketch" for feature in queries.FEATURES} | {
     feature.name: "Duplicates" for feature in copies.FEATURES
 }
@@ -29,6 +30,11 @@ def stored_items(library: Library) -> list[Stored]:
         name = key.split()[0]
         users = ", ".join(method.label for method in METHODS.values() if method().feature.name == name)
         items.append(Stored(key, users or _PURPOSES.get(name, "Nothing"), pictures, size, key not in needed))
+    matrices, usual = library.cache.models.sizes(), make_method().matrix_key
+    for name, keys in ((_MATRIX, matrices.keys() & {usual}), (_OTHER_MATRICES, matrices.keys() - {usual})):
+        if keys:
+            size = sum(matrices[key] for key in keys)
+            items.append(Stored(name, "A quick start", len(library), size, name == _OTHER_MATRICES))
     return items
 
 
@@ -37,7 +43,12 @@ def clear(library: Library, keys: list[str]) -> None:
     for key in keys:
         if key not in clearable:
             raise Error(f"{key!r} cannot be cleared. These can: {', '.join(map(repr, clearable)) or 'none'}.")
-        library.cache.descriptors.clear(key)
+    for key in keys:
+        if key == _OTHER_MATRICES:
+            for other in library.cache.models.sizes().keys() - {make_method().matrix_key}:
+                library.cache.models.clear(other)
+        else:
+            library.cache.descriptors.clear(key)
     library.searcher.matrices.clear()
     library.cache.reclaim()
 

@@ -1,5 +1,6 @@
 """Comparing folders on disk with the cache: what is new, what changed and what is gone."""
 
+import errno
 import os
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
@@ -13,6 +14,9 @@ from cdebrowser.store.files import Files
 from cdebrowser.store.records import Directory, KnownFile, NewFile, Stamp
 
 _PLACEHOLDER = "It is only in the cloud. Make it available offline to index it."
+# What a dropped network share or a pulled drive answers, where it does not simply vanish.
+_DISCONNECTED = {errno.ENOTCONN, errno.ESTALE, errno.EHOSTDOWN, errno.EHOSTUNREACH, errno.ENODEV, errno.ENXIO}
+_WINDOWS_NOT_READY = 21
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +45,7 @@ class Survey:
 
     def run(self, folders: Sequence[bytes]) -> Iterator[list[Pending]]:
         """The files that need reading, a directory at a time."""
+        folders = list(dict.fromkeys(map(self._nearest_present, folders)))
         for folder in folders:
             self._unvisited |= {known.path: known for known in self._files.directories_below(folder)}
         for folder in folders:
@@ -48,8 +53,25 @@ class Survey:
                 yield self._compare(visit)
         self._close_unvisited()
 
+    def revive_emptied(self) -> None:
+        """Once what is gone has been removed: a folder whose pictures all moved away is not offline."""
+        for folder in list(self._report.offline):
+            path = os.fsencode(folder)
+            if not self._holds_files(path) and os.path.isdir(path):
+                self._files.mark_directory(path, mount=False, offline=False, failure=None)
+                self._report.offline.remove(folder)
+
+    def _nearest_present(self, folder: bytes) -> bytes:
+        """Only from above can a deleted folder be told from one on an unplugged drive."""
+        while folder not in self._roots and is_within_any(folder, self._roots) and not os.path.isdir(folder):
+            folder = os.path.dirname(folder)
+        return folder
+
     def _compare(self, visit: Visit) -> list[Pending]:
         if isinstance(visit.error, FileNotFoundError | NotADirectoryError):
+            return []
+        if visit.error and _is_disconnected(visit.error):
+            self._keep(visit.path)
             return []
         if visit.error:
             reason = f"This folder could not be read: {visit.error.strerror}."
@@ -125,3 +147,7 @@ class Survey:
     def _note_gone(self, files: Collection[KnownFile]) -> None:
         self.gone_files += [file.id for file in files]
         self.gone_pictures.update(file.picture for file in files if file.picture)
+
+
+def _is_disconnected(error: OSError) -> bool:
+    return error.errno in _DISCONNECTED or getattr(error, "winerror", None) == _WINDOWS_NOT_READY

@@ -14,6 +14,8 @@ Connection = sqlite3.Connection
 
 _LOCK_WAIT_SECONDS = 60
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+# Damage to the stored schema or to a text has no code of its own.
+_DAMAGE_WORDS = ("no such table", "no such column", "unsupported file format", "Could not decode")
 _NOT_WRITABLE = "cannot be written. Check its permissions, or choose another cache folder."
 # Faults of the surroundings. Any other SQLite error is a bug and is raised as it is.
 _FAULTS = {
@@ -68,12 +70,12 @@ class Database:
                 self._give_back(connection, opened_file)
         except sqlite3.Error as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if code in _DAMAGE:
+            if code in _DAMAGE or str(error).startswith(_DAMAGE_WORDS):
                 raise self.on_damage(opened_file) from error
             if code in _FAULTS:
                 raise StorageError(f"{self.path} {_FAULTS[code]}") from error
             raise
-        except DamagedError as error:
+        except (DamagedError, UnicodeDecodeError) as error:  # SQLite quotes broken bytes in its messages
             raise self.on_damage(opened_file) from error
 
     def on_damage(self, opened_file: int | None) -> DamagedError:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cdebrowser.store import descriptors
-from cdebrowser.store.database import Connection, Database
+from cdebrowser.store.database import Connection, DamagedError, Database
 from cdebrowser.store.records import Directory, FileRow, KnownFile, NewFile, Stamp, tiebreak_of
 from cdebrowser.store.sql import BELOW, LISTED, below, listed, numbers
 
@@ -47,14 +47,17 @@ class Files:
             joined = ", ".join(f"group_concat(c{n})" for n in range(len(_COLUMNS)))
             named = ", ".join(f"{column} AS c{n}" for n, column in enumerate(_COLUMNS))
             while True:
+                last = int(pages[-1][0].max(initial=0))
                 page = connection.execute(
                     f"""SELECT {joined} FROM (SELECT {named} FROM files f CROSS JOIN pictures p
                         ON p.id = f.picture WHERE f.id > ? ORDER BY f.id LIMIT {_PAGE})""",
-                    (int(pages[-1][0].max(initial=0)),),
+                    (last,),
                 ).fetchone()
                 if page[0] is None:
                     return Listing(revision, _directories(connection), np.concatenate(pages, axis=1))
                 pages.append(np.stack([numbers(column) for column in page]))
+                if pages[-1][0].min() <= last:  # rows out of order would be read forever
+                    raise DamagedError
 
     def directories(self) -> list[Directory]:
         with self._database.connection() as connection:
@@ -148,8 +151,10 @@ class Files:
         rows = self._fetch(f"SELECT * FROM directories WHERE {BELOW}", *below(folder))
         return [Directory(*row) for row in rows]
 
-    def remove(self, files: Sequence[int] = (), directories: Sequence[int] = ()) -> None:
-        """Remove files and whole directories, and then every picture that no file holds."""
+    def remove(
+        self, files: Sequence[int] = (), directories: Sequence[int] = (), *, sweep: bool = True
+    ) -> None:
+        """Remove files and whole directories. `sweep` then removes every picture that no file holds."""
         if files or directories:
             with self._database.writing() as connection:
                 connection.execute(f"DELETE FROM files WHERE id IN {LISTED}", (listed(files),))
@@ -157,7 +162,7 @@ class Files:
                 connection.execute(f"DELETE FROM directories WHERE id IN {LISTED}", (listed(directories),))
                 _advance(connection, rewritten=True)
         # In slices, so that other programs get their turn to write.
-        while released := self._fetch("SELECT picture FROM released LIMIT 2000"):
+        while sweep and (released := self._fetch("SELECT picture FROM released LIMIT 2000")):
             with self._database.writing() as connection:
                 _sweep(connection, listed(row[0] for row in released))
 

@@ -48,6 +48,18 @@ class Models:
                 (number, _pack(block), key, stamp),
             )
 
+    def sizes(self) -> dict[str, int]:
+        """The bytes of each model with its matrix."""
+        query = """SELECT key, length(arrays) + (SELECT total(length(arrays)) FROM blocks WHERE key = m.key)
+            FROM models m"""
+        with self._database.connection() as connection:
+            return {key: int(size) for key, size in connection.execute(query)}
+
+    def clear(self, key: str) -> None:
+        with self._database.writing() as connection:
+            connection.execute("DELETE FROM blocks WHERE key = ?", (key,))
+            connection.execute("DELETE FROM models WHERE key = ?", (key,))
+
     def mark_settled(self, key: str, revision: int) -> None:
         with self._database.writing() as connection:
             connection.execute("UPDATE models SET settled = ? WHERE key = ?", (revision, key))

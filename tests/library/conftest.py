@@ -1,0 +1,28 @@
+import pytest
+
+from cdebrowser import Library, imaging
+from tests.pictures import save_scenes
+
+
+@pytest.fixture
+def photos(tmp_path):
+    """000.png to 002.png, and 003.png and 004.png in `trip`."""
+    folder = tmp_path.resolve() / "photos"
+    save_scenes(folder, 3)
+    save_scenes(folder / "trip", 2, first=3)
+    return folder
+
+
+@pytest.fixture
+def library(tmp_path):
+    with Library(tmp_path / "cache") as library:
+        yield library
+
+
+@pytest.fixture
+def decoded(monkeypatch):
+    """The names of the files that the library has decoded."""
+    names, decode, load = [], imaging.decode, imaging.load
+    monkeypatch.setattr(imaging, "decode", lambda stream, name: names.append(name) or decode(stream, name))
+    monkeypatch.setattr(imaging, "load", lambda image: names.append(image) or load(image))
+    return names
