@@ -48,11 +48,11 @@ DARK = Colors(
     series=_series("#5ca8ff #ffab4a #5fd08c #f583b8 #b99bff #e6d75a #55d3d8 #b5bcc8"),
 )
 LIGHT = Colors(
-    canvas=QColor("#e8eaee"),
+    canvas=QColor("#ebedf1"),
     panel=QColor("#f8f9fb"),
     card=QColor("#ffffff"),
-    control=QColor("#e4e7ec"),
-    line=QColor("#c8cdd6"),
+    control=QColor("#dde1e8"),
+    line=QColor("#c3c9d3"),
     text=QColor("#1b1e24"),
     muted=QColor("#59616e"),
     accent=QColor("#1563c8"),

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Sequence
 from typing import Literal, TypeAlias, TypeVar
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QAbstractItemModel, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -13,9 +13,11 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QTableView,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -73,6 +75,40 @@ def action_button(action: QAction) -> QToolButton:
     made.setDefaultAction(action)
     made.setProperty("kind", "quiet")
     made.setAccessibleName(action.iconText())
+    return made
+
+
+def icon_button(icon: str, name: str, on_click: Callable[[], object] | None = None) -> QToolButton:
+    made = QToolButton()
+    made.setIcon(theme.icon(icon))
+    made.setProperty("kind", "quiet")
+    made.setAccessibleName(name)
+    made.setToolTip(tooltip(name))
+    if on_click:
+        made.clicked.connect(lambda: on_click())
+    return made
+
+
+def menu_button(icon: str, name: str, menu: QMenu) -> QToolButton:
+    made = icon_button(icon, name)
+    made.setMenu(menu)
+    made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    return made
+
+
+def table_view(name: str, model: QAbstractItemModel) -> QTableView:
+    """Read-only, and selected by rows."""
+    made = QTableView()
+    made.setAccessibleName(name)
+    made.setModel(model)
+    made.setShowGrid(False)
+    made.setWordWrap(False)
+    made.setTabKeyNavigation(False)
+    made.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
+    made.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+    made.verticalHeader().hide()
+    made.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+    made.horizontalHeader().setHighlightSections(False)
     return made
 
 

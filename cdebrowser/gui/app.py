@@ -1,0 +1,53 @@
+"""Starting and ending the window's process."""
+
+import gc
+import os
+import signal
+import sys
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from cdebrowser import __version__
+from cdebrowser.gui.window import MainWindow
+from cdebrowser.library.crash_log import message_for
+from cdebrowser.library.library import Library
+from cdebrowser.locations import CACHE_VARIABLE, resource
+
+
+def create_application() -> QApplication:
+    application = QApplication.instance() or QApplication(["cdebrowser"])
+    assert isinstance(application, QApplication)
+    application.setApplicationName("CDE Browser")
+    application.setApplicationVersion(__version__)
+    application.setDesktopFileName("cdebrowser")
+    application.setWindowIcon(QIcon(str(resource("icon.png"))))
+    # The GUI thread needs the interpreter for every cell that it paints, and should not wait long for it.
+    sys.setswitchinterval(0.001)
+    return application
+
+
+def run(cache_dir: str | None, folder: str | None, query: str | None, *, demo: bool) -> None:
+    if cache_dir:
+        os.environ[CACHE_VARIABLE] = cache_dir  # the log file follows it too
+    application = create_application()
+    with Library() as library:
+        window = MainWindow(library)
+
+        def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+            window.notices.say(message_for(error, library.locations))
+
+        sys.excepthook = report
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: QTimer.singleShot(0, application.closeAllWindows))
+        window.show()
+        if demo:
+            window.commands.samples.trigger()
+        window.open(
+            *(Path(os.path.abspath(os.path.expanduser(one))) if one else None for one in (folder, query))
+        )
+        gc.freeze()  # a full collection would otherwise walk every imported module, and stall the window
+        application.exec()

@@ -1,0 +1,195 @@
+"""The Compare tab: a row of top results for each chosen method."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QMenu, QStackedLayout
+
+from cdebrowser.engine.contract import Method
+from cdebrowser.engine.registry import METHODS, make_method
+from cdebrowser.gui.compare.row import Row, Strip
+from cdebrowser.gui.kit import dialogs, theme
+from cdebrowser.gui.kit.jobs import Runner
+from cdebrowser.gui.kit.widgets import STRETCH, Placeholder, button, column, row, scrolling, surface
+from cdebrowser.gui.search.focus import Focus
+from cdebrowser.gui.search.method_popup import MethodPopup
+from cdebrowser.gui.search.results import Card, Results, find_results
+from cdebrowser.gui.search.session import Session
+from cdebrowser.gui.thumbnails import Thumbnails
+from cdebrowser.library.searcher import Searcher
+
+
+class CompareView(QFrame):
+    """Rows are answered one after another, so that the quick ones do not wait for a slow one."""
+
+    answered = Signal()
+    strip_added = Signal(object)
+
+    def __init__(self, searcher: Searcher, thumbnails: Thumbnails, session: Session, focus: Focus) -> None:
+        super().__init__()
+        self.setProperty("surface", "canvas")
+        self._searcher, self._thumbnails, self._session, self._focus = searcher, thumbnails, session, focus
+        self.rows: list[Row] = []
+        self._waiting: list[Row] = []
+        self._asked: tuple[object, ...] = ()
+        self._card: Card | None = None
+        self._active: Row | None = None
+        self._hovered: Path | None = None
+        self.runner = Runner(self)
+        self.runner.succeeded.connect(self._show)
+        self.runner.failed.connect(self._fail)
+        self.add_button = button("Add a method")
+        self.add_button.setIcon(theme.icon("add"))
+        self.add_button.setMenu(menu := QMenu(self))
+        for name, method in METHODS.items():
+            menu.addAction(method.label, partial(self._add_named, name)).setStatusTip(method.summary)
+        self._list = column(margin=theme.TIGHT, gap=0)
+        self.figure = surface(self._list, "canvas")
+        self.save_button = button(
+            "Save as PNG or SVG…", lambda: dialogs.save_figure(self.figure, "comparison")
+        )
+        buttons = row(self.add_button, STRETCH, self.save_button, margin=theme.GAP)
+        self._content = surface(column(scrolling(surface(column(self.figure, STRETCH))), buttons, gap=0))
+        self.placeholder = Placeholder(buttons=[button("Try again", self._ask_again)])
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self._content)
+        self._pages.addWidget(self.placeholder)
+
+    @property
+    def methods(self) -> list[Method]:
+        return [one.method for one in self.rows]
+
+    @property
+    def strip(self) -> Strip | None:
+        return self._active.strip if self._active else None
+
+    @property
+    def status(self) -> str:
+        return "Point at a picture to find it in the other rows. Click it to see why it matched."
+
+    def add(self, methods: Sequence[Method]) -> None:
+        for method in methods:
+            added = Row(method, self._thumbnails)
+            added.strip.hovered.connect(self._hover)
+            added.strip.card_chosen.connect(partial(self._inspect, added))
+            added.why_button.clicked.connect(partial(self._explain, added))
+            added.settings_button.clicked.connect(partial(self._open_settings, added))
+            added.remove_button.clicked.connect(partial(self._remove, added))
+            self._list.addWidget(added)
+            self.rows.append(added)
+            self.strip_added.emit(added.strip)
+        self.setTabOrder(self.rows[-1].strip if self.rows else self, self.add_button)
+        self.setTabOrder(self.add_button, self.save_button)
+
+    def follow(self) -> None:
+        session = self._session
+        asked = (session.request, session.options.k, session.scope)
+        if asked != self._asked:
+            if not (self._focus.results and self._focus.results.request.same_source(session.request)):
+                self._card = None
+            elif not self._asked:
+                self._card = self._focus.card
+            self._asked, self._active = asked, None
+            self._ask(self.rows)
+        elif self._active:
+            self._inspect(self._active, self._card)
+
+    def refresh(self) -> None:
+        if self._asked and not self._waiting:
+            self._waiting = list(self.rows)
+            self._next()
+
+    def leave(self) -> None:
+        self.runner.cancel()
+        self._asked, self._waiting = (), []
+
+    def stop(self) -> None:
+        self._say("Comparison canceled", "What was worked out so far is kept for the next try.")
+
+    def inspect_query(self) -> None:
+        if self._active:
+            self._inspect(self._active, None)
+
+    def _ask(self, rows: Sequence[Row]) -> None:
+        for one in rows:
+            one.strip.show_results(None)
+        self._waiting = [one for one in self.rows if one in rows or one in self._waiting]
+        self._pages.setCurrentWidget(self._content)
+        self._point_out()
+        self._next()
+
+    def _ask_again(self) -> None:
+        self._ask([one for one in self.rows if not one.strip.results])
+
+    def _next(self) -> None:
+        if not self._waiting:
+            self.runner.cancel()
+            return
+        session = self._session
+        arguments = (session.request, self._waiting[0].method, session.options.k, session.scope)
+        self.runner.start(partial(find_results, self._searcher, *arguments, self._focus.results))
+
+    def _show(self, results: Results) -> None:
+        done = self._waiting.pop(0)
+        done.strip.show_results(results)
+        self._next()
+        if self._active in (None, done):
+            self._inspect(done, self._card or next(iter(results.cards), None))
+        self._point_out()
+        self.answered.emit()
+
+    def _fail(self, message: str) -> None:
+        self._say("The comparison did not work", message)
+
+    def _say(self, title: str, text: str) -> None:
+        self.placeholder.say(title, text)
+        self._pages.setCurrentWidget(self.placeholder)
+
+    def _inspect(self, chosen: Row, card: Card | None) -> None:
+        results = chosen.strip.results
+        own = results.card_of(card.hit.path) if results and card else None
+        self._active, self._card = chosen, own or card
+        for one in self.rows:
+            if one.strip.card is not (wanted := own if one is chosen else None):
+                one.strip.select_card(wanted)
+        self._focus.show(results, self._card)
+        self._point_out()
+
+    def _explain(self, chosen: Row) -> None:
+        self._inspect(chosen, self._card)
+        chosen.strip.scrollTo(chosen.strip.currentIndex())
+
+    def _hover(self, path: Path | None) -> None:
+        if path != self._hovered:
+            self._hovered = path
+            self._point_out()
+
+    def _point_out(self) -> None:
+        for one in self.rows:
+            one.point_out(self._hovered, self._card.hit.path if self._card else None)
+            one.remove_button.setEnabled(len(self.rows) > 1)
+
+    def _add_named(self, name: str) -> None:
+        self.add([make_method(name)])
+        self._ask(self.rows[-1:])
+
+    def _open_settings(self, chosen: Row) -> None:
+        popup = MethodPopup(chosen.method, self)
+        popup.changed.connect(partial(self._change, chosen))
+        popup.open_below(chosen.settings_button)
+
+    def _change(self, chosen: Row, method: Method) -> None:
+        chosen.method = method
+        if chosen is self._active:
+            self._focus.look_ahead(method)
+        self._ask([chosen])
+
+    def _remove(self, gone: Row) -> None:
+        self.rows.remove(gone)
+        gone.hide()
+        gone.deleteLater()
+        self._ask([])
+        if gone is self._active:
+            self._inspect(self.rows[0], self._card)

@@ -1,0 +1,129 @@
+"""All of the inspector's pictures, words and plots, laid out narrow or wide."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from cdebrowser.engine.contract import Method
+from cdebrowser.engine.parameters import parameters_of
+from cdebrowser.gui.inspector.inspection import Inspection
+from cdebrowser.gui.inspector.pictures import PairPictures, Stages
+from cdebrowser.gui.inspector.plots import BinPlot, DetailPlot
+from cdebrowser.gui.inspector.score_charts import PartsBar, PartsList
+from cdebrowser.gui.inspector.sentence import explain
+from cdebrowser.gui.kit import theme
+from cdebrowser.gui.kit.widgets import STRETCH, column, icon_button, label, row, surface
+
+_PITCH = 22  # the least width of one color's pair of bars
+
+
+class Figure(QWidget):
+    bin_chosen = Signal(int)
+
+    def __init__(self, *, wide: bool) -> None:
+        super().__init__()
+        self.setAccessibleName("Why it matched")
+        self.inspection: Inspection | None = None
+        self._bins: list[int] = []
+        self._first = 0
+        self._columns = 2 if wide else 1
+        self.summary = label(role="strong", wrap=True)
+        self.sentence, self.offline_note = label(wrap=True), label(role="muted", wrap=True)
+        self.dropped_note = label(role="muted", wrap=True)
+        self.pictures, self.stages = PairPictures(), Stages()
+        self.cues, self.parts = PartsList(), PartsBar()
+        self.values, self.shares, self.detail = BinPlot(shares=False), BinPlot(shares=True), DetailPlot()
+        self._charts = (
+            self.pictures,
+            self.stages,
+            self.cues,
+            self.parts,
+            self.values,
+            self.shares,
+            self.detail,
+        )
+        self.page_label = label(role="muted")
+        self.earlier = icon_button("left", "Larger colors", lambda: self._turn(-1))
+        self.later = icon_button("right", "Smaller colors", lambda: self._turn(1))
+        self._pager = surface(row(self.page_label, STRETCH, self.earlier, self.later, gap=0))
+        story = (self.summary, self.pictures, self.offline_note, self.sentence, self.cues, self.parts)
+        plots = (self.values, self.shares, self._pager, self.dropped_note, self.detail)
+        if wide:
+            self._plots = surface(column(*plots, STRETCH, gap=theme.MARGIN))
+            halves = row(
+                column(*story, self.stages, STRETCH, gap=theme.MARGIN), self._plots, gap=2 * theme.MARGIN
+            )
+            halves.setStretch(0, 1)
+            halves.setStretch(1, 1)
+            halves.setContentsMargins(*[theme.MARGIN] * 4)
+            self.setLayout(halves)
+        else:
+            self._plots = surface(column(*plots, gap=theme.GAP))
+            whole = column(*story, self._plots, self.stages, STRETCH, gap=10)
+            whole.setContentsMargins(theme.MARGIN, 0, theme.MARGIN, theme.MARGIN)
+            self.setLayout(whole)
+        for chart in self._charts:
+            chart.bin_chosen.connect(self.bin_chosen)
+
+    def show_inspection(self, inspection: Inspection) -> None:
+        before, self.inspection = self.inspection, inspection
+        for chart in self._charts:
+            chart.show_inspection(inspection)
+        self._plots.setVisible(bool(inspection.measured))
+        unread = [side.name for side in inspection.sides if not side.original]
+        notes = {
+            self.summary: _summary(inspection),
+            self.sentence: explain(inspection),
+            self.dropped_note: _dropped(inspection),
+            self.offline_note: f"Shown from the thumbnail, as {' and '.join(unread)} cannot be read now."
+            * bool(unread),
+        }
+        for note, text in notes.items():
+            note.setText(text)
+            note.setVisible(bool(text))
+        self._bins = list(dict.fromkeys(bin for one in inspection.measured for bin in one.bins_by_share))
+        if inspection.bin in self._bins and not (before and before.bin == inspection.bin):
+            self._first = self._bins.index(inspection.bin)
+        self._turn(0)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._turn(0)
+
+    def _turn(self, pages: int) -> None:
+        if not self._bins:
+            return
+        width = self.width() / self._columns
+        slots = max(6, int((width - 2 * theme.MARGIN - self.shares.plot_area().left()) // _PITCH))
+        page = min(max(self._first // slots + pages, 0), (len(self._bins) - 1) // slots)
+        first = page * slots
+        self._first = first if pages else self._first
+        for plot in (self.values, self.shares):
+            plot.show_bins(self._bins, first, min(slots, max(len(self._bins), 8)))
+        last = min(first + slots, len(self._bins))
+        self.page_label.setText(f"Colors {first + 1}–{last} of {len(self._bins)}, largest first")
+        self.earlier.setEnabled(first > 0)
+        self.later.setEnabled(last < len(self._bins))
+
+
+def _summary(inspection: Inspection) -> str:
+    """Names the method and its changed settings, so that a saved figure stands alone."""
+    matcher = inspection.matcher
+    changed = [
+        f"{one.name} {matcher.settings[one.name]}"
+        for one in parameters_of(matcher)
+        if isinstance(matcher, Method) and matcher.settings[one.name] != one.default
+    ]
+    parts = [f"{matcher.label} ({', '.join(changed)})" if changed else matcher.label]
+    parts += [f"score {inspection.comparison.score:.0%}"] if inspection.comparison else []
+    parts += [f"rank {inspection.rank}"] if inspection.rank else []
+    return " · ".join(parts)
+
+
+def _dropped(inspection: Inspection) -> str:
+    counts = [int(one.profile.dropped.sum()) for one in inspection.measured]
+    if not any(counts):
+        return ""
+    where = " and ".join(
+        f"{count} in the {who}" for count, who in zip(counts, ("query", "match"), strict=False)
+    )
+    return f"Colors dropped as rare and scattered: {where}. Their bars are marked ×."

@@ -1,0 +1,141 @@
+"""The inspector's pictures: the pair side by side, and a method's further stages."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtWidgets import QSizePolicy
+
+from cdebrowser.engine.visuals import SHARE
+from cdebrowser.gui.inspector.inspection import Inspection
+from cdebrowser.gui.kit import theme
+from cdebrowser.gui.kit.charts import Chart, draw_text
+from cdebrowser.gui.kit.grid import draw_picture
+from cdebrowser.gui.kit.images import fitted
+from cdebrowser.gui.search.overlays import draw_box, draw_overlay
+from cdebrowser.gui.search.parts import color_of, name_of
+
+
+class InspectorChart(Chart):
+    """A part of the inspector. Its height follows its width."""
+
+    bin_chosen = Signal(int)
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.inspection: Inspection | None = None
+        policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        policy.setHeightForWidth(True)
+        self.setSizePolicy(policy)
+
+    @property
+    def line(self) -> int:
+        return self.fontMetrics().height() + 4
+
+    def applies_to(self, inspection: Inspection) -> bool:
+        return True
+
+    def bin_at(self, point: QPointF) -> int | None:
+        return None
+
+    def show_inspection(self, inspection: Inspection) -> None:
+        self.inspection = inspection if self.applies_to(inspection) else None
+        self.setVisible(bool(self.inspection))
+        self.updateGeometry()
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(280, self.heightForWidth(self.width()))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if (bin := self.bin_at(event.position())) is not None:
+            self.bin_chosen.emit(bin)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        pickable = self.bin_at(event.position()) is not None
+        self.setCursor(Qt.CursorShape.PointingHandCursor if pickable else Qt.CursorShape.ArrowCursor)
+        super().mouseMoveEvent(event)
+
+
+class PairPictures(InspectorChart):
+    def __init__(self) -> None:
+        super().__init__("Query and match")
+        self.overlays = True
+
+    def heightForWidth(self, width: int) -> int:
+        sides = self.inspection.sides if self.inspection else []
+        tallness = max((side.size.height() / side.size.width() for side in sides), default=0.66)
+        limit = 0.9 if len(sides) > 1 else 0.62
+        return round(_slot_width(width, len(sides)) * min(max(tallness, 0.3), limit)) + self.line
+
+    def frames(self) -> list[QRectF]:
+        sides = self.inspection.sides if self.inspection else []
+        width = _slot_width(self.width(), len(sides))
+        return [
+            fitted(side.size, QRectF(place * (width + theme.GAP), 0, width, self.height() - self.line))
+            for place, side in enumerate(sides)
+        ]
+
+    def draw(self, painter: QPainter, area: QRectF) -> None:
+        if not (inspection := self.inspection):
+            return
+        width = _slot_width(self.width(), len(inspection.sides))
+        for place, (side, frame) in enumerate(zip(inspection.sides, self.frames(), strict=True)):
+            painter.drawImage(frame, side.image)
+            color = color_of(inspection.bin, side.measured.profile) if side.measured else None
+            if self.overlays and side.overlay and color:
+                draw_overlay(painter, side.overlay, frame, side.size, color)
+            if self.overlays and side.box:
+                draw_box(painter, side.box, frame)
+            caption = QRectF(place * (width + theme.GAP), area.bottom() - self.line, width, self.line + 2)
+            draw_text(painter, caption, f"{'Match' if place else 'Query'}: {side.name}", theme.colors().muted)
+
+    def bin_at(self, point: QPointF) -> int | None:
+        found = self._pixel_at(point)
+        return found[0] if found else None
+
+    def hover_lines(self, point: QPointF) -> Sequence[str]:
+        found = self._pixel_at(point)
+        return [found[1]] if found else []
+
+    def _pixel_at(self, point: QPointF) -> tuple[int, str] | None:
+        for side, frame in zip(self.inspection.sides if self.inspection else [], self.frames(), strict=True):
+            if side.bins is not None and side.measured and frame.contains(point):
+                spot = (point - frame.topLeft()) * (side.size.width() / frame.width())
+                x, y = min(int(spot.x()), side.size.width() - 1), min(int(spot.y()), side.size.height() - 1)
+                bin, profile = int(side.bins[y, x]), side.measured.profile
+                if (color := color_of(bin, profile)) and (place := profile.find(bin)) is not None:
+                    return bin, f"{name_of(color)}, {SHARE.text(profile.shares[place])} of this picture"
+        return None
+
+
+class Stages(InspectorChart):
+    """One row for each stage, with the query on the left."""
+
+    def __init__(self) -> None:
+        super().__init__("The method's stages")
+
+    def applies_to(self, inspection: Inspection) -> bool:
+        return bool(inspection.query.stages)
+
+    def heightForWidth(self, width: int) -> int:
+        return len(self.inspection.query.stages) * self._row_height(width) if self.inspection else 0
+
+    def draw(self, painter: QPainter, area: QRectF) -> None:
+        width, height = _slot_width(self.width(), 2), self._row_height(self.width())
+        for across, side in enumerate(self.inspection.sides if self.inspection else []):
+            for down, (text, image) in enumerate(side.stages):
+                slot = QRectF(
+                    across * (width + theme.GAP), down * height, width, height - self.line - theme.TIGHT
+                )
+                draw_picture(painter, slot, image)
+                draw_text(
+                    painter, QRectF(slot.left(), slot.bottom(), width, self.line), text, theme.colors().muted
+                )
+
+    def _row_height(self, width: int) -> int:
+        return round(min(_slot_width(width, 2) * 2 / 3, 170)) + self.line + theme.TIGHT
+
+
+def _slot_width(width: int, count: int) -> float:
+    return (width - theme.GAP) / 2 if count > 1 else width

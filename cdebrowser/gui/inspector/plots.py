@@ -1,0 +1,248 @@
+"""The inspector's plots. The query's bars are filled and the match's are hollow."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen, QPolygonF
+
+from cdebrowser.engine.visuals import SHARE
+from cdebrowser.gui.inspector.inspection import Inspection
+from cdebrowser.gui.inspector.pictures import InspectorChart
+from cdebrowser.gui.kit import theme
+from cdebrowser.gui.kit.charts import CENTER, draw_text, draw_value_axis, nice_ticks
+from cdebrowser.gui.search.parts import name_of
+
+_WHO = ("query", "match")
+
+
+class Column(NamedTuple):
+    name: str
+    color: QColor
+    values: list[float | None]  # the query's, then the match's; None where the color is absent
+    dropped: Sequence[bool] = (False, False)
+    bin: int | None = None
+
+
+class PairPlot(InspectorChart):
+    """Subclasses fill in the fields, and draw what is under the axis."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.title, self.measure = "", SHARE
+        self.columns: list[Column] = []
+        self.slots = 1
+        self.top = 1.0
+        self.curve = False
+
+    def foot_height(self) -> int:
+        raise NotImplementedError
+
+    def draw_foot(self, painter: QPainter, plot: QRectF) -> None:
+        raise NotImplementedError
+
+    def heightForWidth(self, width: int) -> int:
+        return self.line + 10 + max(72, min(130, width // 5)) + self.foot_height()
+
+    def plot_area(self) -> QRectF:
+        left = self.fontMetrics().horizontalAdvance("100%") + 4
+        return QRectF(self.rect()).adjusted(left, self.line + 10, -1, -self.foot_height())
+
+    def slot(self, place: int) -> QRectF:
+        plot = self.plot_area()
+        return QRectF(
+            plot.left() + place * plot.width() / self.slots,
+            plot.top(),
+            plot.width() / self.slots,
+            plot.height(),
+        )
+
+    def column_at(self, point: QPointF) -> Column | None:
+        place = math.floor((point.x() - self.slot(0).left()) / self.slot(0).width())
+        return self.columns[place] if 0 <= place < len(self.columns) and point.y() > self.line else None
+
+    def describe(self, column: Column) -> list[str]:
+        lines = [column.name]
+        for who, value, dropped in zip(_WHO, column.values, column.dropped, strict=False):
+            text = "color absent" if value is None else self.measure.text(value)
+            lines.append(f"{who.capitalize()}: {text}{', dropped' if dropped else ''}")
+        return lines
+
+    def hover_lines(self, point: QPointF) -> Sequence[str]:
+        return self.describe(column) if (column := self.column_at(point)) else []
+
+    def draw(self, painter: QPainter, area: QRectF) -> None:
+        if not self.inspection:
+            return
+        plot, ticks = self.plot_area(), nice_ticks(0, self.top or 1, 4)
+        # A known ceiling is the top itself, so that a full bar means the most that is possible.
+        top = self.measure.ceiling or ticks[-1]
+        percent = self.measure.unit == "%"
+        shown = [tick for tick in ticks if tick <= top]
+        draw_value_axis(
+            painter, plot, shown, 0, top, lambda tick: f"{100 * tick:g}%" if percent else f"{tick:g}"
+        )
+        if self.curve:
+            self._draw_curves(painter, top)
+        else:
+            for place, column in enumerate(self.columns):
+                self._draw_bars(painter, self.slot(place), column, top)
+        self.draw_foot(painter, plot)
+        room = self._draw_legend(painter, area) if self.inspection.match else area.width()
+        painter.setFont(theme.font(bold=True))
+        draw_text(painter, QRectF(0, 0, room, self.line), self.title, theme.colors().text)
+
+    def _draw_bars(self, painter: QPainter, slot: QRectF, column: Column, top: float) -> None:
+        width = min(26, 0.84 * slot.width() / len(column.values))
+        left = slot.center().x() - width * len(column.values) / 2
+        for side, value in enumerate(column.values):
+            if value is not None:
+                rise = max(1, slot.height() * min(1, value / top))
+                bar = QRectF(left + side * width + 0.5, slot.bottom() - rise, max(1, width - 2), rise)
+                _style(painter, column.color, hollow=bool(side))
+                painter.drawRect(bar)
+                if column.dropped[side]:
+                    mark = QRectF(bar.center().x() - 8, bar.top() - 12, 16, 12)
+                    draw_text(painter, mark, "×", theme.colors().bad, CENTER)
+
+    def _draw_curves(self, painter: QPainter, top: float) -> None:
+        color = self.columns[0].color
+        for side in range(len(self.columns[0].values)):
+            points = [
+                QPointF(slot.center().x(), slot.bottom() - slot.height() * (column.values[side] or 0) / top)
+                for slot, column in zip(map(self.slot, range(self.slots)), self.columns, strict=True)
+            ]
+            painter.setPen(
+                QPen(theme.edge_for(color), 1.6, Qt.PenStyle.DashLine if side else Qt.PenStyle.SolidLine)
+            )
+            painter.drawPolyline(QPolygonF(points))
+            _style(painter, color, hollow=bool(side))
+            for point in points:
+                painter.drawEllipse(point, 3.5, 3.5)
+
+    def _draw_legend(self, painter: QPainter, area: QRectF) -> float:
+        """Returns where it begins."""
+        right, muted = area.width(), theme.colors().muted
+        for side in (1, 0):
+            width = painter.fontMetrics().horizontalAdvance(_WHO[side]) + 1
+            draw_text(painter, QRectF(right - width, 0, width, self.line), _WHO[side], muted)
+            _style(painter, muted, hollow=bool(side))
+            painter.drawRect(QRectF(right - width - 11.5, self.line // 2 - 3.5, 7, 7))
+            right -= width + 20
+        return right
+
+
+class BinPlot(PairPlot):
+    """The method's own measure, or the share, for a run of colors."""
+
+    def __init__(self, *, shares: bool) -> None:
+        super().__init__("Share of each color" if shares else "The method's value for each color")
+        self._shares = shares
+        self._all_bins: list[int] = []
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+    def applies_to(self, inspection: Inspection) -> bool:
+        return bool(inspection.measured) and (self._shares or inspection.measured[0].view.measure != SHARE)
+
+    def show_bins(self, all_bins: list[int], first: int, slots: int) -> None:
+        if not (inspection := self.inspection):
+            return
+        self._all_bins, self.slots = all_bins, slots
+        self.measure = measure = SHARE if self._shares else inspection.measured[0].view.measure
+        unit = f" ({measure.unit})" if measure.unit not in ("", "%") else ""
+        self.title = "Share of the picture" if self._shares else f"{measure.label}{unit}"
+        self.columns = [self._column(inspection, bin) for bin in all_bins[first : first + slots]]
+        self.top = measure.ceiling or max(value or 0 for column in self.columns for value in column.values)
+        chosen = [self.describe(column) for column in self.columns if column.bin == inspection.bin]
+        self.setAccessibleDescription(". ".join([self.title, *(chosen[0] if chosen else [])]))
+        self.update()
+
+    def foot_height(self) -> int:
+        return 17
+
+    def draw_foot(self, painter: QPainter, plot: QRectF) -> None:
+        colors = theme.colors()
+        for place, column in enumerate(self.columns):
+            slot = self.slot(place)
+            chip = QRectF(slot.left() + 2.5, plot.bottom() + 5.5, slot.width() - 5, 8)
+            _style(painter, column.color, hollow=False)
+            painter.drawRoundedRect(chip, 2, 2)
+            if self.inspection and column.bin == self.inspection.bin:
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.setPen(QPen(colors.accent if self.hasFocus() else colors.text, 1.6))
+                painter.drawRoundedRect(chip.adjusted(-2, -2, 2, 2), 4, 4)
+
+    def bin_at(self, point: QPointF) -> int | None:
+        return column.bin if (column := self.column_at(point)) else None
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        step = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}.get(Qt.Key(event.key()))
+        if step and self.inspection:
+            bins, bin = self._all_bins, self.inspection.bin
+            self.bin_chosen.emit(bins[(bins.index(bin) + step) % len(bins) if bin in bins else 0])
+        else:
+            super().keyPressEvent(event)
+
+    def _column(self, inspection: Inspection, bin: int) -> Column:
+        values: list[float | None] = []
+        dropped = []
+        for profile in (one.profile for one in inspection.measured):
+            place = profile.find(bin)
+            values.append(
+                None if place is None else float((profile.shares if self._shares else profile.values)[place])
+            )
+            dropped.append(place is not None and bool(profile.dropped[place]))
+        color = inspection.color(bin)
+        assert color
+        return Column(f"{name_of(color)} (bin {bin})", color, values, dropped, bin)
+
+
+class DetailPlot(PairPlot):
+    """The selected color, ring by ring or however the method breaks it down."""
+
+    def __init__(self) -> None:
+        super().__init__("The selected color in detail")
+        self._axis = ""
+
+    def applies_to(self, inspection: Inspection) -> bool:
+        return bool(inspection.query.detail and inspection.color(inspection.bin))
+
+    def show_inspection(self, inspection: Inspection) -> None:
+        details = [side.detail for side in inspection.sides if side.detail]
+        if details and (color := inspection.color(inspection.bin)):
+            first = details[0]
+            self.measure, self.curve, self.slots = first.measure, first.curve, len(first.ticks)
+            unit = f", {first.measure.unit}" if first.measure.unit not in ("", "%") else ""
+            self.title = f"{name_of(color)}, {first.title}"
+            self._axis = f"{first.measure.label}{unit} ↑   {first.axis} →"
+            self.columns = [
+                Column(tick, color, [float(detail.values[place]) for detail in details])
+                for place, tick in enumerate(first.ticks)
+            ]
+            self.top = first.measure.ceiling or max(float(detail.values.max()) for detail in details)
+            self.setAccessibleDescription(f"{self.title}. {self._axis}")
+        super().show_inspection(inspection)
+
+    def foot_height(self) -> int:
+        return 2 * self.line
+
+    def draw_foot(self, painter: QPainter, plot: QRectF) -> None:
+        muted, metrics = theme.colors().muted, painter.fontMetrics()
+        widest = max(metrics.horizontalAdvance(column.name) for column in self.columns) + 5
+        stride = math.ceil(widest / self.slot(0).width())
+        for place in range(0, self.slots, stride):
+            area = QRectF(self.slot(place).center().x() - widest / 2, plot.bottom(), widest, self.line)
+            draw_text(painter, area, self.columns[place].name, muted, CENTER)
+        draw_text(
+            painter,
+            QRectF(0, plot.bottom() + self.line - 2, self.width(), self.line),
+            self._axis,
+            muted,
+            CENTER,
+        )
+
+
+def _style(painter: QPainter, color: QColor, *, hollow: bool) -> None:
+    painter.setBrush(theme.colors().panel if hollow else color)
+    painter.setPen(QPen(theme.edge_for(color), 1.2))

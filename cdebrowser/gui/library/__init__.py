@@ -1,0 +1,1 @@
+"""The library in the window: its folders, its pictures and keeping both up to date."""

@@ -1,0 +1,79 @@
+"""What takes space in the cache, and clearing what can be computed again."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent, QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import QDialog, QHeaderView, QWidget
+
+from cdebrowser.gui.kit import theme
+from cdebrowser.gui.kit.charts import RIGHT
+from cdebrowser.gui.kit.jobs import Runner
+from cdebrowser.gui.kit.widgets import STRETCH, button, column, label, row, table_view
+from cdebrowser.library import storage
+from cdebrowser.library.library import Library
+from cdebrowser.library.paths import printable
+from cdebrowser.progress import Task
+
+_COLUMNS = ("Stored", "Used by", "Pictures", "Size", "Can be cleared")
+
+
+class StorageDialog(QDialog):
+    def __init__(self, library: Library, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Storage")
+        self._library = library
+        self._items: list[storage.Stored] = []
+        self.runner = Runner(self)
+        self.runner.succeeded.connect(self._show)
+        self.runner.failed.connect(self._say)
+        self.summary = label(wrap=True)
+        self._model = QStandardItemModel(0, len(_COLUMNS), self)
+        self._model.setHorizontalHeaderLabels(_COLUMNS)
+        self.table = table_view("Stored data", self._model)
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.table.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
+        self.table.selectionModel().selectionChanged.connect(self._enable)
+        self.clear_button = button("Clear selected", lambda: self._clear(self._selected()))
+        self.clear_all_button = button("Clear all that can be", lambda: self._clear(self._items))
+        hint = label("What you clear is computed again when a search next needs it.", "muted", wrap=True)
+        buttons = row(self.clear_button, self.clear_all_button, STRETCH, button("Close", self.close))
+        self.setLayout(column(self.summary, self.table, hint, buttons, margin=theme.MARGIN))
+        self.resize(860, 420)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._clear([])
+
+    def _selected(self) -> list[storage.Stored]:
+        return [self._items[index.row()] for index in self.table.selectionModel().selectedRows()]
+
+    def _clear(self, items: list[storage.Stored]) -> None:
+        keys = [item.key for item in items if item.clearable]
+
+        def work(task: Task) -> list[storage.Stored]:
+            if keys:
+                storage.clear(self._library, keys)
+            return storage.stored_items(self._library)
+
+        self._say("Clearing…" if keys else "Measuring…")
+        self.runner.start(work, interrupt=False)
+
+    def _say(self, text: str) -> None:
+        self.summary.setText(text)
+        self.clear_button.setEnabled(False)
+        self.clear_all_button.setEnabled(False)
+
+    def _show(self, items: list[storage.Stored]) -> None:
+        self._model.setRowCount(0)
+        self._items = items
+        for item in items:
+            texts = (item.key, item.used_by, f"{item.pictures:,}", storage.size_text(item.bytes))
+            cells = [QStandardItem(text) for text in (*texts, "Yes" if item.clearable else "No")]
+            for cell in cells[2:4]:
+                cell.setData(RIGHT, Qt.ItemDataRole.TextAlignmentRole)
+            self._model.appendRow(cells)
+        total = storage.size_text(sum(item.bytes for item in items))
+        self.summary.setText(f"{total} in {printable(self._library.locations.cache)}")
+        self._enable()
+
+    def _enable(self) -> None:
+        self.clear_button.setEnabled(any(item.clearable for item in self._selected()))
+        self.clear_all_button.setEnabled(any(item.clearable for item in self._items))

@@ -1,0 +1,1 @@
+"""Asking for pictures and showing what was found."""

@@ -1,0 +1,148 @@
+"""Drawing what a method measured over a picture. White on a dark halo reads on any photo."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
+
+from cdebrowser.engine.visuals import Curve, Overlay, Patches, Rings, Spread, Windows
+from cdebrowser.gui.kit import theme
+from cdebrowser.gui.kit.charts import CENTER, draw_text
+from cdebrowser.library.searcher import Box
+
+_WHITE, _BLACK = QColor("white"), QColor("black")
+
+
+def draw_overlay(painter: QPainter, overlay: Overlay, frame: QRectF, size: QSize, color: QColor) -> None:
+    """`frame` is where the working picture of that `size` is shown."""
+    painter.save()
+    painter.setClipRect(frame, Qt.ClipOperation.IntersectClip)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    match overlay:
+        case Rings() | Spread():
+            center, radius = circle_of(overlay, frame, size)
+            _draw_rings(
+                painter, center, radius, overlay.shares.tolist() if isinstance(overlay, Rings) else [1]
+            )
+            painter.setBrush(color)
+            painter.setPen(QPen(_WHITE, 1.8))
+            painter.drawEllipse(center, 4, 4)
+        case Windows():
+            _draw_windows(painter, overlay, frame, color)
+        case Patches():
+            _draw_patches(painter, overlay, frame)
+        case Curve():
+            _draw_curve(painter, overlay, frame, color)
+    painter.restore()
+
+
+def circle_of(overlay: Rings | Spread, frame: QRectF, size: QSize) -> tuple[QPointF, float]:
+    scale = frame.width() / size.width()
+    return frame.topLeft() + QPointF(overlay.x + 0.5, overlay.y + 0.5) * scale, overlay.radius * scale
+
+
+def draw_box(painter: QPainter, box: Box, frame: QRectF) -> None:
+    x, y, width, height = box
+    area = QRectF(
+        frame.left() + x * frame.width(),
+        frame.top() + y * frame.height(),
+        width * frame.width(),
+        height * frame.height(),
+    )
+    outside = QPainterPath()
+    outside.addRect(frame)
+    outside.addRect(area)
+    painter.fillPath(outside, theme.faded(_BLACK, 0.4))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for pen in _pens(2, 1):
+        painter.setPen(pen)
+        painter.drawRect(area)
+
+
+def draw_tag(painter: QPainter, corner: QPointF, text: str, *, room: float) -> None:
+    """A small label whose bottom left is at `corner`."""
+    painter.setFont(theme.font(0.85))
+    metrics = painter.fontMetrics()
+    area = QRectF(0, 0, min(room, metrics.horizontalAdvance(text) + 14), metrics.height() + 4)
+    area.moveBottomLeft(corner)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(theme.faded(_BLACK, 0.75))
+    painter.drawRoundedRect(area, 4, 4)
+    draw_text(painter, area.adjusted(4, 0, -4, 0), text, _WHITE, CENTER)
+
+
+def _pens(width: float, strength: float) -> tuple[QPen, QPen]:
+    return QPen(theme.faded(_BLACK, 0.45 * strength), width + 1.6), QPen(theme.faded(_WHITE, strength), width)
+
+
+def _draw_rings(painter: QPainter, center: QPointF, radius: float, shares: list[float]) -> None:
+    thinning = min(1, radius / len(shares) / 7 + 0.3)
+    for ring, share in enumerate(shares, 1):
+        strength, reach = share / max(shares), radius * ring / len(shares)
+        for pen in _pens((0.7 + 1.3 * strength) * thinning, 0.3 + 0.7 * strength):
+            painter.setPen(pen)
+            painter.drawEllipse(center, reach, reach)
+
+
+def _draw_windows(painter: QPainter, windows: Windows, frame: QRectF, color: QColor) -> None:
+    side = len(windows.shares)
+    width, height = frame.width() / side, frame.height() / side
+    painter.setFont(theme.font(0.8, bold=True))
+    for (down, across), share in np.ndenumerate(windows.shares):
+        cell = QRectF(frame.left() + across * width, frame.top() + down * height, width, height)
+        strength = float(share / windows.shares.max())
+        painter.fillRect(cell, theme.faded(_BLACK, 0.6 * (1 - strength)))
+        painter.fillRect(cell, theme.faded(color, 0.3 * strength))
+        if windows.partners is not None:
+            _draw_haloed(painter, cell, str(windows.partners[down, across] + 1))
+        elif share >= 0.005 and width > 34 and height > 18:
+            _draw_haloed(painter, cell, f"{share:.0%}")
+    lines = [QLineF(n * width, 0, n * width, frame.height()) for n in range(1, side)]
+    lines += [QLineF(0, n * height, frame.width(), n * height) for n in range(1, side)]
+    _draw_lines(painter, [line.translated(frame.topLeft()) for line in lines], 1)
+
+
+def _draw_patches(painter: QPainter, patches: Patches, frame: QRectF) -> None:
+    rows, columns = patches.mask.shape
+    width, height = frame.width() / columns, frame.height() / rows
+    padded = np.pad(patches.mask, 1)
+    upright = np.argwhere(padded[1:-1, 1:] != padded[1:-1, :-1]).tolist()
+    level = np.argwhere(padded[1:, 1:-1] != padded[:-1, 1:-1]).tolist()
+    lines = [QLineF(x * width, y * height, x * width, (y + 1) * height) for y, x in upright]
+    lines += [QLineF(x * width, y * height, (x + 1) * width, y * height) for y, x in level]
+    _draw_lines(painter, [line.translated(frame.topLeft()) for line in lines], 1.6)
+    if not lines:
+        draw_tag(painter, frame.bottomLeft() + QPointF(4, -4), "No large patch", room=frame.width() - 8)
+
+
+def _draw_curve(painter: QPainter, curve: Curve, frame: QRectF, color: QColor) -> None:
+    panel = QRectF(0, 0, min(84, frame.width() - 8), min(58, frame.height() - 8))
+    panel.moveBottomRight(frame.bottomRight() - QPointF(4, 4))
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(theme.faded(_BLACK, 0.72))
+    painter.drawRoundedRect(panel, 4, 4)
+    plot = panel.adjusted(10, 7, -10, -16)
+    step = plot.width() / (len(curve.values) - 1)
+    points = [
+        QPointF(plot.left() + place * step, plot.bottom() - value * plot.height())
+        for place, value in enumerate(curve.values.tolist())
+    ]
+    painter.setFont(theme.font(0.7))
+    for point, tick in zip(points, curve.ticks, strict=True):
+        draw_text(painter, QRectF(point.x() - 10, panel.bottom() - 13, 20, 12), tick, _WHITE, CENTER)
+    painter.setPen(QPen(_WHITE, 1.4))
+    painter.drawPolyline(QPolygonF(points))
+    painter.setBrush(color)
+    for point in points:
+        painter.drawEllipse(point, 2.6, 2.6)
+
+
+def _draw_lines(painter: QPainter, lines: list[QLineF], width: float) -> None:
+    for pen in _pens(width, 0.9) if lines else ():
+        painter.setPen(pen)
+        painter.drawLines(lines)
+
+
+def _draw_haloed(painter: QPainter, cell: QRectF, text: str) -> None:
+    for x, y in ((-1, 0), (1, 0), (0, -1), (0, 1)):
+        draw_text(painter, cell.translated(x, y), text, theme.faded(_BLACK, 0.7), CENTER)
+    draw_text(painter, cell, text, _WHITE, CENTER)

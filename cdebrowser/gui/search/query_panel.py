@@ -1,0 +1,160 @@
+"""The sidebar's upper half: what is being searched for, in each mode."""
+
+from PySide6.QtCore import QRectF, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPen
+from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
+
+from cdebrowser.gui.editors import ColorsEditor, PartEditor, SketchEditor
+from cdebrowser.gui.kit import theme
+from cdebrowser.gui.kit.charts import CENTER, Chart
+from cdebrowser.gui.kit.grid import draw_picture, inside
+from cdebrowser.gui.kit.parameter_form import ParameterForm
+from cdebrowser.gui.kit.widgets import STRETCH, ElidedLabel, button, column, label, row, surface
+from cdebrowser.gui.search.card_bars import MAIN_COLORS
+from cdebrowser.gui.search.focus import Focus
+from cdebrowser.gui.search.marks import Marks
+from cdebrowser.gui.search.request import Mode
+from cdebrowser.gui.search.session import Session
+from cdebrowser.gui.search.swatches import Swatches
+
+_HEADINGS = ("Query", "Part", "Colors", "Sketch")
+
+
+class QueryPicture(Chart):
+    clicked = Signal()
+
+    def __init__(self) -> None:
+        super().__init__("Query picture")
+        self.image: QImage | None = None
+        policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        policy.setHeightForWidth(True)
+        self.setSizePolicy(policy)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def show_image(self, image: QImage | None) -> None:
+        self.image = image
+        self.setToolTip("Open a picture…" if image is None else "Inspect the query alone")
+        self.update()
+
+    def heightForWidth(self, width: int) -> int:
+        return width * 2 // 3
+
+    def sizeHint(self) -> QSize:
+        return QSize(210, 140)
+
+    def draw(self, painter: QPainter, area: QRectF) -> None:
+        colors = theme.colors()
+        if self.image is not None:
+            draw_picture(painter, area, self.image)
+        else:
+            painter.setPen(colors.muted)
+            painter.setFont(theme.font())
+            text = "Click a picture in the library, or drop, paste or open any picture"
+            painter.drawText(inside(area, theme.MARGIN), CENTER | Qt.TextFlag.TextWordWrap, text)
+        if self.image is None or self.hasFocus():
+            painter.setPen(QPen(colors.text if self.hasFocus() else colors.line, 1.5, Qt.PenStyle.DashLine))
+            painter.drawRoundedRect(inside(area, 1), theme.RADIUS, theme.RADIUS)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        """It has no values to show under the pointer."""
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.clicked.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.clicked.emit()
+        else:
+            super().keyPressEvent(event)
+
+
+class QueryPanel(QWidget):
+    open_requested = Signal()
+
+    def __init__(self, session: Session, focus: Focus) -> None:
+        super().__init__()
+        self._session, self._focus = session, focus
+        self._face_of = session.request
+        self._heading = label("", "heading")
+        self.open_button = button("Open…", self.open_requested.emit, "quiet", "Search with any picture file")
+        self.picture, self.name = QueryPicture(), ElidedLabel()
+        self.part, self.colors, self.sketch = PartEditor(), ColorsEditor(), SketchEditor()
+        self.hide_own = QCheckBox("Hide results from its folder")
+        self.liked, self.disliked = Marks("More like"), Marks("Less like")
+        self.swatches = Swatches(focus)
+        self.all_colors = button("", kind="quiet")
+        self.all_colors.setCheckable(True)
+        self._hint = label("", "muted", wrap=True)
+        heading = row(label("Colors in the query", "heading"), STRETCH, self.all_colors)
+        self._palette = surface(column(heading, self._hint, self.swatches, gap=theme.TIGHT))
+        self.weights = ParameterForm(session.options.method, everyday=True)
+        self._weighing = surface(column(theme.TIGHT, label("What matters", "heading"), self.weights))
+        inputs = (self.picture, self.part, self.colors, self.sketch)
+        self._inputs = dict(zip(Mode, inputs, strict=True))
+        top = row(self._heading, STRETCH, self.open_button)
+        rest = (self.name, self.hide_own, self.liked, self.disliked, self._palette, self._weighing)
+        self.setLayout(column(top, *inputs, *rest, STRETCH))
+        self._connect()
+        self._follow_session()
+
+    def _connect(self) -> None:
+        session = self._session
+        self.part.changed.connect(lambda: session.edit(box=self.part.box))
+        self.colors.changed.connect(lambda: session.edit(wishes=self.colors.wishes))
+        self.sketch.changed.connect(lambda: session.edit(sketch=self.sketch.rgba))
+        self.hide_own.toggled.connect(lambda on: session.set_options(hide_own_folder=on))
+        self.weights.changed.connect(lambda method: session.set_options(method=method))
+        self.all_colors.toggled.connect(self.swatches.show_all)
+        self.liked.removed.connect(session.unmark)
+        self.disliked.removed.connect(session.unmark)
+        session.changed.connect(self._follow_session)
+        self._focus.changed.connect(self._follow_focus)
+
+    def _follow_session(self) -> None:
+        request, options = self._session.request, self._session.options
+        if not request.same_source(self._face_of):
+            self._show_face(None)
+        if not self._session.editing:
+            self.part.set_box(request.box)
+            if self.colors.wishes != request.wishes:
+                self.colors.set_wishes(request.wishes)
+            if request.sketch is not self._face_of.sketch:
+                self.sketch.set_rgba(request.sketch)
+        self._face_of = request
+        for mode, one in self._inputs.items():
+            one.setVisible(mode == request.mode)
+        has_picture = request.mode.needs_picture and request.source is not None
+        self._heading.setText(_HEADINGS[request.mode].upper())
+        self.open_button.setVisible(request.mode.needs_picture)
+        self.name.show_text(request.name, request.path)
+        self.name.setVisible(has_picture)
+        self.hide_own.setVisible(has_picture and bool(request.path))
+        with QSignalBlocker(self.hide_own):
+            self.hide_own.setChecked(options.hide_own_folder)
+        self.weights.set_method(options.method)
+        self._follow_focus()
+
+    def _follow_focus(self) -> None:
+        results, request = self._focus.results, self._session.request
+        if results and not results.request.same_source(request):
+            results = None
+        if results and results.face is not None and results.face is not self.picture.image:
+            self._show_face(results.face)
+        query = results.measured if results and request.mode == Mode.PICTURE else None
+        faces = results.mark_faces if results and query else {}
+        self.liked.show_marks(request.liked, faces)
+        self.disliked.show_marks(request.disliked, faces)
+        self._palette.setVisible(bool(query) and not request.browsing)
+        current = bool(results and results.matcher.name == self.weights.method.name)
+        self._weighing.setVisible(bool(query and self.weights.controls) and current and not request.browsing)
+        if query:
+            self._hint.setText(f"Pick one to move the {query.view.overlay_label.lower()} to it")
+            self.all_colors.setText(f"All {len(query.profile.bins)}")
+            self.all_colors.setVisible(len(query.profile.bins) > MAIN_COLORS)
+
+    def _show_face(self, face: QImage | None) -> None:
+        self.picture.show_image(face)
+        self.part.set_picture(face)
+        self.part.set_box(self._session.request.box)
+        self.colors.set_picture(face)

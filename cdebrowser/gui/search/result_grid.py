@@ -1,0 +1,73 @@
+"""A grid of ranked pictures, each with its rank, name and score."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QRectF, QSignalBlocker, Signal
+from PySide6.QtGui import QPainter
+
+from cdebrowser.gui.kit import theme
+from cdebrowser.gui.kit.charts import RIGHT, draw_text
+from cdebrowser.gui.kit.grid import Grid
+from cdebrowser.gui.search.results import Card, Results
+from cdebrowser.gui.thumbnails import Thumbnails
+from cdebrowser.library.paths import printable
+
+
+class ResultGrid(Grid):
+    card_chosen = Signal(object)  # by the user: a Card, or None
+
+    def __init__(self, name: str, thumbnails: Thumbnails, cell_width: int) -> None:
+        super().__init__(name, cell_width)
+        self.results: Results | None = None
+        self.cards: list[Card] = []
+        self.thumbnails = thumbnails
+        thumbnails.loaded.connect(self.viewport().update)
+        self.selectionModel().selectionChanged.connect(self._announce)
+        self.selectionModel().currentChanged.connect(self._announce)
+
+    @property
+    def card(self) -> Card | None:
+        """The one to inspect."""
+        current, rows = self.currentIndex().row(), self.selected_rows()
+        return self.cards[current if current in rows else rows[0]] if rows else None
+
+    def show_results(self, results: Results | None) -> None:
+        """Leaves nothing selected."""
+        self.select_card(None)
+        self.results, self.cards = results, results.cards if results else []
+        self.fit_cells()
+        self.set_count(len(self.cards))
+
+    def select_card(self, card: Card | None, others: Sequence[Card] = ()) -> None:
+        rows = sorted({one.rank - 1 for one in (card, *others) if one})
+        with QSignalBlocker(self):
+            self.select_rows(rows, card.rank - 1 if card else -1)
+
+    def describe(self, row: int) -> Sequence[object]:
+        hit = self.cards[row].hit
+        return [hit.path.name, f"Rank {row + 1}, score {hit.score:.1%}", hit.path.parent]
+
+    def paths(self, rows: Sequence[int]) -> list[Path]:
+        return [self.cards[row].hit.path for row in rows]
+
+    def is_weak(self, card: Card) -> bool:
+        return bool(self.results and card.hit.score < (self.results.matcher.good_score or 0))
+
+    def draw_caption(self, painter: QPainter, area: QRectF, card: Card, scale: float = 1.0) -> None:
+        colors, weak = theme.colors(), self.is_weak(card)
+        score, rank = score_text(card.hit.score), str(card.rank)
+        painter.setFont(theme.font(scale, bold=not weak))
+        score_width = painter.fontMetrics().horizontalAdvance(score)
+        draw_text(painter, area, score, colors.muted if weak else colors.text, RIGHT)
+        painter.setFont(theme.font(scale))
+        draw_text(painter, area, rank, colors.muted)
+        rest = area.adjusted(painter.fontMetrics().horizontalAdvance(rank) + 7, 0, -score_width - 5, 0)
+        draw_text(painter, rest, printable(card.hit.path.name), colors.muted if weak else colors.text)
+
+    def _announce(self) -> None:
+        self.card_chosen.emit(self.card)
+
+
+def score_text(score: float) -> str:
+    return f"{score:.0%}"

@@ -1,0 +1,183 @@
+"""The Search tab's matches, and what stands in their place when there are none."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget
+
+from cdebrowser.gui.kit.jobs import Runner
+from cdebrowser.gui.kit.widgets import Placeholder, button, plural
+from cdebrowser.gui.search.card_buttons import CardButton
+from cdebrowser.gui.search.cards import Cards
+from cdebrowser.gui.search.focus import Focus
+from cdebrowser.gui.search.request import Mode
+from cdebrowser.gui.search.results import Card, Results, find_results
+from cdebrowser.gui.search.session import Session
+from cdebrowser.gui.thumbnails import Thumbnails
+from cdebrowser.library.searcher import Searcher
+from cdebrowser.progress import Progress
+
+_INVITATIONS = {
+    Mode.COLORS: ("Pick a color", "Choose up to five colors on the left, and drag their proportions."),
+    Mode.SKETCH: (
+        "Paint a few blobs",
+        "Paint rough colors on the left. Where you paint nothing, anything matches.",
+    ),
+}
+
+
+class MatchesView(QStackedWidget):
+    answered = Signal()
+
+    def __init__(
+        self, searcher: Searcher, thumbnails: Thumbnails, session: Session, focus: Focus, card_width: int
+    ) -> None:
+        super().__init__()
+        self._searcher, self._session, self._focus = searcher, session, focus
+        self._asked: tuple[object, ...] = ()
+        self._followed = False  # whether the user, and not the ranking, chose the selected card
+        self._stopped = False
+        self.runner = Runner(self)
+        self.cards = Cards(thumbnails, focus, card_width)
+        self.again_button = button("Try again", self._ask_again)
+        self.placeholder = Placeholder(
+            buttons=[self.again_button, button("Browse the library", session.browse)]
+        )
+        self.addWidget(self.cards)
+        self.addWidget(self.placeholder)
+        self.runner.succeeded.connect(self._show)
+        self.runner.failed.connect(self._fail)
+        self.runner.progressed.connect(self._wait)
+        self.cards.card_chosen.connect(self._inspect)
+        self.cards.button_pressed.connect(self._press)
+
+    @property
+    def results(self) -> Results | None:
+        return self.cards.results
+
+    @property
+    def status(self) -> str:
+        if not (results := self.results) or not results.cards:
+            return ""
+        found, good = results.answer.found, results.good_count
+        parts = [f"{len(results.cards):,} closest of {plural(found.searched, 'picture')}"]
+        if good is not None and good < len(results.cards):
+            parts.append(f"the first {good:,} match well" if good > 1 else f"{good or 'no'} good match")
+        if found.left_out:
+            parts.append(f"{found.left_out:,} offline and not yet described by this method")
+        return " · ".join(parts)
+
+    def follow(self) -> None:
+        """Answer the session's request, unless that is what is shown."""
+        session, request = self._session, self._session.request
+        if self._asked == (request, session.options):
+            self._focus.show(self.results, self.cards.card)
+            return
+        self._asked, self._stopped = (request, session.options), False
+        if not request.is_complete:
+            self.runner.cancel()
+            self._say(*_INVITATIONS[request.mode])
+            return
+        last = self.results
+        if last and last.request is request and last.measured:
+            self._focus.look_ahead(session.options.method)
+        elif last and not (last.request.mode == request.mode and last.request.same_source(request)):
+            self._clear()
+        # While painting or dragging, letting each search end shows more than starting over.
+        self._start(interrupt=not session.editing)
+
+    def refresh(self) -> None:
+        """The library has changed."""
+        if self._asked and self._session.request.is_complete and not (self.runner.busy or self._stopped):
+            self._start(interrupt=False)
+
+    def leave(self) -> None:
+        """Another view has come to the front."""
+        self.runner.cancel()
+        self._asked = ()
+
+    def stop(self) -> None:
+        self._say("Search canceled", "What was worked out so far is kept for the next try.", again=True)
+
+    def inspect_query(self) -> None:
+        self.cards.select_card(None)
+        self._inspect(None)
+
+    def _start(self, *, interrupt: bool) -> None:
+        session, options = self._session, self._session.options
+        arguments = (self._searcher, session.request, options.method, options.k, session.scope, self.results)
+        self.runner.start(partial(find_results, *arguments), interrupt=interrupt)
+
+    def _ask_again(self) -> None:
+        self._asked = ()
+        self.follow()
+
+    def _show(self, results: Results) -> None:
+        cards, last = self.cards, self.results
+        chosen, paths = cards.card, cards.paths(cards.selected_rows())
+        same_question = bool(last and last.request is results.request)
+        marking = bool(last and last.measured and last.request.same_source(results.request))
+        self._followed &= same_question or marking
+        cards.show_results(results)
+        card = results.cards[0] if results.cards else None
+        if self._followed and chosen and card:
+            # A card that was marked has left the list, and the next takes its place.
+            card = results.card_of(chosen.hit.path) or results.cards[min(chosen.rank, len(results.cards)) - 1]
+            cards.select_card(card, [one for one in results.cards if one.hit.path in paths])
+        else:
+            card = None if self._followed else card
+            cards.select_card(card)
+        if not same_question and not self._followed:
+            cards.scrollToTop()
+        self.setCurrentWidget(cards if results.cards else self.placeholder)
+        self.placeholder.say("No other pictures here", self._why_none())
+        self.again_button.hide()
+        self._focus.show(results, card)
+        self.answered.emit()
+
+    def _why_none(self) -> str:
+        scope = self._session.scope
+        if scope.except_in:
+            return "Results from the query’s own folder are hidden. Untick that on the left to see them."
+        if scope.within:
+            return "The selected folder holds nothing to compare with. Choose “All pictures” on the left."
+        return "Add a folder of pictures. Matches appear as soon as some are indexed."
+
+    def _wait(self, progress: Progress) -> None:
+        """A short wait keeps the old cards. Progress means a long one, where they would mislead."""
+        last, method = self.results, self._session.options.method
+        if not last or (last.measured and last.matcher.matrix_key != method.matrix_key):
+            name = method.label if self._session.request.mode == Mode.PICTURE else "this search"
+            self.placeholder.say(
+                f"Preparing {name}…", "This is worked out once for each picture, and then kept."
+            )
+            self.again_button.hide()
+            self.setCurrentWidget(self.placeholder)
+
+    def _fail(self, message: str) -> None:
+        self._say("The search did not work", message, again=True)
+
+    def _say(self, title: str, text: str, *, again: bool = False) -> None:
+        self._stopped = True
+        self._clear()
+        self.placeholder.say(title, text)
+        self.again_button.setVisible(again)
+        self.setCurrentWidget(self.placeholder)
+        self.answered.emit()
+
+    def _clear(self) -> None:
+        self._followed = False
+        self.cards.show_results(None)
+        self.setCurrentWidget(self.cards)
+        self._focus.show(None)
+
+    def _inspect(self, card: Card | None) -> None:
+        self._followed = True
+        self._focus.show(self.results, card)
+
+    def _press(self, pressed: CardButton, path: Path) -> None:
+        if pressed == CardButton.SEARCH:
+            self._session.search_with(path)
+        else:
+            self._session.mark([path], liked=pressed == CardButton.MORE)

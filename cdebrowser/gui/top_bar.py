@@ -1,0 +1,135 @@
+"""The bar under the menus: folders, history, how to ask, the method, and the tabs."""
+
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QComboBox, QFrame, QLayout, QSpinBox
+
+from cdebrowser.engine.contract import Method
+from cdebrowser.engine.registry import METHODS, make_method
+from cdebrowser.gui.actions import MODES, TABS, Actions
+from cdebrowser.gui.kit import theme
+from cdebrowser.gui.kit.widgets import STRETCH, Choice, action_button, button, label, row, surface, tooltip
+from cdebrowser.gui.search.method_popup import MethodPopup
+from cdebrowser.gui.search.request import Mode
+from cdebrowser.gui.search.session import Session
+
+MOST_RESULTS = 1000
+_MODE_TIPS = (
+    "Find pictures that look like a whole picture",
+    "Find the pictures that contain a part of one",
+    "Find pictures by a few colors",
+    "Find pictures by a rough painting",
+)
+
+
+class TopBar(QFrame):
+    def __init__(self, actions: Actions, session: Session) -> None:
+        super().__init__()
+        self.setProperty("surface", "panel")
+        self._actions, self._session = actions, session
+        self._tuned: dict[str, Method] = {}  # each method as it was last set
+        self._comparing = False
+        self.add_button = button("Add folder", actions.add_folder.trigger)
+        self.add_button.setIcon(theme.icon("add"))
+        self.browse_button = button("Library", actions.browse.trigger)
+        self.browse_button.setIcon(theme.icon("grid"))
+        for one, action in ((self.add_button, actions.add_folder), (self.browse_button, actions.browse)):
+            one.setToolTip(action.toolTip())
+            one.setAccessibleName(one.text())
+        self.modes, self.tabs = Choice("Search by", MODES), Choice("View", TABS, "tab")
+        for one, tip in zip(self.modes.buttons, _MODE_TIPS, strict=True):
+            one.setToolTip(tooltip(tip))
+        self.method = QComboBox(maxVisibleItems=len(METHODS))
+        self.method.setAccessibleName("Method")
+        for place, (name, method) in enumerate(METHODS.items()):
+            self.method.addItem(method.label, name)
+            self.method.setItemData(place, tooltip(method.summary), Qt.ItemDataRole.ToolTipRole)
+        self.settings_button = action_button(actions.method_settings)
+        self.top = QSpinBox(minimum=1, maximum=MOST_RESULTS, singleStep=10)
+        self.top.setKeyboardTracking(False)
+        self.top.setAccessibleName("Number of results")
+        self.top.setToolTip("How many matches to show")
+        self.overlay_button = button("Rings", actions.overlays.trigger, tip="Draw them over the pictures")
+        self.overlay_button.setCheckable(True)
+        self._lay_out()
+        self._connect()
+        self._follow()
+
+    def set_comparing(self, comparing: bool) -> None:
+        self._comparing = comparing
+        self._follow()
+
+    def open_settings(self) -> MethodPopup:
+        popup = MethodPopup(self._session.options.method, self)
+        popup.changed.connect(self._use)
+        popup.open_below(self.settings_button)
+        return popup
+
+    def minimumSizeHint(self) -> QSize:
+        """Narrower than the controls ask for, since `_fit` takes words away as the window shrinks."""
+        return QSize(round(0.8 * self._full_width), super().minimumSizeHint().height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _lay_out(self) -> None:
+        actions = self._actions
+        self._captions = (label("Method", "muted"), label("Top", "muted"))
+        self._method_group = surface(
+            row(self._captions[0], self.method, self.settings_button, gap=theme.TIGHT)
+        )
+        history = row(action_button(actions.back), action_button(actions.forward), self.browse_button, gap=0)
+        amount = row(self._captions[1], self.top, gap=theme.TIGHT)
+        self.search_controls = surface(
+            row(history, self.modes, self._method_group, amount, self.overlay_button)
+        )
+        whole = row(self.add_button, self.search_controls, STRETCH, self.tabs, margin=theme.GAP)
+        whole.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
+        self.setLayout(whole)
+        self.top.setFixedWidth(self.fontMetrics().horizontalAdvance(str(MOST_RESULTS)) + 36)
+        self.method.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.method.setMinimumContentsLength(8)
+        self.method.view().setMinimumWidth(self.method.view().sizeHintForColumn(0) + 2 * theme.MARGIN)
+        self._full_width = whole.sizeHint().width() + 2 * theme.MARGIN  # room for a longer word than "Rings"
+
+    def _fit(self) -> None:
+        lacking = (self._full_width - self.width()) / self.fontMetrics().averageCharWidth()
+        self.browse_button.setText("" if lacking > 0 else "Library")
+        self.add_button.setText("" if lacking > 7 else "Add folder")
+        for caption in self._captions:
+            caption.setVisible(lacking <= 17)
+
+    def _connect(self) -> None:
+        actions, session = self._actions, self._session
+        self.modes.chosen.connect(lambda place: actions.modes[place].trigger())
+        self.tabs.chosen.connect(lambda place: actions.tabs[place].trigger())
+        self.method.activated.connect(self._choose_method)
+        self.top.valueChanged.connect(lambda k: session.set_options(k=k))
+        actions.overlays.toggled.connect(self.overlay_button.setChecked)
+        actions.method_settings.triggered.connect(self.open_settings)
+        session.changed.connect(self._follow)
+
+    def _choose_method(self) -> None:
+        name = self.method.currentData()
+        self._use(self._tuned.get(name) or make_method(name))
+
+    def _use(self, method: Method) -> None:
+        self._session.set_options(method=method)
+
+    def _follow(self) -> None:
+        request, options, actions = self._session.request, self._session.options, self._actions
+        method, by_picture = options.method, request.mode == Mode.PICTURE
+        self._tuned[method.name] = method
+        self.modes.select(request.mode)
+        actions.modes[request.mode].setChecked(True)
+        self.method.setCurrentIndex(self.method.findData(method.name))
+        self.method.setToolTip(tooltip(method.summary))
+        with QSignalBlocker(self.top):
+            self.top.setValue(options.k)
+        self._method_group.setVisible(by_picture and not self._comparing)
+        actions.method_settings.setEnabled(by_picture and not self._comparing)
+        self.overlay_button.setText(method.view.overlay_label if by_picture else "Boxes")
+        self.overlay_button.setVisible(request.mode.needs_picture and not self._comparing)
+        actions.back.setEnabled(self._session.history.can_go(-1))
+        actions.forward.setEnabled(self._session.history.can_go(1))
+        actions.clear_marks.setEnabled(bool(request.liked or request.disliked))

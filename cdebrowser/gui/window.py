@@ -1,0 +1,283 @@
+"""The main window. It puts the parts together and passes messages between them."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget, QWidget
+
+from cdebrowser import __version__
+from cdebrowser.engine.arrays import Pixels
+from cdebrowser.engine.contract import Method
+from cdebrowser.gui.actions import TABS, Actions
+from cdebrowser.gui.appearance import Appearance
+from cdebrowser.gui.intake import Intake
+from cdebrowser.gui.kit import dialogs
+from cdebrowser.gui.kit.jobs import Runner
+from cdebrowser.gui.kit.widgets import column, surface
+from cdebrowser.gui.library.librarian import Librarian
+from cdebrowser.gui.library.snapshot import Snapshot
+from cdebrowser.gui.notices import Notices
+from cdebrowser.gui.picture_commands import PictureCommands
+from cdebrowser.gui.preferences import Preferences, restored_method, stored_method
+from cdebrowser.gui.search.page import SearchPage
+from cdebrowser.gui.search.request import Mode
+from cdebrowser.gui.search.session import Options, Session
+from cdebrowser.gui.status_bar import StatusBar
+from cdebrowser.gui.thumbnails import Thumbnails
+from cdebrowser.gui.top_bar import TopBar
+from cdebrowser.gui.welcome import Welcome
+from cdebrowser.library.library import Library
+
+if TYPE_CHECKING:
+    from cdebrowser.gui.duplicates import DuplicatesView
+    from cdebrowser.gui.evaluate import EvaluateView
+
+SEARCH, COMPARE, DUPLICATES, EVALUATE = range(len(TABS))
+_ABOUT = (
+    "Finds pictures by how they look, and shows why they match.\n\nIt implements “Image retrieval based on "
+    "color distribution entropy” (Sun, Zhang, Cui and Zhou, 2006) and “Spatial Color Indexing” (Alaoui, "
+    "Ouatik El Alaoui and Meknassi, 2009)."
+)
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, library: Library) -> None:
+        super().__init__()
+        self.setWindowTitle("CDE Browser")
+        self.setAcceptDrops(True)
+        self.library, self.preferences = library, Preferences.load(library.user_data)
+        self.tab = SEARCH
+        self.duplicates: DuplicatesView | None = None
+        self.evaluate: EvaluateView | None = None
+        self.help: QDialog | None = None
+        saved = self.preferences
+        self.commands = Actions(self)
+        Appearance(self.commands, saved, self)
+        self.session = Session(
+            Options(restored_method(saved.method), saved.k, None, saved.hide_own_folder), self
+        )
+        self.thumbnails, self.notices, self.status = Thumbnails(library.cache, self), Notices(), StatusBar()
+        self.librarian = Librarian(library, self.commands, self.notices, self)
+        self.top_bar, self.welcome = TopBar(self.commands, self.session), Welcome(self.commands)
+        self.search = SearchPage(
+            library, self.thumbnails, self.session, self.commands, self.librarian.section, saved
+        )
+        self.pictures, self.intake = PictureCommands(self.commands, self.search, library.cache), Intake(self)
+        self.pages = QStackedWidget()
+        self.pages.addWidget(self.search)
+        self.pages.addWidget(self.welcome)
+        whole = column(self.top_bar, self.notices, self.pages, self.status, gap=1)
+        whole.setStretchFactor(self.pages, 1)
+        self.setCentralWidget(surface(whole, "canvas"))
+        self.commands.fill_menus(self.menuBar(), self.librarian.section.menu)
+        self._connect_commands()
+        self._connect_parts()
+        self.commands.overlays.setChecked(saved.overlays)
+        self.search.focus.show_overlays(saved.overlays)
+        if not self.restoreGeometry(QByteArray.fromHex(saved.geometry.encode())):
+            self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+        self.show_tab(SEARCH)
+        self.librarian.start()
+
+    def open(self, folder: Path | None = None, query: Path | None = None) -> None:
+        if folder:
+            self.add_folder(folder)
+        if query:
+            self.search_with(query)
+
+    def add_folder(self, folder: Path) -> None:
+        self.librarian.indexing.add(folder)
+        self._browse()
+
+    def search_with(self, source: Path | Pixels, others: list[Path] | None = None) -> None:
+        self.session.search_with(source, others or ())
+        self.show_tab(self.tab if self.tab == COMPARE else SEARCH)
+
+    def show_tab(self, tab: int) -> None:
+        self.tab = tab
+        self.top_bar.tabs.select(tab)
+        self.commands.tabs[tab].setChecked(True)
+        if tab <= COMPARE:
+            self.search.set_comparing(tab == COMPARE)
+            self.top_bar.set_comparing(tab == COMPARE)
+        self._show_page()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        saved, options = self.preferences, self.session.options
+        self.search.remember()
+        saved.geometry = bytes(self.saveGeometry().toHex().data()).decode()
+        saved.method, saved.k, saved.hide_own_folder = (
+            stored_method(options.method),
+            options.k,
+            options.hide_own_folder,
+        )
+        saved.overlays = self.commands.overlays.isChecked()
+        self.hide()
+        runners = self.findChildren(Runner)
+        for runner in runners:  # all are told before any is waited for
+            runner.cancel()
+        for part in (*runners, self.librarian.lookout, self.duplicates, self.evaluate):
+            if part:
+                part.shut_down()
+        for dialog in self.findChildren(QDialog):
+            dialog.close()
+        saved.save(self.library.user_data)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        # A card that is dragged out and let go too early is not a question.
+        if not event.source() and self.intake.accepts(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(
+            Qt.DropAction.CopyAction
+        )  # a file manager would delete a file that it "moved" here
+        event.accept()
+        self.intake.take(event.mimeData())
+
+    def _connect_commands(self) -> None:
+        commands, session, search = self.commands, self.session, self.search
+        for action, command in {
+            commands.add_folder: self.intake.choose_folder,
+            commands.open_picture: self.intake.choose_pictures,
+            commands.paste: lambda: self.intake.take(QGuiApplication.clipboard().mimeData()),
+            commands.save_inspector: search.inspector.save,
+            commands.quit: self.close,
+            commands.back: lambda: session.go(-1),
+            commands.forward: lambda: session.go(1),
+            commands.browse: self._browse,
+            commands.samples: self._browse,
+            commands.next_color: lambda: search.focus.step(1),
+            commands.previous_color: lambda: search.focus.step(-1),
+            commands.clear_marks: lambda: session.unmark([*session.request.liked, *session.request.disliked]),
+            commands.larger: lambda: self.status.step_size(1),
+            commands.smaller: lambda: self.status.step_size(-1),
+            commands.enlarge: search.inspector.enlarge,
+            commands.help: self._open_help,
+            commands.about: lambda: dialogs.tell(self, f"CDE Browser {__version__}", _ABOUT),
+        }.items():
+            action.triggered.connect(command)
+        for mode, action in zip(Mode, commands.modes, strict=True):
+            action.triggered.connect(partial(self._set_mode, mode))
+        for tab, action in enumerate(commands.tabs):
+            action.triggered.connect(partial(self.show_tab, tab))
+        commands.overlays.toggled.connect(search.focus.show_overlays)
+
+    def _connect_parts(self) -> None:
+        librarian, search, status = self.librarian, self.search, self.status
+        for complaint in (self.session.refused, self.intake.refused, self.pictures.failed):
+            complaint.connect(self.notices.say)
+        self.intake.folder_given.connect(self.add_folder)
+        self.intake.pictures_given.connect(self.search_with)
+        self.pictures.done.connect(status.flash)
+        self.session.changed.connect(self._follow_session)
+        search.state_changed.connect(self._show_status)
+        librarian.changed.connect(self._show_snapshot)
+        librarian.scope_changed.connect(self._set_scope)
+        librarian.scanned.connect(status.flash)
+        librarian.scanned.connect(search.refresh_soon)
+        librarian.show_requested.connect(self.pictures.show_in_folder)
+        librarian.indexing.runner.busy_changed.connect(search.set_indexing)
+        status.add_progress(self.pictures.writing)
+        for view in (search.matches, search.compare):
+            status.add_progress(view.runner).canceled.connect(view.stop)
+        self.indexing_line = status.add_progress(librarian.indexing.runner, pausable=True)
+        self.indexing_line.canceled.connect(librarian.stop_indexing)
+
+    def _page(self) -> QWidget:
+        snapshot = self.librarian.snapshot
+        if self.tab == EVALUATE:
+            return self.evaluate or self._make_evaluate()
+        if snapshot and not snapshot.added and (self.session.request.browsing or self.tab == DUPLICATES):
+            return self.welcome
+        return self.duplicates or self._make_duplicates() if self.tab == DUPLICATES else self.search
+
+    def _show_page(self) -> None:
+        page = self._page()
+        if page is not self.pages.currentWidget():
+            self.pages.setCurrentWidget(page)
+            (self.search.grid or page if page is self.search else page).setFocus()
+        self.top_bar.search_controls.setVisible(page is self.search)
+        self._show_status()
+
+    def _show_status(self) -> None:
+        search, searching = self.search, self.pages.currentWidget() is self.search
+        self.pictures.enable()
+        self.status.say(search.status if searching else "")
+        if searching and search.grid is search.browser:
+            self.status.size_cells_of(search.browser, 80, 300)
+        else:
+            self.status.size_cells_of(
+                search.matches.cards if searching and self.tab == SEARCH else None, 160, 420
+            )
+
+    def _make_duplicates(self) -> QWidget:
+        from cdebrowser.gui.duplicates import DuplicatesView
+
+        self.duplicates = view = DuplicatesView(self.library, self.thumbnails)
+        view.search_requested.connect(self.search_with)
+        view.files_changed.connect(self.librarian.indexing.rescan)
+        view.set_scope(self.session.options.within)
+        self.pages.addWidget(view)
+        return view
+
+    def _make_evaluate(self) -> QWidget:
+        from cdebrowser.gui.evaluate import EvaluateView
+
+        self.evaluate = view = EvaluateView(self.library.locations)
+        view.search_requested.connect(self._search_collection)
+        view.suggest_folders(self.librarian.snapshot.added if self.librarian.snapshot else [])
+        self.pages.addWidget(view)
+        return view
+
+    def _search_collection(self, query: Path, method: Method, root: Path) -> None:
+        snapshot = self.librarian.snapshot
+        if not (snapshot and any(root.is_relative_to(folder) for folder in snapshot.added)):
+            why = "Searching needs its pictures indexed. You can remove it again in the sidebar."
+            if not dialogs.confirm(
+                self, f"Add “{self.librarian.section.tree.name_of(root)}” to the library?", why, "Add"
+            ):
+                return
+            self.librarian.indexing.add(root)
+        self.librarian.narrow_to(root)
+        self.session.set_options(method=method, hide_own_folder=False)
+        self.session.set_mode(Mode.PICTURE)
+        self.search_with(query)
+
+    def _show_snapshot(self, snapshot: Snapshot) -> None:
+        self.search.show_snapshot(snapshot)
+        if self.duplicates:
+            self.duplicates.library_changed()
+        if self.evaluate:
+            self.evaluate.suggest_folders(snapshot.added)
+        self._show_page()
+
+    def _set_scope(self, folder: Path | None) -> None:
+        self.session.set_options(within=folder)
+        if self.duplicates:
+            self.duplicates.set_scope(folder)
+
+    def _follow_session(self) -> None:
+        # Only whole pictures can be compared across methods.
+        if self.tab == COMPARE and self.session.request.mode != Mode.PICTURE:
+            self.show_tab(SEARCH)
+        self._show_page()
+
+    def _set_mode(self, mode: Mode) -> None:
+        self.session.set_mode(mode)
+        if self.tab > COMPARE:
+            self.show_tab(SEARCH)
+
+    def _browse(self) -> None:
+        self.session.browse()
+        self.show_tab(self.tab if self.tab == COMPARE else SEARCH)
+
+    def _open_help(self) -> None:
+        from cdebrowser.gui.help import Help
+
+        self.help = self.help or Help(self)
+        self.help.show()
