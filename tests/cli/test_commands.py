@@ -140,7 +140,7 @@ def test_compare_gives_its_parts_even_if_nothing_is_shared(run):
         save(np.full((8, 8, 3), level, np.uint8), Path(f"{name}.png"))
     result = run("compare black.png white.png -m histogram --json")
     assert (result["score"], sum(result["parts"].values())) == (0, 0)
-    assert run("compare black.png black.png -m cse --json")["distance"] == 0
+    assert run("compare black.png black.png -m autocorrelogram --json")["distance"] == 0
 
 
 def test_methods(run):
