@@ -1,7 +1,8 @@
-"""The edits that make a copy of a picture. Each takes a Pillow image and a numpy random generator."""
+"""Drawn photos, and the edits that make a copy. Each edit takes a Pillow image and a numpy generator."""
 
 import io
 
+import numpy as np
 from PIL import Image, ImageDraw, ImageEnhance, ImageFont
 
 WORDS = ("Summer", "holiday", "2019", "with love", "SAMPLE", "Greetings", "from home", "© Studio", "day 12")
@@ -81,3 +82,19 @@ def combined(image, rng):
 
 
 EDITS = (resized, recompressed, turned, mirrored, cropped, brightened, captioned, straightened, combined)
+
+
+def photo(seed, size=(384, 256)):
+    """A stand-in for a photo: seeded clouds of color with detail at every scale."""
+    rng, total = np.random.default_rng(seed), np.zeros((size[1], size[0], 3))
+    for cells in (3, 6, 12, 24, 48, 96):
+        noise = rng.normal(128, 30, (cells, cells, 1)) + rng.normal(0, 10, (cells, cells, 3))
+        layer = Image.fromarray(noise.clip(0, 255).astype(np.uint8)).resize(size, Image.Resampling.BICUBIC)
+        total += (np.asarray(layer) - 128.0) * cells**-0.2
+    return Image.fromarray((120 + total).clip(0, 255).astype(np.uint8))
+
+
+def write(image, path, **options):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    image.save(path, **options)
+    return path

@@ -42,7 +42,7 @@ class Desk(QSplitter):
 
         self._keep = command(self, "Keep this one", self._on_file(self._keep_file), "K")
         self._tick = command(self, "Tick for the trash", self._on_file(self._tick_file), "T", "Del")
-        part = command(self, "Not a duplicate", self._on_file(self._part), "N")
+        self._mark = command(self, "Not a duplicate", self._on_file(self._part), "N")
         more = [
             self._tick,
             command(self, "Tick all copies in this group", self._tick_group, "Shift+T", "Shift+Del"),
@@ -53,12 +53,12 @@ class Desk(QSplitter):
             command(self, "Next group", lambda: self.groups.go_to(self.groups.row + 1), "]"),
             command(self, "Previous group", lambda: self.groups.go_to(self.groups.row - 1), "["),
         ]
-        self.files.addActions([self._keep, part, *more[:6]])
+        self.files.addActions([self._keep, self._mark, *more[:6]])
         enlarge = command(self, "Enlarge", self._toggle_enlarged, "E")
         self._enlarge = button_for(enlarge)
         self._enlarge.setCheckable(True)
         self.comparer.controls.insertWidget(self.comparer.controls.count() - 3, self._enlarge)
-        for one in (button_for(self._keep), button_for(part), menu_button("More", *more)):
+        for one in (button_for(self._keep), button_for(self._mark), menu_button("More", *more)):
             self.comparer.controls.addWidget(one)
 
         self._table_part = surface(column(self.files, margin=theme.TIGHT), "panel")
@@ -70,7 +70,6 @@ class Desk(QSplitter):
         self.addWidget(details)
         self.setStretchFactor(1, 1)
         self.setSizes([290, 900])
-        self.setFocusProxy(self.groups)
 
     @property
     def group(self) -> Group | None:
@@ -84,6 +83,9 @@ class Desk(QSplitter):
             self.files.show_group(None)
             self.comparer.clear()
         self.changed.emit()
+
+    def take_focus(self) -> None:
+        (self.comparer.in_sight if self.groups.isHidden() else self.groups).setFocus()
 
     def show_ticks(self) -> None:
         self.groups.redraw()
@@ -105,6 +107,8 @@ class Desk(QSplitter):
             is_copy = file is not group.keeper
             self._keep.setEnabled(is_copy)
             self._tick.setEnabled(is_copy)
+            # Marks are kept by content, so they cannot part a file from its identical keeper alone.
+            self._mark.setEnabled(group.identical or group.kind_of(file) != "identical")
             self.comparer.compare(group, file if is_copy else group.files[1])
 
     def _keep_file(self, file: Entry) -> None:
@@ -145,4 +149,4 @@ class Desk(QSplitter):
         others: tuple[QWidget, ...] = self.groups, self._table_part
         for widget in others:
             widget.setVisible(not enlarged)
-        (self.comparer.in_sight if enlarged else self.groups).setFocus()
+        self.take_focus()

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from PySide6.QtCore import QObject, Signal
 
 from cdebrowser.engine.arrays import Ints
 from cdebrowser.engine.copies import Strictness
+from cdebrowser.errors import Error
 from cdebrowser.gui.kit.jobs import Runner
 from cdebrowser.library.catalog import Scope
 from cdebrowser.library.duplicates import Group, Mark
@@ -68,6 +70,8 @@ class Finder(QObject):
     def shut_down(self) -> None:
         for runner in (self.searching, self.writing, self._checking):
             runner.shut_down()
+        with suppress(Error):
+            self._drain(Task())  # a mark made at the last moment
 
     def _write(self, write: Callable[[], None]) -> None:
         self._writes.append(write)

@@ -65,7 +65,7 @@ class Pane(QWidget):
         ):
             self._view.look_at(self._view.center, None)
             return
-        back, middle = self._from_first().inverted()[0], QRectF(self.rect()).center()
+        back, middle = self._from_first().inverted()[0], self._middle
         fixed = back.map(middle if around is None else around)
         self._view.look_at(fixed + (back.map(middle) - fixed) * (self.zoom / zoom), zoom)
 
@@ -109,10 +109,13 @@ class Pane(QWidget):
         else:
             super().keyPressEvent(event)
 
+    @property
+    def _middle(self) -> QPointF:
+        return QPointF(self.width() // 2, self.height() // 2)
+
     def _pan(self, shift: QPointF) -> None:
         if self._view.pair and self._view.zoom:
-            middle = QRectF(self.rect()).center()
-            self._view.look_at(self._from_first().inverted()[0].map(middle - shift), self._view.zoom)
+            self._view.look_at(self._from_first().inverted()[0].map(self._middle - shift), self._view.zoom)
 
     def _onto_first(self) -> QTransform:
         return self._view.pair.onto_first if self._view.pair and self._side else QTransform()
@@ -132,8 +135,9 @@ class Pane(QWidget):
         return self._looking_at(frame.center(), self._fitting(frame))
 
     def _looking_at(self, center: QPointF, zoom: float) -> QTransform:
-        middle = QTransform.fromTranslate(self.width() / 2, self.height() / 2)
-        return middle.scale(zoom, zoom).translate(-center.x(), -center.y())
+        # Whole pixels, or the picture would be blurred at 100%.
+        corner = (self._middle - center * zoom).toPoint()
+        return QTransform.fromTranslate(corner.x(), corner.y()).scale(zoom, zoom)
 
     def _fitting(self, frame: QRectF) -> float:
         return min(self.width() / frame.width(), self.height() / frame.height())

@@ -29,6 +29,7 @@ from cdebrowser.gui.kit.widgets import (
 )
 from cdebrowser.gui.thumbnails import Thumbnails
 from cdebrowser.library.catalog import Entry
+from cdebrowser.library.duplicates import Mark
 from cdebrowser.library.library import Library
 from cdebrowser.library.paths import printable
 from cdebrowser.library.storage import size_text
@@ -153,6 +154,9 @@ class DuplicatesView(QWidget):
         self._forget.setEnabled(findings.has_marks)
         self.review.show(findings.groups)
         self.desk.reload((before and self.review.row_of(before.keeper)) or 0)
+        # The keys should work at once, but not be taken from someone who is stepping through the strictness.
+        if self.desk.isVisible() and (before is None or not self.strictness.isAncestorOf(self.focusWidget())):
+            self.desk.take_focus()
         self.library_changed()  # it may have, during the search
 
     def _show_failure(self, message: str) -> None:
@@ -222,13 +226,13 @@ class DuplicatesView(QWidget):
         self._trashed += len(files)
         self.review.remove(files)
         self.desk.reload(self.desk.groups.row)
-        self.desk.setFocus()
+        self.desk.take_focus()
         if files:
             self.files_changed.emit(sorted({file.path.parent for file in files}))
         if self._wanted:
             self._search()
 
-    def _store_marks(self, marks: list[tuple[bytes, bytes]]) -> None:
+    def _store_marks(self, marks: list[Mark]) -> None:
         self.finder.mark(marks)
         self._forget.setEnabled(True)
 
