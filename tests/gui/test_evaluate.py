@@ -31,7 +31,7 @@ class User:
 
     def type(self, field, text):
         self.qtbot.keyClick(field, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
-        self.qtbot.keyClicks(field, text + "\t")
+        self.qtbot.keyClicks(field, text)
 
     def wait_for(self, title):
         placeholder = self.view.placeholder

@@ -50,7 +50,7 @@ ROBUSTNESS = Experiment(
 SWEEP = Experiment(
     "Sweep",
     "Which settings work best?",
-    "One method is measured at each value of one or two of its parameters, on the same queries.",
+    "One method is measured at several values of one or two parameters.",
 )
 EXPERIMENTS = (QUALITY, ROBUSTNESS, SWEEP)
 

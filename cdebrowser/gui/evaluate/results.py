@@ -52,7 +52,6 @@ class Results(QFrame):
         self._pages.addWidget(surface(column(self.classes, self._captions[_CLASSES])))
         self._pages.addWidget(surface(column(self.worst, self._captions[_WORST])))
 
-        self.setProperty("surface", "canvas")
         top = row(self.tabs, STRETCH, self._subject_label, self.subject, export)
         self.setLayout(column(top, self._pages))
         self.setContentsMargins(theme.MARGIN, theme.GAP, theme.MARGIN, theme.GAP)

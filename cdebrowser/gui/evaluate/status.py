@@ -24,7 +24,6 @@ class StatusLine(QFrame):
         self.progress = ProgressLine(runner, pausable=True)
         saver.succeeded.connect(self._report_saved)
         saver.failed.connect(self._report_unsaved)
-        self.setProperty("surface", "canvas")
         self.setLayout(row(self.text, self.notes_button, STRETCH, ProgressLine(saver), self.progress))
         self.setContentsMargins(theme.MARGIN, 0, theme.MARGIN, theme.TIGHT)
         self.setFixedHeight(self.fontMetrics().height() + 16)

@@ -63,7 +63,7 @@ class _Model(QAbstractTableModel):
             case _Role.BackgroundRole if cell.shade:
                 return theme.faded(theme.colors().accent, 0.35 * cell.shade)
             case _Role.TextAlignmentRole:
-                return LEFT if self.rows[0][column].value is None else RIGHT
+                return RIGHT if column else LEFT
         return None
 
 

@@ -15,10 +15,10 @@ from cdebrowser.library.paths import printable
 @dataclass(frozen=True)
 class Cell:
     text: str
-    value: float | None = None  # to sort by; cells that have one are set flush right
+    value: float | None = None  # to sort by
     hover: Sequence[str] = ()
     best: bool = False
-    shade: float = 0  # from 0 to 1; stronger is better
+    shade: float = 0  # from 0 to 1
 
 
 @dataclass(frozen=True)
@@ -87,9 +87,11 @@ def _changes(robustness: Robustness, metric: Metric) -> Table:
     rows = []
     for key, method in robustness.methods.items():
         found = [robustness.standings[key][change.key][metric.key] for change in CHANGES]
-        figures = [Cell(f"{one.mean:.3f}", one.mean, standing_lines(one), shade=one.mean) for one in found]
+        figures = [
+            Cell(f"{one.mean:.3f}", one.mean, standing_lines(one), shade=1 - one.mean) for one in found
+        ]
         rows.append([Cell(title_of(method), hover=[title_of(method), method.summary]), *figures])
-    return Table(head, rows, metric.help)
+    return Table(head, rows, f"{metric.help} Shading marks the loss.")
 
 
 def _settings(sweep: Sweep, metric: Metric) -> Table:

@@ -26,7 +26,7 @@ from cdebrowser.progress import Task
 _INVITATION = (
     "Measure how well each method finds pictures",
     "Choose or drop a folder whose subfolders are the classes, such as buses/ and horses/, or a CSV of file "
-    "and label. Any folder will do for the robustness test. Nothing is added to your library.",
+    "and label. Any folder will do for the robustness test. Your library stays as it is.",
 )
 _MOST_SUGGESTED = 4  # as buttons; the menu lists all
 
@@ -74,6 +74,7 @@ class EvaluateView(QWidget):
             button("Open a CSV…", self._choose_list),
         ]
         self.placeholder = Placeholder(buttons=[self._run_button, *self._choosers, self._robustness_button])
+        self._folders: list[Path] | None = None
         self._suggested: list[QPushButton] = []
         self._suggestions = surface(column(gap=0))
         self.placeholder.content.addLayout(row(STRETCH, self._suggestions, STRETCH))
@@ -84,12 +85,17 @@ class EvaluateView(QWidget):
         self.setAcceptDrops(True)
         main = column(self._pages, self.status, gap=0)
         main.setStretchFactor(self._pages, 1)
-        self.setLayout(row(self.controls, main, gap=0))
+        self.placeholder.setProperty("surface", "panel")
+        panels = row(self.controls, surface(main, "panel"), gap=2)
+        self.setLayout(row(surface(panels, "canvas")))
         self.suggest_folders([])
         self._refresh()
 
     def suggest_folders(self, folders: Sequence[Path]) -> None:
         """Offer the library's folders as collections."""
+        if self._folders == list(folders):
+            return  # rebuilding would take a button from under the pointer
+        self._folders = list(folders)
         self._sources.clear()
         self._sources.addAction("Folder…", self._choose_folder)
         self._sources.addAction("CSV of file and label…", self._choose_list)
