@@ -22,7 +22,7 @@ __all__ = ["SHORTLIST", "Box", "Located", "PartMatcher", "locate", "refine"]
 
 SHORTLIST = 60
 
-_ROUGH_ROWS = 100_000  # slid over at half the resolution
+_ROUGH_ROWS = 30_000  # the best by colors, which are slid over at half the resolution
 _FINE_ROWS = 2_500
 _COLORS = 0.4  # of the score; the rest is for light and dark
 _AREAS = (0.05, 0.15, 0.45)
