@@ -1,0 +1,1 @@
+"""Speed and memory, each beside its baseline: `python -m scripts.benchmark --help`."""

@@ -1,0 +1,111 @@
+"""The measurements in the real window. Each runs in a process of its own."""
+
+import gc
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+
+from cdebrowser import Library
+from cdebrowser.gui.app import create_application
+from cdebrowser.gui.window import MainWindow
+from scripts.benchmark.probe import memory
+
+_PATIENCE_SECONDS = 300
+_TICK_MS = 16
+
+
+def first_result(cache: str, query: str) -> float:
+    """The clock's time once the matches are shown."""
+    with _window(cache) as window:
+        _search(window, Path(query))
+        window.repaint()
+        return time.time()
+
+
+def while_indexing(folder: str, duration: float) -> dict[str, float]:
+    with tempfile.TemporaryDirectory(dir=Path(folder).parent) as cache, _window(cache) as window:
+        window.add_folder(Path(folder))
+        end = time.monotonic() + duration
+        stall = _run(lambda: time.monotonic() > end, lambda: _scroll(window))
+        return {"stall": stall, "pictures": len(window.library)}
+
+
+def while_browsing(cache: str, queries: list[str], duration: float) -> dict[str, float]:
+    """Rounds of scrolling and searching. The first two fill the window's own caches."""
+    with _window(cache) as window:
+        stalls = [_run(lambda: window.search.browser.model().rowCount() > 0)]
+        searching, resident = [], []
+        for part in range(4):
+            window.commands.browse.trigger()
+            end = time.monotonic() + duration / 4
+            stalls.append(_run(lambda end=end: time.monotonic() > end, lambda: _scroll(window)))
+            searching += [_search(window, Path(query)) for query in queries[part::4]]
+            resident.append(memory(peak=False))
+    growth = resident[3] - resident[1]
+    return {
+        "scrolling": max(stalls),
+        "searching": max(searching),
+        "growth": growth,
+        "peak": memory(peak=True),
+    }
+
+
+@contextmanager
+def _window(cache: str) -> Iterator[MainWindow]:
+    create_application()
+    with Library(cache) as library:
+        window = MainWindow(library)
+        window.resize(1440, 900)
+        window.show()
+        gc.freeze()  # as the app does
+        try:
+            yield window
+        finally:
+            window.close()
+
+
+_steps = count()
+
+
+def _scroll(window: MainWindow) -> None:
+    """A fast wheel, and about once a second a drag of the scroll bar to a far place."""
+    bar, step = window.search.browser.verticalScrollBar(), next(_steps)
+    distance = 60 if step % 60 else int(0.382 * bar.maximum())
+    bar.setValue((bar.value() + distance) % (bar.maximum() + 1))
+
+
+def _search(window: MainWindow, query: Path) -> float:
+    def is_shown() -> bool:
+        results = window.search.matches.results
+        return bool(results and results.cards and results.answer.subject.path == query)
+
+    window.open(query=query)
+    return _run(is_shown)
+
+
+def _run(is_done: Callable[[], bool], step: Callable[[], None] = lambda: None) -> float:
+    """Run the event loop. Gives the longest time between two ticks of a 60 Hz timer, in seconds."""
+    loop, timer = QEventLoop(), QTimer(interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
+    start = last = time.monotonic()
+    longest = 0.0
+
+    def tick() -> None:
+        nonlocal last, longest
+        now = time.monotonic()
+        last, longest = now, max(longest, now - last)
+        step()
+        if is_done() or now - start > _PATIENCE_SECONDS:
+            loop.quit()
+
+    timer.timeout.connect(tick)
+    timer.start()
+    loop.exec()
+    timer.stop()
+    if not is_done():
+        raise TimeoutError("The window did not get there.")
+    return longest
