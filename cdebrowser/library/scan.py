@@ -9,7 +9,7 @@ from pathlib import Path
 from cdebrowser.imaging import PICTURE_ENDINGS
 from cdebrowser.library.paths import is_within, is_within_any, joined, natural_key
 
-_ENDINGS = tuple(ending.encode() for ending in PICTURE_ENDINGS)
+_ENDINGS = frozenset(ending[1:].encode() for ending in PICTURE_ENDINGS)
 # Trash, snapshots and thumbnail stores of operating systems and NAS boxes, in lower case.
 _SYSTEM_FOLDERS = frozenset(
     name.encode()
@@ -18,6 +18,7 @@ _SYSTEM_FOLDERS = frozenset(
         *("$recycle.bin", "recycler", "system volume information", "__macosx", "lost+found"),
     )
 )
+_DOT = ord(".")
 _WINDOWS_NOT_LOCAL = 0x400000 | 0x40000 | 0x1000  # recall on data access, recall on open, offline
 _MACOS_DATALESS = 0x40000000
 
@@ -67,33 +68,33 @@ class Walker:
         with os.scandir(visit.path) as entries:
             for entry in entries:
                 name = entry.name
-                if is_ignored(name):
-                    continue
-                visit.empty = False
                 try:
-                    if entry.is_dir():
+                    # Nearly every entry is a plain picture file, and a rescan is mostly this loop.
+                    if entry.is_file(follow_symlinks=False) and has_picture_ending(name) and name[0] != _DOT:
+                        status = entry.stat()
+                        if status.st_nlink <= 1 or self._first_time(status):
+                            visit.files[name] = status
+                    elif is_ignored(name):
+                        continue
+                    elif entry.is_dir():
                         if self._enters(entry):
                             children.append(Visit(entry.path, visit.linked or entry.is_symlink()))
-                    elif has_picture_ending(name):
-                        self._add_file(visit, entry)
+                    elif entry.is_symlink() and has_picture_ending(name):
+                        self._add_link(visit, entry)
                 except FileNotFoundError:
                     pass
                 except OSError:
                     if not entry.is_symlink():  # a link that loops is no picture
                         visit.unseen.add(name)
+                visit.empty = False
 
-    def _add_file(self, visit: Visit, entry: os.DirEntry[bytes]) -> None:
-        status = entry.stat()
-        if not stat.S_ISREG(status.st_mode):
+    def _add_link(self, visit: Visit, entry: os.DirEntry[bytes]) -> None:
+        status, target = entry.stat(), os.path.realpath(entry.path)
+        if not stat.S_ISREG(status.st_mode) or (has_picture_ending(target) and self._found_anyway(target)):
             return
-        if entry.is_symlink():
-            target = os.path.realpath(entry.path)
-            if (has_picture_ending(target) and self._found_anyway(target)) or not self._first_time(status):
-                return
+        if self._first_time(status):
             visit.links.add(entry.name)
-        elif status.st_nlink > 1 and not self._first_time(status):
-            return
-        visit.files[entry.name] = status
+            visit.files[entry.name] = status
 
     def _enters(self, entry: os.DirEntry[bytes]) -> bool:
         if entry.path in self._skipped:
@@ -124,7 +125,8 @@ def is_ignored(name: bytes) -> bool:
 
 
 def has_picture_ending(name: bytes) -> bool:
-    return name.lower().endswith(_ENDINGS)
+    stem, _, ending = name.rpartition(b".")
+    return bool(stem) and ending.lower() in _ENDINGS
 
 
 def is_placeholder(status: os.stat_result) -> bool:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from cdebrowser.library.content import stamp_of
+from cdebrowser.library.content import stamp_of, stamp_values
 from cdebrowser.library.paths import is_within_any, joined, natural_key
 from cdebrowser.library.report import Failure, Report
 from cdebrowser.library.scan import Visit, Walker, is_placeholder
@@ -85,6 +85,10 @@ class Survey:
         self._unvisited.pop(visit.path, None)
         if (directory[2:] if directory else (False, False, None)) != (visit.mount, False, None):
             self._files.mark_directory(visit.path, mount=visit.mount, offline=False, failure=None)
+        stamps = {name: stamp_values(status) for name, status in visit.files.items()}
+        if directory and not visit.unseen and self._files.holds_exactly(directory.id, stamps):
+            self._report.unchanged += len(stamps)
+            return []
         return self._compare_files(visit, self._files.in_directory(directory.id) if directory else {})
 
     def _compare_files(self, visit: Visit, known_files: dict[bytes, KnownFile]) -> list[Pending]:

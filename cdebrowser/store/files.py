@@ -1,6 +1,6 @@
 """The cache's record of directories, files and their pictures."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -70,6 +70,18 @@ class Files:
             directory,
         )
         return {row[0]: KnownFile(row[1], Stamp(*row[2:6]), *row[6:]) for row in rows}
+
+    def holds_exactly(self, directory: int, stamps: Mapping[bytes, tuple[int, int, int, int]]) -> bool:
+        """Whether a directory's files are these, all with pictures. Much quicker than `in_directory`."""
+        [(failed, names, packed)] = self._fetch(
+            """SELECT total(picture IS NULL), CAST(group_concat(name, '/') AS BLOB),
+                    group_concat(printf('%d,%d,%d,%d', size, mtime, ctime, identity))
+                FROM files WHERE directory = ?""",
+            directory,
+        )
+        values = [value for name in (names or b"").split(b"/") for value in stamps.get(name, ())]
+        stored = numbers(packed).tolist()
+        return not failed and len(stored) == 4 * len(stamps) and stored == values
 
     def rows(self, ids: Iterable[int]) -> dict[int, FileRow]:
         return {row.id: row for row in self._rows(f"f.id IN {LISTED}", listed(ids))}
