@@ -74,7 +74,8 @@ class SeriesPlot(Plot):
         self.series, self._categories = series, categories
         dots = [dot for _, dots in series for dot in dots]
         heights = [0, 1] if whole_range else [y for dot in dots for y in dot.interval or [dot.y]]
-        self._y_ticks = nice_ticks(min(heights), max(heights), 6)
+        # Measures lie from 0 to 1. The margin gives equal figures an axis too.
+        self._y_ticks = nice_ticks(max(0, min(heights) - 0.002), min(1, max(heights) + 0.002), 6)
         self._x_ticks = nice_ticks(min(dot.x for dot in dots), max(dot.x for dot in dots), 10)
 
     def draw(self, painter: QPainter, area: QRectF) -> None:
