@@ -102,7 +102,7 @@ def hash_pairs(files: list[Path]) -> dict[str, set[Pair]]:
     }
 
 
-def time_search(data: Path, work: Path, count: int) -> None:
+def write_collages(data: Path, work: Path, count: int) -> None:
     """Collages of random parts of the photos. Every tenth file is an edited copy of the one before it, and
     every fiftieth a variant of one and the same picture."""
     sources = [path for name in COLLECTIONS for path in find_pictures(data / name)]
@@ -121,17 +121,16 @@ def time_search(data: Path, work: Path, count: int) -> None:
             image.paste(part, (left, top))
         return image
 
+    def variant(image: Image.Image, rng: np.random.Generator) -> Image.Image:
+        return recompressed(captioned(image, rng), rng)
+
     def write(number: int) -> None:
         rng, original, kind = np.random.default_rng(number), number, "original"
         if number % 10 == 9:
             edit = EDITS[rng.integers(len(EDITS))]
             original, kind = number - 1, edit.__name__
         elif number % 50 == 5:
-            original, kind, edit = (
-                0,
-                f"variant{number}",
-                lambda one, rng: recompressed(captioned(one, rng), rng),
-            )
+            original, kind, edit = 0, f"variant{number}", variant
         path = work / "photos" / f"{original // 1000}" / f"{original}-{kind}.jpg"
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -140,10 +139,16 @@ def time_search(data: Path, work: Path, count: int) -> None:
 
     for _ in parallel_map(write, range(count)):
         pass
+
+
+def time_search(data: Path, work: Path, count: int) -> None:
+    write_collages(data, work, count)
     starts: dict[str, float] = {}
+    reports: list[float] = []
 
     def note_stage(progress: Progress) -> None:
-        starts.setdefault(progress.stage, time.perf_counter())
+        reports.append(time.perf_counter())
+        starts.setdefault(progress.stage, reports[-1])
 
     with Library(work / "cache") as library:
         with shown_progress() as task:
@@ -155,6 +160,7 @@ def time_search(data: Path, work: Path, count: int) -> None:
     print(f"{count:,} files on {core_count()} cores: {end - start:.1f} s, {cpu:.1f} s of processor time")
     for stage, seconds in zip(starts, np.diff([*starts.values(), end]), strict=True):
         print(f"  {stage}: {seconds:.1f} s")
+    print(f"Longest wait for a progress report: {np.diff([start, *reports, end]).max():.1f} s")
     found = [file for group in map(set, groups) for file in group if original_of(file) in group - {file}]
     variants = sum(kind_of(file).startswith("variant") for file in found)
     mixed = sum(len(set(map(original_of, group))) > 1 for group in groups)

@@ -73,10 +73,8 @@ class Group:
 
     def without(self, paths: Collection[Path]) -> "Group | None":
         """What is left, if that is still a group."""
-        files = tuple(file for file in self.files if file.path not in paths)
-        if len(files) < 2:
-            return None
-        return replace(self, files=files) if files[0] is self.keeper else Group.of(files, self.offline)
+        files = [file for file in self.files if file.path not in paths]
+        return self._with_only(files) if len(files) > 1 else None
 
     def marks(self, file: Entry | None = None) -> list[Mark]:
         """The marks that part one file from the others, or else all from each other."""
@@ -98,11 +96,10 @@ class Group:
         parts: dict[object, list[Entry]] = defaultdict(list)
         for one in self.files:
             parts[one.hash == file.hash if file else one.hash].append(one)
-        return [
-            replace(self, files=tuple(files)) if files[0] is self.keeper else Group.of(files, self.offline)
-            for files in parts.values()
-            if len(files) > 1
-        ]
+        return [self._with_only(files) for files in parts.values() if len(files) > 1]
+
+    def _with_only(self, files: Sequence[Entry]) -> "Group":
+        return replace(self, files=tuple(files)) if files[0] is self.keeper else Group.of(files, self.offline)
 
 
 def find_groups(

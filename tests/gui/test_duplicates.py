@@ -180,7 +180,13 @@ def test_not_a_duplicate_is_stored_undone_and_forgotten(user):
     assert user.files() == ["lake.png", "lake copy.png"]
     user.click("Loose")
     assert user.files() == ["lake.png", "lake copy.png"]
+    user.press(Key.Key_N, Key.Key_N)
+    assert user.view.placeholder.title.text() == "No duplicates"
+    user.press(Key.Key_Z, holding=CONTROL)
+    user.press(Key.Key_T)
+    assert user.button("Move 1 file").isEnabled()
     user.click("Forget all marks")
+    user.press(Key.Key_Home)
     assert len(user.files()) == 3
 
 
@@ -275,6 +281,8 @@ def test_the_scope_narrows_and_changes_are_noticed(user):
     with user.qtbot.waitSignal(user.view.search_requested) as request:
         user.choose("More", "Find similar")
     assert request.args == [user.photos / "sent" / "small.jpg"]
+    user.click("Look in the whole library")
+    assert len(user.groups()) == 2
 
 
 def test_an_empty_library_says_so_and_fills_by_itself(user):

@@ -77,7 +77,7 @@ def propose(miniatures: NDArray[np.uint8], task: Task) -> Pairs:
                 turned = turn_matrices()[turn] @ filed.T
                 visitors = rows[meeting & (turns == turn)]
                 for start in range(0, len(visitors), BATCH):
-                    task.report("Looking for likely copies", cluster, len(centers))
+                    task.report("Finding likely copies", cluster * count // len(centers), count)
                     near, hub = _meet(views, visitors[start : start + BATCH], met, turned)
                     for pairs, into in ((near, found), (hub, hubs)):
                         pairs["turns"][:, 0], pairs["turns"][:, 1] = turn, homes[pairs["second"]] % len(TURNS)

@@ -85,7 +85,8 @@ class Desk(QSplitter):
         self.changed.emit()
 
     def take_focus(self) -> None:
-        (self.comparer.in_sight if self.groups.isHidden() else self.groups).setFocus()
+        if self.isVisible():
+            (self.comparer.in_sight if self.groups.isHidden() else self.groups).setFocus()
 
     def show_ticks(self) -> None:
         self.groups.redraw()

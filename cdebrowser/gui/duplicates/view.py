@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QFocusEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from cdebrowser.engine.copies import Strictness
@@ -96,10 +96,14 @@ class DuplicatesView(QWidget):
         if self._wanted:
             self._search()
 
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self.desk.take_focus()
+
     def _build_placeholder(self) -> QWidget:
         self._retry = button("Look again", self._search, "primary")
         self.placeholder = Placeholder(buttons=[self._retry])
         self.progress = ProgressLine(self.finder.searching)
+        self.progress.text.setMinimumWidth(26 * self.fontMetrics().height())  # or Cancel would wander
         self.progress.canceled.connect(self._show_canceled)
         self.placeholder.content.addLayout(row(STRETCH, self.progress, STRETCH))
         return self.placeholder
@@ -118,7 +122,9 @@ class DuplicatesView(QWidget):
             button_for(one, kind="quiet") for one in (self._undo, self._forget)
         )
         items = label("Strictness", "muted"), self.strictness, self._meaning, STRETCH
-        return surface(row(*items, self._undo_button, self._forget_button, margin=theme.GAP), "panel")
+        self._widen = button("Look in the whole library", lambda: self.set_scope(None), "quiet")
+        links = self._undo_button, self._forget_button, self._widen
+        return surface(row(*items, *links, margin=theme.GAP), "panel")
 
     def _build_bottom(self) -> QWidget:
         self.summary = ElidedLabel("muted")
@@ -154,9 +160,7 @@ class DuplicatesView(QWidget):
         self._forget.setEnabled(findings.has_marks)
         self.review.show(findings.groups)
         self.desk.reload((before and self.review.row_of(before.keeper)) or 0)
-        # The keys should work at once, but not be taken from someone who is stepping through the strictness.
-        if self.desk.isVisible() and (before is None or not self.strictness.isAncestorOf(self.focusWidget())):
-            self.desk.take_focus()
+        self.desk.take_focus()
         self.library_changed()  # it may have, during the search
 
     def _show_failure(self, message: str) -> None:
@@ -184,6 +188,7 @@ class DuplicatesView(QWidget):
         self._undo.setEnabled(bool(self._findings) and self.review.can_undo and free)
         self._undo_button.setVisible(self._undo.isEnabled())
         self._forget_button.setVisible(self._forget.isEnabled())
+        self._widen.setVisible(self._scope is not None)
         self._trash.setEnabled(listing and bool(ticked) and free)
         files = f"{plural(len(ticked), 'file')} ({size_text(sum(file.size for file in ticked))}) " * bool(
             ticked
@@ -241,6 +246,7 @@ class DuplicatesView(QWidget):
         self.finder.unmark(marks)
         self._forget.setEnabled(self.review.can_undo or bool(self._findings and self._findings.has_marks))
         self.desk.reload(restored)
+        self.desk.take_focus()
 
     def _forget_marks(self) -> None:
         consequence = "All pictures that you marked “Not a duplicate” will be listed again."
