@@ -123,6 +123,11 @@ class Method(Matcher):
         return dict(vars(self))
 
     @property
+    def changed_settings(self) -> dict[str, Value]:
+        defaults = {parameter.name: parameter.default for parameter in parameters_of(self)}
+        return {name: value for name, value in self.settings.items() if value != defaults[name]}
+
+    @property
     @abstractmethod
     def view(self) -> "ColorMethod":
         """The method whose per-color values are drawn for this one. Its bins key the parts of a score."""

@@ -149,4 +149,4 @@ class Help(QDialog):
         body = scrolling(surface(page))
         body.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setLayout(column(body, row(STRETCH, button("Close", self.close), margin=theme.GAP), gap=0))
-        self.resize(740, min(660, parent.height()))
+        self.resize(740, min(620, parent.height()))

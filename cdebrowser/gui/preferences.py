@@ -44,10 +44,7 @@ class Preferences:
 
 
 def stored_method(method: Method) -> StoredMethod:
-    defaults = type(method)().settings
-    return {"name": method.name} | {
-        key: value for key, value in method.settings.items() if value != defaults[key]
-    }
+    return {"name": method.name} | method.changed_settings
 
 
 def restored_method(stored: StoredMethod) -> Method:

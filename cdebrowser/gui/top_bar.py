@@ -132,4 +132,4 @@ class TopBar(QFrame):
         self.overlay_button.setVisible(request.mode.needs_picture and not self._comparing)
         actions.back.setEnabled(self._session.history.can_go(-1))
         actions.forward.setEnabled(self._session.history.can_go(1))
-        actions.clear_marks.setEnabled(bool(request.liked or request.disliked))
+        actions.clear_marks.setEnabled(bool(request.marks))

@@ -93,7 +93,7 @@ class MainWindow(QMainWindow):
         self._browse()
 
     def search_with(self, source: Path | Pixels, others: list[Path] | None = None) -> None:
-        self.session.search_with(source, others or ())
+        self.session.search_with(source, others or (), outside=True)
         self.show_tab(self.tab if self.tab == COMPARE else SEARCH)
 
     def show_tab(self, tab: int) -> None:
@@ -153,7 +153,7 @@ class MainWindow(QMainWindow):
             commands.samples: self._browse,
             commands.next_color: lambda: search.focus.step(1),
             commands.previous_color: lambda: search.focus.step(-1),
-            commands.clear_marks: lambda: session.unmark([*session.request.liked, *session.request.disliked]),
+            commands.clear_marks: lambda: session.unmark(session.request.marks),
             commands.larger: lambda: self.status.step_size(1),
             commands.smaller: lambda: self.status.step_size(-1),
             commands.enlarge: search.inspector.enlarge,
@@ -271,6 +271,8 @@ class MainWindow(QMainWindow):
         self.session.set_mode(mode)
         if self.tab > COMPARE:
             self.show_tab(SEARCH)
+        if mode != Mode.PICTURE and not self.session.request.browsing:
+            self.search.query.take_keys()
 
     def _browse(self) -> None:
         self.session.browse()

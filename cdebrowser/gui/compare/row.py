@@ -12,9 +12,10 @@ from cdebrowser.gui.kit.grid import State, draw_frame, draw_picture, inside
 from cdebrowser.gui.kit.widgets import STRETCH, ElidedLabel, button, column, icon_button, label, row, tooltip
 from cdebrowser.gui.search.overlays import draw_tag
 from cdebrowser.gui.search.result_grid import ResultGrid
+from cdebrowser.gui.search.results import title_of
 from cdebrowser.gui.thumbnails import Thumbnails
 
-_CELL_WIDTH = 140
+_CELL_WIDTH = 122
 
 
 class Strip(ResultGrid):
@@ -66,8 +67,8 @@ class Row(QWidget):
         super().__init__()
         self.method = method
         self.strip = Strip(f"Matches by {method.label}", thumbnails)
-        title = label(method.label, "strong")
-        title.setToolTip(tooltip(method.summary))
+        self.title = label(role="strong")
+        self.title.setToolTip(tooltip(method.summary))
         self.note = ElidedLabel("muted")
         self.why_button = button(
             "Why?", kind="quiet", tip=f"Inspect the selected picture under {method.label}"
@@ -75,13 +76,14 @@ class Row(QWidget):
         self.why_button.setAccessibleName(f"Why, under {method.label}")
         self.settings_button = icon_button("settings", f"Settings of {method.label}")
         self.remove_button = icon_button("close", f"Remove {method.label}")
-        heading = row(theme.TIGHT, title, self.note, self.why_button, STRETCH, gap=theme.GAP)
+        heading = row(theme.TIGHT, self.title, self.note, self.why_button, STRETCH, gap=theme.GAP)
         heading.addLayout(row(self.settings_button, self.remove_button, gap=0))
         self.setLayout(column(heading, self.strip, gap=0))
 
     def point_out(self, hovered: Path | None, selected: Path | None) -> None:
         """Say where a picture stands in this row, which may be out of sight or past its end."""
         strip, path = self.strip, hovered or selected
+        self.title.setText(title_of(self.method))
         strip.marked = hovered
         strip.viewport().update()
         self.why_button.setVisible(bool(strip.results and selected and path == selected))

@@ -9,10 +9,12 @@ from PySide6.QtWidgets import QFrame, QMenu, QStackedLayout
 
 from cdebrowser.engine.contract import Method
 from cdebrowser.engine.registry import METHODS, make_method
+from cdebrowser.gui.compare.figure import COLUMNS, ComparisonFigure
 from cdebrowser.gui.compare.row import Row, Strip
 from cdebrowser.gui.kit import dialogs, theme
 from cdebrowser.gui.kit.jobs import Runner
 from cdebrowser.gui.kit.widgets import STRETCH, Placeholder, button, column, row, scrolling, surface
+from cdebrowser.gui.search.faces import Faces
 from cdebrowser.gui.search.focus import Focus
 from cdebrowser.gui.search.method_popup import MethodPopup
 from cdebrowser.gui.search.results import Card, Results, find_results
@@ -27,10 +29,13 @@ class CompareView(QFrame):
     answered = Signal()
     strip_added = Signal(object)
 
-    def __init__(self, searcher: Searcher, thumbnails: Thumbnails, session: Session, focus: Focus) -> None:
+    def __init__(
+        self, searcher: Searcher, thumbnails: Thumbnails, session: Session, focus: Focus, faces: Faces
+    ) -> None:
         super().__init__()
         self.setProperty("surface", "canvas")
         self._searcher, self._thumbnails, self._session, self._focus = searcher, thumbnails, session, focus
+        self._faces = faces
         self.rows: list[Row] = []
         self._waiting: list[Row] = []
         self._asked: tuple[object, ...] = ()
@@ -46,12 +51,9 @@ class CompareView(QFrame):
         for name, method in METHODS.items():
             menu.addAction(method.label, partial(self._add_named, name)).setStatusTip(method.summary)
         self._list = column(margin=theme.TIGHT, gap=0)
-        self.figure = surface(self._list, "canvas")
-        self.save_button = button(
-            "Save as PNG or SVG…", lambda: dialogs.save_figure(self.figure, "comparison")
-        )
+        self.save_button = button("Save as a figure…", self._save, tip="As PNG or SVG")
         buttons = row(self.add_button, STRETCH, self.save_button, margin=theme.GAP)
-        self._content = surface(column(scrolling(surface(column(self.figure, STRETCH))), buttons, gap=0))
+        self._content = surface(column(scrolling(surface(column(self._list, STRETCH))), buttons, gap=0))
         self.placeholder = Placeholder(buttons=[button("Try again", self._ask_again)])
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self._content)
@@ -134,6 +136,8 @@ class CompareView(QFrame):
     def _show(self, results: Results) -> None:
         done = self._waiting.pop(0)
         done.strip.show_results(results)
+        for card in results.cards[:COLUMNS]:
+            self._thumbnails.get(card.hit.picture)  # a saved figure also needs those that are out of sight
         self._next()
         if self._active in (None, done):
             self._inspect(done, self._card or next(iter(results.cards), None))
@@ -170,6 +174,14 @@ class CompareView(QFrame):
         for one in self.rows:
             one.point_out(self._hovered, self._card.hit.path if self._card else None)
             one.remove_button.setEnabled(len(self.rows) > 1)
+        self.save_button.setEnabled(all(one.strip.results for one in self.rows))
+
+    def _save(self) -> None:
+        rows = [one.strip.results for one in self.rows if one.strip.results]
+        figure = ComparisonFigure(rows, self._faces.source, self._thumbnails)
+        figure.setParent(self)
+        dialogs.save_figure(figure, "comparison")
+        figure.deleteLater()
 
     def _add_named(self, name: str) -> None:
         self.add([make_method(name)])

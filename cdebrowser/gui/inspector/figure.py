@@ -4,8 +4,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from cdebrowser.engine.contract import Method
-from cdebrowser.engine.parameters import parameters_of
 from cdebrowser.gui.inspector.inspection import Inspection
 from cdebrowser.gui.inspector.pictures import PairPictures, Stages
 from cdebrowser.gui.inspector.plots import BinPlot, DetailPlot
@@ -13,6 +11,7 @@ from cdebrowser.gui.inspector.score_charts import PartsBar, PartsList
 from cdebrowser.gui.inspector.sentence import explain
 from cdebrowser.gui.kit import theme
 from cdebrowser.gui.kit.widgets import STRETCH, column, icon_button, label, row, surface
+from cdebrowser.gui.search.results import title_of
 
 _PITCH = 22  # the least width of one color's pair of bars
 
@@ -107,13 +106,7 @@ class Figure(QWidget):
 
 def _summary(inspection: Inspection) -> str:
     """Names the method and its changed settings, so that a saved figure stands alone."""
-    matcher = inspection.matcher
-    changed = [
-        f"{one.name} {matcher.settings[one.name]}"
-        for one in parameters_of(matcher)
-        if isinstance(matcher, Method) and matcher.settings[one.name] != one.default
-    ]
-    parts = [f"{matcher.label} ({', '.join(changed)})" if changed else matcher.label]
+    parts = [title_of(inspection.matcher)]
     parts += [f"score {inspection.comparison.score:.0%}"] if inspection.comparison else []
     parts += [f"rank {inspection.rank}"] if inspection.rank else []
     return " · ".join(parts)

@@ -24,7 +24,7 @@ class InspectorChart(Chart):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.inspection: Inspection | None = None
-        policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
 
@@ -128,9 +128,12 @@ class Stages(InspectorChart):
                 slot = QRectF(
                     across * (width + theme.GAP), down * height, width, height - self.line - theme.TIGHT
                 )
-                draw_picture(painter, slot, image)
+                slot.setLeft(draw_picture(painter, slot, image).left())
                 draw_text(
-                    painter, QRectF(slot.left(), slot.bottom(), width, self.line), text, theme.colors().muted
+                    painter,
+                    QRectF(slot.left(), slot.bottom(), slot.width(), self.line),
+                    text,
+                    theme.colors().muted,
                 )
 
     def _row_height(self, width: int) -> int:

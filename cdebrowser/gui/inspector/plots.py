@@ -166,7 +166,8 @@ class BinPlot(PairPlot):
         for place, column in enumerate(self.columns):
             slot = self.slot(place)
             chip = QRectF(slot.left() + 2.5, plot.bottom() + 5.5, slot.width() - 5, 8)
-            _style(painter, column.color, hollow=False)
+            painter.setBrush(column.color)
+            painter.setPen(QPen(theme.edge_for(column.color), 1))
             painter.drawRoundedRect(chip, 2, 2)
             if self.inspection and column.bin == self.inspection.bin:
                 painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -244,5 +245,7 @@ class DetailPlot(PairPlot):
 
 
 def _style(painter: QPainter, color: QColor, *, hollow: bool) -> None:
-    painter.setBrush(theme.colors().panel if hollow else color)
-    painter.setPen(QPen(theme.edge_for(color), 1.2))
+    edge = theme.edge_for(color)
+    # A color that is close to the ground's would pass for hollow, so it leans toward its edge.
+    painter.setBrush(theme.colors().panel if hollow else theme.mix(color, edge, 0.4))
+    painter.setPen(QPen(edge, 1.2))

@@ -56,10 +56,9 @@ def _contribution(comparison: Comparison, bin: int) -> str:
 def _likeness(measure: Measure, ours: float, theirs: float) -> str:
     ratio = min(ours, theirs) / max(ours, theirs) if ours or theirs else 1
     degree = 0 if ratio >= 0.85 else 1 if ratio >= 0.6 else 2
-    values = f"({measure.text(ours)} and {measure.text(theirs)})"
+    values = f"{measure.text(ours).removesuffix(' ' + measure.unit)} and {measure.text(theirs)}"
     if measure.unit == "bits":
-        return (
-            f", and is spread {('much alike', 'somewhat differently', 'very differently')[degree]} {values}"
-        )
+        manner = ("much alike", "somewhat differently", "very differently")[degree]
+        return f", and is arranged {manner} (entropy {values})"
     likeness = ("is much alike", "differs somewhat", "differs a lot")[degree]
-    return f", and the {measure.label.lower()} {likeness} {values}"
+    return f", and “{measure.label.lower()}” {likeness} ({values})"

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from functools import cache
 from string import Template
 
-from PySide6.QtGui import QColor, QFont, QIcon, QPalette
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette
 from PySide6.QtWidgets import QApplication
 
 from cdebrowser.locations import resource
@@ -92,7 +93,16 @@ def font(scale: float = 1.0, *, bold: bool = False) -> QFont:
 @cache
 def icon(name: str) -> QIcon:
     """A file of resources/icons. Their gray reads on both themes."""
-    return QIcon(str(resource(f"icons/{name}.svg")))
+    drawing, made = QIcon(str(resource(f"icons/{name}.svg"))), QIcon()
+    for side in (16, 32, 48):
+        pixmap = drawing.pixmap(QSize(side, side), 1)
+        made.addPixmap(pixmap)
+        # Qt's own disabled look is brighter than the icon itself on a dark ground.
+        with QPainter(pixmap) as painter:
+            painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_DestinationIn)
+            painter.fillRect(pixmap.rect(), QColor(0, 0, 0, 90))
+        made.addPixmap(pixmap, QIcon.Mode.Disabled)
+    return made
 
 
 def mix(first: QColor, second: QColor, share: float) -> QColor:

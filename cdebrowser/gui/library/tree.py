@@ -5,7 +5,6 @@ from pathlib import Path
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from cdebrowser.gui.kit import theme
 from cdebrowser.gui.kit.charts import RIGHT
 from cdebrowser.gui.kit.widgets import tooltip
 from cdebrowser.gui.library.snapshot import Snapshot
@@ -56,7 +55,6 @@ class FolderTree(QTreeWidget):
         self._snapshot, before = snapshot, self.folder
         with QSignalBlocker(self):
             self._everything.setText(1, f"{snapshot.total:,}")
-            self._everything.setForeground(1, theme.colors().muted)
             self._match(self.invisibleRootItem(), snapshot.added, first=1)
             if self.folder != before:
                 self.setCurrentItem(self._everything)
@@ -114,7 +112,6 @@ class FolderTree(QTreeWidget):
             item.setChildIndicatorPolicy(
                 policy.ShowIndicator if has_more else policy.DontShowIndicatorWhenChildless
             )
-        item.setForeground(1, theme.colors().muted)
         if item.childCount() or item.isExpanded():
             self._fill(item)
 

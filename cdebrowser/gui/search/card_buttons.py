@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from cdebrowser.gui.kit import theme
 
 _SIZE = 24
+_THUMB = ((-2.8, 5), (-2.8, -1.5), (0.3, -6.5), (1.8, -5.6), (1, -2), (5.8, -2), (6.3, -0.5), (4.5, 5))
 
 
 class CardButton(Enum):
@@ -33,7 +34,9 @@ def draw_button(painter: QPainter, button: CardButton, area: QRectF) -> None:
         painter.drawEllipse(QPointF(-1.2, -1.2), 4, 4)
         painter.drawLine(QLineF(2, 2, 5.2, 5.2))
     else:
-        painter.drawLine(QLineF(-5, 0, 5, 0))
-        if button == CardButton.MORE:
-            painter.drawLine(QLineF(0, -5, 0, 5))
+        painter.rotate(0 if button == CardButton.MORE else 180)
+        painter.setPen(QPen(QColor("white"), 1, j=Qt.PenJoinStyle.RoundJoin))
+        painter.setBrush(QColor("white"))
+        painter.drawRect(QRectF(-6.5, -1.5, 1.6, 6.5))
+        painter.drawPolygon([QPointF(x, y) for x, y in _THUMB])
     painter.restore()

@@ -78,7 +78,7 @@ def _draw_rings(painter: QPainter, center: QPointF, radius: float, shares: list[
     thinning = min(1, radius / len(shares) / 7 + 0.3)
     for ring, share in enumerate(shares, 1):
         strength, reach = share / max(shares), radius * ring / len(shares)
-        for pen in _pens((0.7 + 1.3 * strength) * thinning, 0.3 + 0.7 * strength):
+        for pen in _pens((0.6 + 1.1 * strength) * thinning, 0.3 + 0.7 * strength):
             painter.setPen(pen)
             painter.drawEllipse(center, reach, reach)
 
@@ -90,8 +90,8 @@ def _draw_windows(painter: QPainter, windows: Windows, frame: QRectF, color: QCo
     for (down, across), share in np.ndenumerate(windows.shares):
         cell = QRectF(frame.left() + across * width, frame.top() + down * height, width, height)
         strength = float(share / windows.shares.max())
-        painter.fillRect(cell, theme.faded(_BLACK, 0.6 * (1 - strength)))
-        painter.fillRect(cell, theme.faded(color, 0.3 * strength))
+        painter.fillRect(cell, theme.faded(_BLACK, 0.55 * (1 - strength) ** 2))
+        painter.fillRect(cell, theme.faded(color, 0.2 * strength))
         if windows.partners is not None:
             _draw_haloed(painter, cell, str(windows.partners[down, across] + 1))
         elif share >= 0.005 and width > 34 and height > 18:

@@ -13,9 +13,11 @@ from cdebrowser.gui.library.browser import Browser
 from cdebrowser.gui.library.sidebar import LibrarySection
 from cdebrowser.gui.library.snapshot import Snapshot
 from cdebrowser.gui.preferences import Preferences, restored_method, stored_method
+from cdebrowser.gui.search.faces import Faces
 from cdebrowser.gui.search.focus import Focus
 from cdebrowser.gui.search.query_panel import QueryPanel
 from cdebrowser.gui.search.request import Mode
+from cdebrowser.gui.search.results import Card
 from cdebrowser.gui.search.session import Session
 from cdebrowser.gui.search.view import MatchesView
 from cdebrowser.gui.thumbnails import Thumbnails
@@ -42,12 +44,13 @@ class SearchPage(QSplitter):
         self._snapshot: Snapshot | None = None
         self._indexing = self._comparing = self._sized = False
         self.focus = Focus(self)
-        self.query = QueryPanel(session, self.focus)
+        faces = Faces(library.cache, self)
+        self.query = QueryPanel(session, self.focus, faces)
         self.browser = Browser(library.searcher, thumbnails, preferences.thumbnail_width)
         self._add_button = button("Add a folder…", actions.add_folder.trigger)
         self.no_pictures = Placeholder(buttons=[self._add_button])
         self.matches = MatchesView(library.searcher, thumbnails, session, self.focus, preferences.card_width)
-        self.compare = CompareView(library.searcher, thumbnails, session, self.focus)
+        self.compare = CompareView(library.searcher, thumbnails, session, self.focus, faces)
         self.inspector = Inspector(
             library.cache, self.focus, [actions.help, actions.save_inspector, actions.enlarge]
         )
@@ -60,6 +63,8 @@ class SearchPage(QSplitter):
         for view in (self.matches, self.compare):
             view.answered.connect(self.answered)
             view.answered.connect(self.state_changed)
+        self.matches.currentChanged.connect(self.state_changed)
+        self.matches.cards.card_chosen.connect(self._offer_colors)
         self.focus.changed.connect(self.state_changed)
         session.changed.connect(self._follow)
 
@@ -140,12 +145,12 @@ class SearchPage(QSplitter):
         self._show_page()
 
     def _show_page(self) -> None:
-        had_keys = self._pages.isAncestorOf(self.window().focusWidget() or self)
+        in_sidebar = self._sidebar.isAncestorOf(self.window().focusWidget() or self)
         before = self._pages.currentWidget()
         self._views.setCurrentWidget(self.view)
         browsing = self.browser if self.browser.count else self.no_pictures
         self._pages.setCurrentWidget(browsing if self.session.request.browsing else self._results)
-        if had_keys and self._pages.currentWidget() is not before and self.grid:
+        if self._pages.currentWidget() is not before and self.grid and self.isVisible() and not in_sidebar:
             self.grid.setFocus()
         self._add_button.setVisible(bool(self._snapshot) and not self._indexing)
         if self._indexing or not self._snapshot:
@@ -162,6 +167,10 @@ class SearchPage(QSplitter):
             self._refreshing.start(500)
         elif not self.session.request.browsing:
             self.view.refresh()
+
+    def _offer_colors(self, card: Card | None) -> None:
+        if card and self.session.request.mode == Mode.COLORS:
+            self.query.colors.set_picture(self.matches.cards.thumbnails.get(card.hit.picture))
 
     def _click_query(self) -> None:
         request = self.session.request

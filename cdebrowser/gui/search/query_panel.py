@@ -11,6 +11,7 @@ from cdebrowser.gui.kit.grid import draw_picture, inside
 from cdebrowser.gui.kit.parameter_form import ParameterForm
 from cdebrowser.gui.kit.widgets import STRETCH, ElidedLabel, button, column, label, row, surface
 from cdebrowser.gui.search.card_bars import MAIN_COLORS
+from cdebrowser.gui.search.faces import Faces
 from cdebrowser.gui.search.focus import Focus
 from cdebrowser.gui.search.marks import Marks
 from cdebrowser.gui.search.request import Mode
@@ -26,7 +27,7 @@ class QueryPicture(Chart):
     def __init__(self) -> None:
         super().__init__("Query picture")
         self.image: QImage | None = None
-        policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -72,10 +73,10 @@ class QueryPicture(Chart):
 class QueryPanel(QWidget):
     open_requested = Signal()
 
-    def __init__(self, session: Session, focus: Focus) -> None:
+    def __init__(self, session: Session, focus: Focus, faces: Faces) -> None:
         super().__init__()
-        self._session, self._focus = session, focus
-        self._face_of = session.request
+        self._session, self._focus, self._faces = session, focus, faces
+        self._shown = session.request
         self._heading = label("", "heading")
         self.open_button = button("Open…", self.open_requested.emit, "quiet", "Search with any picture file")
         self.picture, self.name = QueryPicture(), ElidedLabel()
@@ -87,7 +88,7 @@ class QueryPanel(QWidget):
         self.all_colors.setCheckable(True)
         self._hint = label("", "muted", wrap=True)
         heading = row(label("Colors in the query", "heading"), STRETCH, self.all_colors)
-        self._palette = surface(column(heading, self._hint, self.swatches, gap=theme.TIGHT))
+        self._palette = surface(column(theme.TIGHT, heading, self._hint, self.swatches, gap=theme.TIGHT))
         self.weights = ParameterForm(session.options.method, everyday=True)
         self._weighing = surface(column(theme.TIGHT, label("What matters", "heading"), self.weights))
         inputs = (self.picture, self.part, self.colors, self.sketch)
@@ -97,6 +98,12 @@ class QueryPanel(QWidget):
         self.setLayout(column(top, *inputs, *rest, STRETCH))
         self._connect()
         self._follow_session()
+
+    def take_keys(self) -> None:
+        """Give the keyboard to the first control of the current mode's editor."""
+        editor = self._inputs[self._session.request.mode]
+        tabbed = (one for one in editor.findChildren(QWidget) if one.focusPolicy() & Qt.FocusPolicy.TabFocus)
+        next((one for one in tabbed if one.isVisible() and one.isEnabled()), editor).setFocus()
 
     def _connect(self) -> None:
         session = self._session
@@ -110,18 +117,18 @@ class QueryPanel(QWidget):
         self.disliked.removed.connect(session.unmark)
         session.changed.connect(self._follow_session)
         self._focus.changed.connect(self._follow_focus)
+        self._faces.changed.connect(self._show_faces)
 
     def _follow_session(self) -> None:
         request, options = self._session.request, self._session.options
-        if not request.same_source(self._face_of):
-            self._show_face(None)
+        self._faces.follow(request)
         if not self._session.editing:
             self.part.set_box(request.box)
             if self.colors.wishes != request.wishes:
                 self.colors.set_wishes(request.wishes)
-            if request.sketch is not self._face_of.sketch:
+            if request.sketch is not self._shown.sketch:
                 self.sketch.set_rgba(request.sketch)
-        self._face_of = request
+        self._shown = request
         for mode, one in self._inputs.items():
             one.setVisible(mode == request.mode)
         has_picture = request.mode.needs_picture and request.source is not None
@@ -133,18 +140,14 @@ class QueryPanel(QWidget):
         with QSignalBlocker(self.hide_own):
             self.hide_own.setChecked(options.hide_own_folder)
         self.weights.set_method(options.method)
+        self._show_faces()
         self._follow_focus()
 
     def _follow_focus(self) -> None:
         results, request = self._focus.results, self._session.request
         if results and not results.request.same_source(request):
             results = None
-        if results and results.face is not None and results.face is not self.picture.image:
-            self._show_face(results.face)
         query = results.measured if results and request.mode == Mode.PICTURE else None
-        faces = results.mark_faces if results and query else {}
-        self.liked.show_marks(request.liked, faces)
-        self.disliked.show_marks(request.disliked, faces)
         self._palette.setVisible(bool(query) and not request.browsing)
         current = bool(results and results.matcher.name == self.weights.method.name)
         self._weighing.setVisible(bool(query and self.weights.controls) and current and not request.browsing)
@@ -153,8 +156,13 @@ class QueryPanel(QWidget):
             self.all_colors.setText(f"All {len(query.profile.bins)}")
             self.all_colors.setVisible(len(query.profile.bins) > MAIN_COLORS)
 
-    def _show_face(self, face: QImage | None) -> None:
-        self.picture.show_image(face)
-        self.part.set_picture(face)
-        self.part.set_box(self._session.request.box)
-        self.colors.set_picture(face)
+    def _show_faces(self) -> None:
+        request, face = self._session.request, self._faces.source
+        marks = self._faces.marks if request.mode == Mode.PICTURE else {}
+        self.liked.show_marks(request.liked, marks)
+        self.disliked.show_marks(request.disliked, marks)
+        if (face := None if face is None or face.isNull() else face) is not self.picture.image:
+            self.picture.show_image(face)
+            self.part.set_picture(face)
+            self.part.set_box(request.box)
+            self.colors.set_picture(face)

@@ -41,6 +41,7 @@ class Request:
     liked: tuple[Path, ...] = ()
     disliked: tuple[Path, ...] = ()
     box: Box | None = None
+    cropped: bool = False  # without a box, the source is itself the part
     wishes: tuple[Wish, ...] = ()
     sketch: Pixels | None = None
     browsing: bool = True  # the library's grid is in front
@@ -57,8 +58,12 @@ class Request:
 
     @property
     def is_complete(self) -> bool:
-        asked = (self.source, self.source, self.wishes or None, self.sketch)[self.mode]
-        return asked is not None
+        part = self.source if self.box or self.cropped else None
+        return (self.source, part, self.wishes or None, self.sketch)[self.mode] is not None
+
+    @property
+    def marks(self) -> tuple[Path, ...]:
+        return (*self.liked, *self.disliked)
 
     def same_source(self, other: "Request") -> bool:
         return self.path == other.path if self.path else self.source is other.source

@@ -6,20 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtGui import QImage
 
 from cdebrowser import imaging
 from cdebrowser.engine.arrays import Descriptor
 from cdebrowser.engine.comparison import Comparison
 from cdebrowser.engine.contract import ColorMethod, Matcher, Method
 from cdebrowser.engine.visuals import Profile
-from cdebrowser.gui.kit.images import to_image
 from cdebrowser.gui.search.request import Request
 from cdebrowser.library.catalog import Scope
 from cdebrowser.library.descriptors import fetch_descriptors
 from cdebrowser.library.questions import Answer
 from cdebrowser.library.searcher import Hit, Searcher
-from cdebrowser.library.subject import Subject
 from cdebrowser.progress import Task
 from cdebrowser.store.cache import Cache
 
@@ -60,8 +57,6 @@ class Results:
     cards: list[Card]
     measured: Measured | None  # the query
     leading_bin: int  # the color that adds most to the matches
-    face: QImage | None  # the request's source picture
-    mark_faces: dict[Path, QImage]
 
     @property
     def matcher(self) -> Matcher:
@@ -101,17 +96,15 @@ def find_results(
         Card(hit, rank, catalog.is_offline(hit.path), measured.get(hit.picture), comparisons.get(hit.picture))
         for rank, hit in enumerate(hits, 1)
     ]
-    face = last.face if last else None
-    if face is None and request.source is not None and request.mode.needs_picture:
-        face = _face(cache, answer.subject if view else Subject(cache, request.source))
-    known = last.mark_faces if last else {}
-    marks = {
-        path: known[path] if path in known else _face(cache, Subject(cache, path))
-        for path in (*request.liked, *request.disliked)
-        if view
-    }
     leading = leading_bin(query, list(comparisons.values())) if query else 0
-    return Results(request, answer, cards, query, leading, face, marks)
+    return Results(request, answer, cards, query, leading)
+
+
+def title_of(matcher: Matcher) -> str:
+    """Its name, with the settings that are not its defaults."""
+    changed = matcher.changed_settings if isinstance(matcher, Method) else {}
+    listed = ", ".join(f"{name} {value}" for name, value in changed.items())
+    return f"{matcher.label} ({listed})" if listed else matcher.label
 
 
 def split_score(answer: Answer, hit: Hit, descriptor: Descriptor) -> Comparison:
@@ -140,8 +133,3 @@ def _decoded_outsider(last: Results | None) -> imaging.Pixels | None:
     if last and last.measured and not last.answer.subject.own_files:
         return last.answer.subject.picture().pixels
     return None
-
-
-def _face(cache: Cache, subject: Subject) -> QImage:
-    stored = cache.files.thumbnails([subject.cached]) if subject.cached else {}
-    return to_image(imaging.unpack_thumbnail(stored.popitem()[1]) if stored else subject.picture().pixels)

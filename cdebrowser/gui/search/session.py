@@ -50,13 +50,16 @@ class Session(QObject):
             self.options = options
             self.changed.emit()
 
-    def search_with(self, source: Path | Pixels, others: Sequence[Path] = ()) -> None:
+    def search_with(
+        self, source: Path | Pixels, others: Sequence[Path] = (), *, outside: bool = False
+    ) -> None:
         """`others` are further examples of what is wanted."""
         if self._fits(1 + len(others)):
             # A part is chosen from a picture, so picking one must not leave that mode.
-            staying = self.request.mode == Mode.PART and not others
-            mode = Mode.PART if staying else Mode.PICTURE
-            self._push(mode=mode, source=source, liked=tuple(others), disliked=(), box=None, browsing=False)
+            mode = Mode.PART if self.request.mode == Mode.PART and not others else Mode.PICTURE
+            cropped = outside and mode == Mode.PART
+            picture = {"source": source, "liked": tuple(others), "disliked": (), "box": None}
+            self._push(mode=mode, cropped=cropped, browsing=False, **picture)
 
     def set_mode(self, mode: Mode) -> None:
         browsing = mode.needs_picture and self.request.source is None
@@ -68,7 +71,7 @@ class Session(QObject):
             self._push(browsing=True)
 
     def show_results(self) -> None:
-        if self.request.browsing and self.request.is_complete:
+        if self.request.browsing:
             self._push(browsing=False)
 
     def mark(self, paths: Sequence[Path], *, liked: bool) -> None:

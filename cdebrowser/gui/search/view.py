@@ -19,6 +19,7 @@ from cdebrowser.library.searcher import Searcher
 from cdebrowser.progress import Progress
 
 _INVITATIONS = {
+    Mode.PART: ("Mark a part", "Drag a rectangle on the picture on the left, or drop a cropped file here."),
     Mode.COLORS: ("Pick a color", "Choose up to five colors on the left, and drag their proportions."),
     Mode.SKETCH: (
         "Paint a few blobs",
@@ -41,9 +42,9 @@ class MatchesView(QStackedWidget):
         self.runner = Runner(self)
         self.cards = Cards(thumbnails, focus, card_width)
         self.again_button = button("Try again", self._ask_again)
-        self.placeholder = Placeholder(
-            buttons=[self.again_button, button("Browse the library", session.browse)]
-        )
+        self.whole_button = button("It is a crop already", lambda: session.edit(cropped=True))
+        browse = button("Browse the library", session.browse)
+        self.placeholder = Placeholder(buttons=[self.again_button, self.whole_button, browse])
         self.addWidget(self.cards)
         self.addWidget(self.placeholder)
         self.runner.succeeded.connect(self._show)
@@ -58,7 +59,7 @@ class MatchesView(QStackedWidget):
 
     @property
     def status(self) -> str:
-        if not (results := self.results) or not results.cards:
+        if not (results := self.results) or self.currentWidget() is self.placeholder:
             return ""
         found, good = results.answer.found, results.good_count
         parts = [f"{len(results.cards):,} closest of {plural(found.searched, 'picture')}"]
@@ -84,8 +85,8 @@ class MatchesView(QStackedWidget):
             self._focus.look_ahead(session.options.method)
         elif last and not (last.request.mode == request.mode and last.request.same_source(request)):
             self._clear()
-        # While painting or dragging, letting each search end shows more than starting over.
-        self._start(interrupt=not session.editing)
+        # While painting, letting each search end shows more than starting over. A part is too slow for it.
+        self._start(interrupt=not session.editing or request.mode == Mode.PART)
 
     def refresh(self) -> None:
         """The library has changed."""
@@ -130,9 +131,10 @@ class MatchesView(QStackedWidget):
             cards.select_card(card)
         if not same_question and not self._followed:
             cards.scrollToTop()
-        self.setCurrentWidget(cards if results.cards else self.placeholder)
-        self.placeholder.say("No other pictures here", self._why_none())
-        self.again_button.hide()
+        if results.cards:
+            self.setCurrentWidget(cards)
+        else:
+            self._stand_in("No other pictures here", self._why_none())
         self._focus.show(results, card)
         self.answered.emit()
 
@@ -147,13 +149,13 @@ class MatchesView(QStackedWidget):
     def _wait(self, progress: Progress) -> None:
         """A short wait keeps the old cards. Progress means a long one, where they would mislead."""
         last, method = self.results, self._session.options.method
-        if not last or (last.measured and last.matcher.matrix_key != method.matrix_key):
-            name = method.label if self._session.request.mode == Mode.PICTURE else "this search"
-            self.placeholder.say(
-                f"Preparing {name}…", "This is worked out once for each picture, and then kept."
+        if self._session.request.mode != Mode.PICTURE:
+            if not last:
+                self._stand_in("Searching…", "")
+        elif not last or last.matcher.matrix_key != method.matrix_key:
+            self._stand_in(
+                f"Preparing {method.label}…", "This is worked out once for each picture, and then kept."
             )
-            self.again_button.hide()
-            self.setCurrentWidget(self.placeholder)
 
     def _fail(self, message: str) -> None:
         self._say("The search did not work", message, again=True)
@@ -161,10 +163,14 @@ class MatchesView(QStackedWidget):
     def _say(self, title: str, text: str, *, again: bool = False) -> None:
         self._stopped = True
         self._clear()
+        self._stand_in(title, text, again=again)
+
+    def _stand_in(self, title: str, text: str, *, again: bool = False) -> None:
+        request = self._session.request
         self.placeholder.say(title, text)
         self.again_button.setVisible(again)
+        self.whole_button.setVisible(request.mode == Mode.PART and not request.is_complete)
         self.setCurrentWidget(self.placeholder)
-        self.answered.emit()
 
     def _clear(self) -> None:
         self._followed = False
