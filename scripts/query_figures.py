@@ -21,6 +21,7 @@ import cdebrowser
 from cdebrowser.engine.color_names import hex_code
 from cdebrowser.engine.picture import Picture
 from cdebrowser.engine.queries import FEATURES
+from cdebrowser.engine.queries.main_colors import main_colors
 from cdebrowser.library.content import stamp_of
 from cdebrowser.library.features import stored_key
 from cdebrowser.library.library import Library
@@ -31,6 +32,7 @@ from cdebrowser.store.records import NewFile
 COLLECTIONS = ("wang", "holidays")
 CROPS = (("1/4", 1 / 4, False), ("1/2", 1 / 2, False), ("1/9", 1 / 9, False), ("1/16", 1 / 16, False))
 RESHAPED = ("1/4, other shape, shrunk", 1 / 4, True)
+SHIFTS = {"4 levels up, across the edge": 4, "24 levels up": 24, "Green 128 levels away": (0, 128, 0)}
 RED = (208, 48, 32)
 Rows = Iterator[Sequence[object]]
 
@@ -52,20 +54,20 @@ class Bench:
 
 
 def parts(bench: Bench) -> Rows:
-    yield "Collection", "Area of the crop", "Source first", "Overlap ≥ 0.8", "Median overlap"
+    yield "Collection", "Area of the crop", "Crops", "Source first", "Overlap ≥ 0.8", "Median overlap"
     trials = [(name, crop) for name in COLLECTIONS for crop in (*CROPS, RESHAPED)]
     for name, (label, area, reshaped) in [*trials, ("camera", CROPS[0]), ("camera", CROPS[3])]:
         random, crop, overlaps = np.random.default_rng(bench.seed), bench.scratch / "crop.jpg", []
         # The few camera photos hide among all the others.
         within = bench.data / name if name in COLLECTIONS else None
-        sources = bench.sources(name)[: bench.tries if within else 50]
+        sources = bench.sources(name)[: bench.tries if within and label == "1/4" else bench.tries // 5 or 1]
         for source in sources:
             box = save_crop(source, crop, random, area, reshaped=reshaped)
             first = bench.library.search_part(crop, k=1, within=within)[0]
             if first.path == source and first.box:
                 overlaps.append(overlap(box, first.box))
         found, boxed = len(overlaps) / len(sources), np.mean(np.array(overlaps) >= 0.8)
-        yield name.title(), label, f"{found:.1%}", f"{boxed:.1%}", f"{np.median(overlaps):.2f}"
+        yield name.title(), label, len(sources), f"{found:.1%}", f"{boxed:.1%}", f"{np.median(overlaps):.2f}"
 
 
 def spreads(bench: Bench) -> Rows:
@@ -99,18 +101,34 @@ def spreads(bench: Bench) -> Rows:
 
 
 def shades(bench: Bench) -> Rows:
-    """Flat pictures four levels to either side of an edge between bins of 32 levels."""
-    yield "Picture", "Median score", "Lowest score"
+    """The color asked for lies just under an edge between bins of 32 levels, in all three channels."""
+    yield "Flat picture", "Median score", "Lowest score"
     random = np.random.default_rng(bench.seed)
     asked = 32 * random.integers(1, 8, (bench.tries, 3)) - 2
-    flats = [[np.full((24, 32, 3), color + step, np.uint8) for step in (0, 4)] for color in asked]
+    flats = [
+        [np.full((24, 32, 3), (color + step) % 256, np.uint8) for step in SHIFTS.values()] for color in asked
+    ]
     scores = []
     with _library_of(bench, "shades", flats) as library:
         for number, color in enumerate(asked):
             hits = library.search_colors({hex_code(color): 1}, within=bench.scratch / "shades" / str(number))
             scores.append([hit.score for hit in sorted(hits, key=lambda hit: hit.path)])
-    for label, column in zip(("The color asked for", "Across the edge"), np.transpose(scores), strict=True):
+    for label, column in zip(SHIFTS, np.transpose(scores), strict=True):
         yield label, f"{np.median(column):.3f}", f"{column.min():.3f}"
+
+
+def palettes(bench: Bench) -> Rows:
+    """A photo's three main colors, each about 10 levels off in every channel."""
+    yield "Collection", "Source first", "In the top 10"
+    for name in COLLECTIONS:
+        random, places = np.random.default_rng(bench.seed), []
+        for source in bench.sources(name):
+            colors = {
+                hex_code(random.normal(wish.color, 10).clip(0, 255).astype(int)): wish.share
+                for wish in main_colors(cdebrowser.load(source))[:3]
+            }
+            places.append(_place(source, bench.library.search_colors(colors, 10, within=bench.data / name)))
+        yield name.title(), *(f"{share:.0%}" for share in np.mean(places, axis=0))
 
 
 def sketches(bench: Bench) -> Rows:
@@ -120,8 +138,7 @@ def sketches(bench: Bench) -> Rows:
             random, places, blank = np.random.default_rng(bench.seed), [], []
             for source in bench.sources(name):
                 rgba = painting(cdebrowser.load(source), random, strokes, rough=rough)
-                paths = [hit.path for hit in bench.library.search_sketch(rgba, 10, within=bench.data / name)]
-                places.append((paths[0] == source, source in paths))
+                places.append(_place(source, bench.library.search_sketch(rgba, 10, within=bench.data / name)))
                 blank.append(np.mean(rgba[..., 3] == 0))
             shares = (f"{share:.0%}" for share in (np.mean(blank), *np.mean(places, axis=0)))
             yield name.title(), "rough" if rough else "careful", strokes, *shares
@@ -193,17 +210,23 @@ def _library_of(bench: Bench, name: str, groups: Sequence[Sequence[np.ndarray]])
     return library
 
 
+def _place(source: Path, hits: Sequence[Hit]) -> tuple[bool, bool]:
+    return hits[0].path == source, any(hit.path == source for hit in hits)
+
+
 def _leads(hits: Sequence[Hit], place: int) -> bool:
     return hits[0].path.stem == str(place) and hits[0].score > hits[1].score
 
 
-SECTIONS = {section.__name__: section for section in (parts, spreads, shades, sketches, indexing, speed)}
+SECTIONS = {
+    section.__name__: section for section in (parts, spreads, shades, palettes, sketches, indexing, speed)
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"some of: {', '.join(SECTIONS)}")
-    parser.add_argument("--tries", type=int, default=200, help="queries for each row (default: 200)")
+    parser.add_argument("--tries", type=int, default=300, help="queries for a row (default: 300)")
     parser.add_argument("--pictures", type=int, default=100_000, help="for speed; needs 15 KB of disk each")
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
@@ -213,7 +236,7 @@ def main() -> None:
         parser.error("set CDEBROWSER_DATA to the folder that holds wang/, holidays/ and camera/")
     data, chosen = Path(os.environ["CDEBROWSER_DATA"]).resolve(), args.sections or list(SECTIONS)
     with tempfile.TemporaryDirectory() as scratch, Library(Path(scratch, "cache")) as library:
-        if {"parts", "sketches"}.intersection(chosen):
+        if {"parts", "palettes", "sketches"}.intersection(chosen):
             library.index(*(data / name for name in (*COLLECTIONS, "camera")))
         bench = Bench(library, data, Path(scratch).resolve(), args.tries, args.pictures, args.seed)
         for name in chosen:

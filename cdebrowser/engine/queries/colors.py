@@ -25,6 +25,7 @@ MOST_COLORS = 5
 # A color is counted three times: its very shade, shades near it, and its whole family.
 _TOLERANCES = np.array([0.08, 0.135, 0.2], np.float32)
 _NEAR = 1
+_SAY = np.array([1, 0.1, 0.01], np.float32)  # of each tolerance, in how a color lies
 _PRESENCE = 0.7  # a power under 1, so that the first bit of a color counts most
 _WRONG_SPREAD = 0.15  # what is left of a color's points when it lies the wrong way
 _QUERY = np.dtype([("color", "u1", (3,)), ("share", "<f4"), ("spread", "u1")])
@@ -151,16 +152,20 @@ def _fit(query: Descriptor, claims: Floats, block: Arrays) -> _Fit:
     served = claims.reshape(len(claims), -1).take(block["shades"], axis=0)
     amounts = (shares[:, None] @ served).reshape(len(shares), len(query), -1)
     met = np.minimum(amounts / np.maximum(query["share"], 1e-6)[:, None], 1).mean(axis=2) ** _PRESENCE
-    patchiness = np.zeros_like(met)
+    patchiness, fits = np.zeros_like(met), np.ones_like(met)
     if query["spread"].any():
         weighted = np.stack([shares * value for value in unpack_places(block["places"])], axis=1)
-        near = np.maximum(amounts[..., _NEAR], 1e-12)
-        sums = (weighted @ served)[..., _NEAR :: len(_TOLERANCES)]
-        patchiness = _patchiness(near, np.moveaxis(sums, 1, 0) / near)
-        fits = np.choose(query["spread"], [np.ones_like(met), patchiness, 1 - patchiness])
+        some = np.maximum(amounts, 1e-12)
+        sums = np.moveaxis(weighted @ served, 1, 0).reshape(-1, *amounts.shape)
+        # Where the very shade is present, how it lies counts, and not how its family does.
+        say = some * _SAY
+        patchiness = (_patchiness(some, sums / some) * say).sum(axis=2) / say.sum(axis=2)
+        fits = np.choose(query["spread"], [fits, patchiness, 1 - patchiness])
         met *= _WRONG_SPREAD + (1 - _WRONG_SPREAD) * fits
     # A picture with some of every color is better than one with plenty of only one.
     balance = 0.3 + 0.7 * np.sqrt(met.min(axis=1) / np.maximum(met.max(axis=1), 1e-12))[:, None]
+    # How a color lies counts also where its share is small.
+    balance *= 0.7 + 0.3 * fits.min(axis=1, keepdims=True)
     return _Fit(query["share"] * met * balance, amounts[..., _NEAR], patchiness)
 
 

@@ -38,8 +38,9 @@ class BoxView(base.ImageControl):
         self._drag: tuple[QPointF, Box | None, tuple[int, int] | None] | None = None  # start, box and grip
 
     def set_box(self, box: Box | None) -> None:
-        self.box, self._drag = box, None
-        self.update()
+        if not self._drag:  # the user's hand wins
+            self.box = box
+            self.update()
 
     def draw(self, painter: QPainter) -> None:
         if self.image.isNull():
@@ -73,6 +74,8 @@ class BoxView(base.ImageControl):
             self._drag = (self.fraction(event.position()), self.box, self._grip(event.position()))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if not event.buttons():
+            self._drag = None  # the release went elsewhere, as to a dialog that opened
         if not self._drag:
             grip = self._grip(event.position())
             self.setCursor(_CURSORS[max(grip, (-grip[0], -grip[1]))] if grip else Qt.CursorShape.CrossCursor)
