@@ -10,6 +10,7 @@ from cdebrowser.engine.methods.cde import Cde
 from cdebrowser.engine.methods.che import Che
 from cdebrowser.engine.methods.correlogram import Correlogram
 from cdebrowser.engine.methods.cse import Cse
+from cdebrowser.engine.methods.fusion import Fusion
 from cdebrowser.engine.methods.geostat import Geostat
 from cdebrowser.engine.methods.histogram import Histogram
 from cdebrowser.engine.methods.improved_cde import ImprovedCde
@@ -21,6 +22,7 @@ from cdebrowser.errors import ParameterError
 
 # In the order that menus show them. The first is the default.
 _LISTED: tuple[type[Method], ...] = (
+    Fusion,
     Cde,
     ImprovedCde,
     Histogram,

@@ -1,5 +1,6 @@
 """Each color's centroid, radius and pixel count in concentric rings (Sun §2.1)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
@@ -25,7 +26,7 @@ class RingCounts(Feature):
         return _record(self.rings)
 
     def extract(self, picture: Picture) -> Descriptor:
-        return picture.derive(self._extract)
+        return picture.derive(_extractor(self))
 
     def _extract(self, picture: Picture) -> Descriptor:
         color_bins = BINS[self.bins]
@@ -80,6 +81,12 @@ def ring_shares(records: Descriptor) -> Floats:
     """P: each ring's share of its bin."""
     shares: Floats = records["counts"] / pixel_counts(records)[:, None]
     return shares
+
+
+@cache
+def _extractor(feature: RingCounts) -> Callable[[Picture], Descriptor]:
+    """One function for all equal features, whose own bound methods would not compare equal."""
+    return feature._extract
 
 
 @cache

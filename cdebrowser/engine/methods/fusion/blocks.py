@@ -1,0 +1,66 @@
+"""The stored descriptor: blocks of measures, side by side, a byte for each value."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+
+from cdebrowser.engine.arrays import Descriptor, Floats
+from cdebrowser.engine.contract import Feature
+from cdebrowser.engine.methods.fusion import cells, colors, layout, patterns
+from cdebrowser.engine.picture import Picture
+
+COLOR, SPREAD, LAYOUT, TEXTURE = CUES = ("Color", "Spread", "Layout", "Texture")
+
+
+@dataclass(frozen=True)
+class Block:
+    name: str
+    cue: str
+    weight: float  # once every block has been scaled to the same variance
+    measure: Callable[[Picture], Floats]
+    size: int
+    low: float  # the values that the least and the greatest byte stand for
+    high: float
+
+
+TINTS = Block("Tints", COLOR, 0.85, colors.tints, colors.TINTS, 0, 1)
+# In the order of CUES.
+BLOCKS = (
+    TINTS,
+    Block("Color edges", COLOR, 0.8, colors.color_edges, colors.EDGE_KINDS, 0, 1),
+    Block("Color covariance", COLOR, 0.8, cells.color_covariance, cells.COLOR_PAIRS, -4, 4),
+    Block("Ring entropy", SPREAD, 0.3, colors.ring_entropies, colors.HSV.count, 0, 3.4),
+    Block("Window entropy", SPREAD, 0.3, colors.window_entropies, colors.HSV.count, 0, 3.4),
+    Block("Place covariance", LAYOUT, 0.35, cells.place_covariance, cells.PLACE_PAIRS, -4, 4),
+    Block("Edge layout", LAYOUT, 0.35, layout.edge_layout, layout.EDGE_PLACES, 0, 1),
+    Block("Light layout", LAYOUT, 0.2, layout.light_layout, layout.LIGHT_PLACES, 0, 1),
+    Block("Texture covariance", TEXTURE, 1, cells.texture_covariance, cells.TEXTURE_PAIRS, -4, 4),
+    Block("Patterns", TEXTURE, 0.75, patterns.patterns, 2 * patterns.KINDS, 0, 1),
+)
+_ENDS = list(accumulate(block.size for block in BLOCKS))
+PLACES = {block: slice(end - block.size, end) for block, end in zip(BLOCKS, _ENDS, strict=True)}
+SIZE = _ENDS[-1]
+_LOWS, _HIGHS = np.repeat([[block.low, block.high] for block in BLOCKS], np.diff([0, *_ENDS]), axis=0).T
+
+
+@dataclass(frozen=True)
+class FusionBlocks(Feature):
+    name = "fusion"
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return np.dtype(np.uint8)
+
+    def extract(self, picture: Picture) -> Descriptor:
+        values = np.concatenate([block.measure(picture) for block in BLOCKS])
+        stored: Descriptor = np.rint(255 * ((values - _LOWS) / (_HIGHS - _LOWS)).clip(0, 1)).astype(np.uint8)
+        return stored
+
+
+def span(*cues: str) -> slice:
+    """Where the blocks of neighboring cues lie."""
+    places = [place for block, place in PLACES.items() if block.cue in cues]
+    return slice(places[0].start, places[-1].stop)

@@ -1,0 +1,102 @@
+"""A few measures of each 8×8 cell, and how they vary together over the picture.
+
+The logarithm of their covariance matrix can be compared like any vector (the log-Euclidean metric).
+"""
+
+from functools import cache, lru_cache
+
+import cv2
+import numpy as np
+
+from cdebrowser.engine.arrays import Floats, Mask
+from cdebrowser.engine.methods.fusion.pyramid import LEVELS, lumas, pyramid
+from cdebrowser.engine.picture import Picture
+
+_SCALES = LEVELS - 1
+# The rows of `measures`: five of texture at each scale and the lightness; two of place; the rest of color.
+_TEXTURE = 5 * _SCALES + 1
+_GRAY = _TEXTURE + 2
+_ALL = _GRAY + 2 * _SCALES + 2
+_RIDGE = 0.01  # keeps the logarithm finite where a measure is constant
+
+TEXTURE_PAIRS = _TEXTURE * (_TEXTURE + 1) // 2
+PLACE_PAIRS = _GRAY * (_GRAY + 1) // 2 - TEXTURE_PAIRS
+COLOR_PAIRS = _ALL * (_ALL + 1) // 2 - PLACE_PAIRS - TEXTURE_PAIRS
+
+
+def texture_covariance(picture: Picture) -> Floats:
+    return picture.derive(_gray_logarithm)[:TEXTURE_PAIRS]
+
+
+def place_covariance(picture: Picture) -> Floats:
+    return picture.derive(_gray_logarithm)[TEXTURE_PAIRS:]
+
+
+def color_covariance(picture: Picture) -> Floats:
+    return _logarithm(picture.derive(_covariance))[-COLOR_PAIRS:]
+
+
+def measures(picture: Picture) -> Floats:
+    """One row per measure and one column per cell. A mirror only reorders the columns."""
+    levels = picture.derive(pyramid)
+    height, width = levels[-1].shape[:2]
+    texture, color = [], []
+    for level, luma in zip(levels[:_SCALES], picture.derive(lumas), strict=False):
+        across, down = cv2.spatialGradient(luma)
+        curve = cv2.Laplacian(luma, cv2.CV_16S, scale=2)
+        responses = np.empty((5, *luma.shape), np.int16)
+        np.abs(across, out=responses[0])
+        np.abs(down, out=responses[1])
+        np.maximum(responses[0], responses[1], out=responses[2])
+        np.maximum(curve, 0, out=responses[3])
+        np.subtract(responses[3], curve, out=responses[4])
+        pooled = _shrunk(responses.reshape(-1, luma.shape[1]), width).reshape(5, -1) / 8
+        pooled[2] /= 1.4
+        texture.append(pooled)
+        inner = cv2.copyMakeBorder(level, 1, 1, 1, 1, cv2.BORDER_REFLECT_101)
+        change = cv2.add(
+            cv2.absdiff(inner[2:, 1:-1], inner[:-2, 1:-1]), cv2.absdiff(inner[1:-1, 2:], inner[1:-1, :-2])
+        )
+        color.append(_shrunk(change * np.int16(16), width).reshape(-1, 3).T[1:] / 16)
+    tones = levels[-1].reshape(-1, 3).T.astype(np.float32)
+    rows = [np.log1p(np.vstack(texture)), tones[:1] / 50, _places(height, width)]
+    return np.vstack([*rows, np.log1p(np.vstack(color)), np.arcsinh((tones[1:] - 128) / 10)])
+
+
+def _shrunk(values: cv2.typing.MatLike, width: int) -> Floats:
+    # Halving is several times faster than any other factor.
+    while values.shape[1] > width:
+        values = cv2.resize(values, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return values.astype(np.float32)
+
+
+def _covariance(picture: Picture) -> Floats:
+    values = picture.derive(measures)
+    centered = values - values.mean(axis=1, keepdims=True)
+    covariance: Floats = centered @ centered.T / values.shape[1] + _RIDGE * np.eye(_ALL)
+    return covariance
+
+
+def _gray_logarithm(picture: Picture) -> Floats:
+    return _logarithm(picture.derive(_covariance)[:_GRAY, :_GRAY])
+
+
+def _logarithm(covariance: Floats) -> Floats:
+    """The lower triangle, row by row, scaled so that distances are those of the whole matrices."""
+    variances, axes = np.linalg.eigh(covariance)
+    lower, scale = _triangle(len(covariance))
+    values: Floats = ((axes * np.log(variances / 0.1)) @ axes.T)[lower] * scale
+    return values
+
+
+@cache
+def _triangle(size: int) -> tuple[Mask, Floats]:
+    lower = np.tri(size, dtype=bool)
+    return lower, np.where(np.eye(size, dtype=bool), 1, np.sqrt(2))[lower]
+
+
+@lru_cache(maxsize=32)
+def _places(height: int, width: int) -> Floats:
+    """How far down each cell lies, and how far from the middle column."""
+    down, across = np.meshgrid(np.linspace(0, 3, height), np.linspace(-2, 2, width), indexing="ij")
+    return np.array([down.ravel(), np.abs(across).ravel()], np.float32)

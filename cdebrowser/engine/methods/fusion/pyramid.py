@@ -1,0 +1,25 @@
+"""The picture at a standard size and at its halves, so that a resized copy has the same textures."""
+
+import cv2
+import numpy as np
+
+from cdebrowser.engine.arrays import Pixels
+from cdebrowser.engine.picture import Picture
+
+LEVELS = 4
+_LONG_SIDE = 256
+_STEP = 16  # sides that halve evenly keep every level mirror-symmetric
+
+
+def pyramid(picture: Picture) -> list[Pixels]:
+    """Y, Cr and Cb at full size, a half, a quarter and an eighth."""
+    scale = _LONG_SIDE / max(picture.width, picture.height)
+    size = [_STEP * max(2, round(side * scale / _STEP)) for side in (picture.width, picture.height)]
+    levels = [cv2.cvtColor(cv2.resize(picture.pixels, size), cv2.COLOR_RGB2YCrCb)]
+    while len(levels) < LEVELS:
+        levels.append(cv2.resize(levels[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+    return [np.asarray(level, np.uint8) for level in levels]
+
+
+def lumas(picture: Picture) -> list[Pixels]:
+    return [np.asarray(cv2.extractChannel(level, 0), np.uint8) for level in picture.derive(pyramid)]
