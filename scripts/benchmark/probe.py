@@ -15,7 +15,8 @@ def probe(name: str, *arguments: object, cores: int | None = None) -> Any:
     import subprocess
 
     call = json.dumps([name, arguments, cores], default=str)
-    environment = {"QT_QPA_PLATFORM": "offscreen"} | dict(os.environ)
+    environment = {"QT_QPA_PLATFORM": "offscreen", "QT_LOGGING_RULES": "default.warning=false"} | os.environ
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed program is not compiled at every start
     done = subprocess.run([sys.executable, "-m", __name__, call], stdout=subprocess.PIPE, env=environment)
     if done.returncode:
         raise ChildProcessError(f"{name} ended with status {done.returncode}")

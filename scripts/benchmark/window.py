@@ -11,6 +11,7 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 
 from cdebrowser import Library
+from cdebrowser.cli.main import main
 from cdebrowser.gui.app import create_application
 from cdebrowser.gui.window import MainWindow
 from scripts.benchmark.probe import memory
@@ -20,11 +21,22 @@ _TICK_MS = 16
 
 
 def first_result(cache: str, query: str) -> float:
-    """The clock's time once the matches are shown."""
-    with _window(cache) as window:
-        _search(window, Path(query))
-        window.repaint()
-        return time.time()
+    """The clock's time once the real command has painted its matches."""
+    application, timer, shown = create_application(), QTimer(interval=5), []
+
+    def look() -> None:
+        for window in application.topLevelWidgets():
+            if isinstance(window, MainWindow) and _shows_matches(window, Path(query)):
+                window.repaint()
+                shown.append(time.time())
+                timer.stop()
+                window.close()
+
+    timer.timeout.connect(look)
+    timer.start()
+    QTimer.singleShot(_PATIENCE_SECONDS * 1000, application.closeAllWindows)
+    main(["--cache-dir", cache, "--query", query])
+    return shown[0]
 
 
 def while_indexing(folder: str, duration: float) -> dict[str, float]:
@@ -80,12 +92,13 @@ def _scroll(window: MainWindow) -> None:
 
 
 def _search(window: MainWindow, query: Path) -> float:
-    def is_shown() -> bool:
-        results = window.search.matches.results
-        return bool(results and results.cards and results.answer.subject.path == query)
-
     window.open(query=query)
-    return _run(is_shown)
+    return _run(lambda: _shows_matches(window, query))
+
+
+def _shows_matches(window: MainWindow, query: Path) -> bool:
+    results = window.search.matches.results
+    return bool(results and results.cards and results.answer.subject.path == query)
 
 
 def _run(is_done: Callable[[], bool], step: Callable[[], None] = lambda: None) -> float:
