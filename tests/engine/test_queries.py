@@ -78,8 +78,9 @@ def test_a_part_is_boxed_where_it_was_cut_at_any_scale(seed, zoom):
     box = (*random.uniform(0, 1 - size), *size)
     found = locate(cv2.resize(cut(whole, box), None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA), whole)
     assert found.box == pytest.approx(box, abs=0.02)
-    assert found.score > 0.8
-    assert locate(cut(whole, box), scene(seed + 50, (240, 160))).score < 0.5
+    assert sum(found.comparison.parts.values()) == pytest.approx(found.score)
+    assert found.score > 0.9
+    assert locate(cut(whole, box), scene(seed + 50, (240, 160))).score < 0.7
 
 
 def test_a_part_is_told_from_its_mirror_image():

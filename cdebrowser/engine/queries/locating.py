@@ -1,5 +1,6 @@
 """Find a part, at an unknown scale, in a picture."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -103,7 +104,8 @@ class _Part:
         pixels = min(self._tones[..., 0].size, levels[0][..., 0].size * box[2] * box[3])
         template = self.at(min(_JUDGE_SIDE, int(np.sqrt(pixels))))
         part, window = _soft(template), _soft(_window(levels, box, template.shape[1], template.shape[0]))
-        colors = 1 / (1 + 3 * float(np.square(part - window).mean()) / 14**2)
+        error = math.sqrt(np.square(part - window).mean())
+        colors = 1 / (1 + 3 * (error / 14) ** 2)
         details = [one - cv2.blur(one, (7, 7)) for one in (part, window)]
         shapes, shapes_weight = _agreement(part, window, 2.0)
         detail, detail_weight = _agreement(details[0], details[1], 0.3)
@@ -114,10 +116,12 @@ class _Part:
             "Shapes": shapes_weight * shapes**4,
             "Fine detail": detail_weight * detail**2,
         }
-        score = min(1, sum(parts.values()))
+        # The terms are strict, to tell a source from its neighbors. The root spreads out the look-alikes.
+        score = min(1, math.sqrt(sum(parts.values())))
+        parts = {label: points / score for label, points in parts.items()}
         reason = (
-            f"The part fits best in the box, {box[2] * box[3]:.0%} of the picture, where colors agree at "
-            f"{colors:.0%}, shapes at {shapes**4:.0%} and fine detail at {detail**2:.0%}."
+            f"The part fits best in the box, {box[2] * box[3]:.0%} of the picture. There, shapes agree at "
+            f"{shapes:.0%} and fine detail at {detail:.0%}, and colors are off by {error:.0f} in 255 levels."
         )
         return Located(score, box, Comparison(score, parts, reason=reason))
 
