@@ -27,6 +27,8 @@ _MEMORY_FOR_IDLE_MATRICES = 600_000_000
 # Up to this size a refit is cheap, so the model follows every change and depends on the content alone.
 _ALWAYS_REFIT_UP_TO = 5000
 _REFIT_AT_DRIFT = 0.15
+# A smaller library's model is quickly learned anew in each run, and would outweigh its pictures in the cache.
+STORED_FROM = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +66,12 @@ class Matrices:
         """The matrix with a row for every picture in the catalog. New pictures join under the old model."""
         with self._turn(matcher, task):
             prepared = self._held.get(matcher.matrix_key)
-            if prepared is None or prepared.revision != catalog.revision or self._replaced(matcher, prepared):
+            if matcher.sample_size and len(catalog.pictures) < STORED_FROM:
+                if prepared is None or not _is_fresh(matcher, prepared, catalog):
+                    prepared = self._rebuild(matcher, catalog, task)
+            elif (
+                prepared is None or prepared.revision != catalog.revision or self._replaced(matcher, prepared)
+            ):
                 prepared = self._stored(matcher, prepared)
                 if prepared is None or self._starved(matcher, prepared, catalog):
                     prepared = self._rebuild(matcher, catalog, task)
@@ -74,8 +81,11 @@ class Matrices:
 
     def settle(self, matcher: Matcher, catalog: Catalog, task: Task) -> None:
         """Refit if the library has changed enough. Searches use the old model until the new one is whole."""
+        if (count := len(catalog.pictures)) < STORED_FROM:
+            if self._cache.models.state(matcher.matrix_key):
+                self._cache.models.clear(matcher.matrix_key)
+            return
         prepared = self.current(matcher, catalog, task)
-        count = len(catalog.pictures)
         limit = 0 if count <= _ALWAYS_REFIT_UP_TO else _REFIT_AT_DRIFT
         if _drift(matcher, prepared, catalog) > limit or len(prepared.pictures) > 1.25 * count:
             prepared = self._rebuild(matcher, catalog, task)
@@ -136,7 +146,7 @@ class Matrices:
         model = {**matcher.learn(list(sample.values())), _SAMPLE: catalog.tiebreak[rows]}
         stamp = _version(matcher) + xxhash.xxh3_64_hexdigest(model[_SAMPLE].tobytes())
         prepared = self._extend(matcher, Prepared.of(stamp, model, []), catalog, task, store=False)
-        if matcher.sample_size:
+        if matcher.sample_size and len(catalog.pictures) >= STORED_FROM:
             with suppress(StorageError):  # a full disk need not stop a search
                 self._cache.models.replace(matcher.matrix_key, stamp, model)
             self._store_blocks(matcher, prepared, 0)
@@ -190,6 +200,12 @@ class Matrices:
 
 def _version(matcher: Matcher) -> str:
     return f"{matcher.version}/{stored_key(matcher.feature).version}/"
+
+
+def _is_fresh(matcher: Matcher, prepared: Prepared, catalog: Catalog) -> bool:
+    """Whether building it anew would give the same."""
+    complete = np.array_equal(prepared.pictures, catalog.pictures) and not _drift(matcher, prepared, catalog)
+    return complete or prepared.revision == catalog.revision
 
 
 def _drift(matcher: Matcher, prepared: Prepared, catalog: Catalog) -> float:

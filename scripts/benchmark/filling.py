@@ -44,10 +44,10 @@ def fill(library: Library, photos: Sequence[Path], features: Sequence[Feature], 
 def _perturbed(descriptors: Sequence[Descriptor], rng: np.random.Generator) -> Iterator[bytes]:
     """Each measurement changes by up to 10%, within the range that it really takes."""
     records = np.frombuffer(bytearray(b"".join(one.tobytes() for one in descriptors)), descriptors[0].dtype)
-    for name in records.dtype.names or ():
-        if name not in _NAMING_FIELDS and (values := records[name]).dtype.kind in "uif":
-            changed = values * (0.9 + 0.2 * rng.random(values.shape, np.float32))
-            changed = np.clip(changed, values.min(), values.max())
-            records[name] = changed if values.dtype.kind == "f" else np.rint(changed)
+    fields = [records[name] for name in records.dtype.names or () if name not in _NAMING_FIELDS]
+    for values in fields or [records]:
+        changed = values * (0.9 + 0.2 * rng.random(values.shape, np.float32))
+        changed = np.clip(changed, values.min(), values.max())
+        values[...] = changed if values.dtype.kind == "f" else np.rint(changed)
     for part in np.split(records, np.cumsum([len(one) for one in descriptors[:-1]])):
         yield part.tobytes()

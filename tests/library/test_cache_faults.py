@@ -69,7 +69,7 @@ def test_a_kill_in_the_middle_of_a_write_leaves_the_cache_as_it_was(library, pho
             input()"""
     with start_python(code, library.locations.cache) as process:
         assert process.stdout.readline() == "ready\n"
-        assert len(library.search(scene(0))) == 5  # a writer holds up no reader
+        assert len(library.search(scene(0), "cde")) == 5  # a writer holds up no reader
         process.kill()
     assert counts(library.index()) == {"unchanged": 5}
     assert library.cache.thumbnail_size()[1] < 100_000
@@ -93,11 +93,11 @@ def test_programs_that_index_at_once_see_each_others_pictures(library, tmp_path)
     for process in processes:
         print(file=process.stdin, flush=True)
     library.index(folders[0])
-    library.search(scene(0))
+    library.search(scene(0), "cde")
     for process in processes:
         output, errors = process.communicate()
         assert (output.strip().isdigit(), errors) == (True, "")
-    assert paths(library) == sorted(hit.path for hit in library.search(scene(0), k=99)) == files
+    assert paths(library) == sorted(hit.path for hit in library.search(scene(0), "cde", k=99)) == files
     assert library.folders.added() == folders
 
 
@@ -109,7 +109,7 @@ def scribble(content):
     "damage", [lambda content: b"no database" * 500, lambda content: content[:20000], scribble]
 )
 @pytest.mark.parametrize(
-    "first_use", [lambda library: library.index(), lambda library: library.search(scene(0))]
+    "first_use", [lambda library: library.index(), lambda library: library.search(scene(0), "cde")]
 )
 def test_a_damaged_cache_is_set_aside_and_rebuilt(library, photos, caplog, damage, first_use):
     library.index(photos)
@@ -119,7 +119,7 @@ def test_a_damaged_cache_is_set_aside_and_rebuilt(library, photos, caplog, damag
     library.cache.path.write_bytes(damaged)
     with Library(library.locations.cache) as reopened:
         first_use(reopened)
-        assert reopened.search(scene(0))[0].path == photos / "000.png"
+        assert reopened.search(scene(0), "cde")[0].path == photos / "000.png"
         assert (reopened.folders.added(), reopened.user_data.not_duplicates()) == ([photos], {MARK})
         assert "set aside" in reopened.cache.take_damage_notice()
         assert reopened.cache.take_damage_notice() is None
@@ -129,24 +129,24 @@ def test_a_damaged_cache_is_set_aside_and_rebuilt(library, photos, caplog, damag
 
 def test_damage_to_any_one_page_is_survived(library, photos):
     library.index(photos)
-    expected = [hit.path for hit in library.search(scene(0))]
+    expected = [hit.path for hit in library.search(scene(0), "cde")]
     library.close()
     sound = library.cache.path.read_bytes()
     for start in range(0, len(sound), 8192):
         library.cache.path.write_bytes(sound[:start] + bytes(8192) + sound[start + 8192 :])
         with Library(library.locations.cache) as reopened:
             reopened.index()
-            assert [hit.path for hit in reopened.search(scene(0))] == expected
+            assert [hit.path for hit in reopened.search(scene(0), "cde")] == expected
 
 
 @posix_only
 def test_a_cache_that_is_deleted_while_in_use_is_rebuilt(library, photos):
     library.index(photos)
-    library.search(scene(0))
+    library.search(scene(0), "cde")
     for file in library.locations.cache.glob("cache.*"):
         file.unlink()
     assert counts(library.index()) == {"indexed": 5}
-    assert library.search(scene(1))[0].path == photos / "001.png"
+    assert library.search(scene(1), "cde")[0].path == photos / "001.png"
 
 
 def test_a_cache_from_a_newer_version_is_left_untouched(library, photos):
@@ -155,7 +155,7 @@ def test_a_cache_from_a_newer_version_is_left_untouched(library, photos):
     with closing(sqlite3.connect(library.cache.path)) as connection:
         connection.execute("PRAGMA user_version = 999")
     before = library.cache.path.read_bytes()
-    for use in (library.index, lambda: library.search(scene(0))):
+    for use in (library.index, lambda: library.search(scene(0), "cde")):
         with pytest.raises(Error, match="newer version"):
             use()
     assert library.cache.path.read_bytes() == before
@@ -189,7 +189,7 @@ def test_a_full_disk_gives_a_message_and_indexing_goes_on_once_there_is_room(pho
             library.index()
         except cdebrowser.Error as error:
             print(error)
-        print(len(library.search(photos / "000.png")))
+        print(len(library.search(photos / "000.png", "cde")))
         (disk / "filler").unlink()
         print(library.index().indexed)"""
     message, *numbers = run_python(code, tmp_path / "disk", photos, prefix=with_private_mounts()).splitlines()

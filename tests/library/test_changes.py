@@ -42,7 +42,7 @@ def test_a_moved_file_is_recognized_without_decoding(indexed, photos, decoded, m
     move(photos / "000.png", photos / "trip/renamed.png")
     assert counts(indexed.index()) == {"moved": 1, "unchanged": 4}
     assert decoded == []
-    assert indexed.search(scene(0), k=1)[0].path == photos / "trip/renamed.png"
+    assert indexed.search(scene(0), "cde", k=1)[0].path == photos / "trip/renamed.png"
 
 
 def test_a_renamed_folder_is_recognized_without_decoding(indexed, photos, decoded):
@@ -59,7 +59,7 @@ def test_two_files_that_swap_names(indexed, photos, decoded):
     for old, new in (("000", "x"), ("001", "000"), ("x", "001")):
         (photos / f"{old}.png").rename(photos / f"{new}.png")
     assert (counts(indexed.index()), decoded) == ({"moved": 2, "unchanged": 3}, [])
-    assert indexed.search(scene(0), k=1)[0].path.name == "001.png"
+    assert indexed.search(scene(0), "cde", k=1)[0].path.name == "001.png"
 
 
 @moves
@@ -95,7 +95,7 @@ def test_a_deleted_file_takes_its_thumbnail_along(indexed, photos):
     (photos / "000.png").unlink()
     shutil.rmtree(photos / "trip")
     assert counts(indexed.index()) == {"removed": 3, "unchanged": 2}
-    assert indexed.cache.thumbnail_size()[0] == len(indexed.search(scene(0))) == 2
+    assert indexed.cache.thumbnail_size()[0] == len(indexed.search(scene(0), "cde")) == 2
 
 
 @pytest.mark.parametrize("restore_time", [False, True])
@@ -141,13 +141,13 @@ def test_a_file_that_changes_while_it_is_read_is_picked_up_later(library, photos
 @pytest.mark.parametrize("leaves_empty_folder", [False, True])
 @pytest.mark.parametrize("scanned", ["", "trip"])
 def test_an_unplugged_folder_stays_searchable(indexed, photos, decoded, leaves_empty_folder, scanned):
-    before = indexed.search(photos / "000.png")
+    before = indexed.search(photos / "000.png", "cde")
     away = photos.rename(photos.with_name("away"))
     if leaves_empty_folder:
         photos.mkdir()
     assert indexed.rescan([photos / scanned], Task()).offline == [photos]
     assert indexed.searcher.catalog().is_offline(photos / "trip/003.png")
-    assert indexed.search(photos / "000.png") == before
+    assert indexed.search(photos / "000.png", "cde") == before
     shutil.copytree(away, photos, dirs_exist_ok=True)  # a drive returns with other device and inode numbers
     assert (counts(indexed.index()), decoded) == ({"unchanged": 5}, [])
     assert indexed.searcher.catalog().offline == []

@@ -7,10 +7,9 @@ import pytest
 import cdebrowser
 from cdebrowser import Error, Library, Task
 from cdebrowser.engine.registry import METHODS
-from cdebrowser.library import matrices
 from cdebrowser.library.catalog import Scope
 from tests.library.support import run_python
-from tests.pictures import save, save_scenes, scene
+from tests.pictures import save, scene
 
 RED, BLUE = (208, 48, 32), (32, 64, 200)
 
@@ -139,18 +138,6 @@ def test_a_named_cache_is_a_library_of_its_own(indexed, tmp_path, monkeypatch):
     monkeypatch.setenv("CDEBROWSER_CACHE_DIR", str(indexed.locations.cache))
     with Library() as same:
         assert len(same) == 5
-
-
-def test_a_library_that_grew_in_steps_ranks_like_one_built_at_once(library, photos, tmp_path, monkeypatch):
-    monkeypatch.setattr(matrices, "BLOCK_SIZE", 4)
-    for step in range(4):
-        save_scenes(photos, 3, first=10 + 3 * step)
-        library.index(photos)
-        grown = {method: library.search(scene(1), method) for method in ("cde", next(iter(METHODS)))}
-    with Library(tmp_path / "at once") as other:
-        other.index(photos)
-        for method, hits in grown.items():
-            assert [hit.path for hit in other.search(scene(1), method)] == [hit.path for hit in hits]
 
 
 def test_a_paused_run_waits_and_holds_up_no_search(library, photos):

@@ -24,8 +24,8 @@ def test_odd_names_are_indexed_found_and_opened(library, tmp_path):
         save(scene(seed), file)
     assert counts(library.index(tmp_path / "odd")) == {"indexed": 7}
     for seed, file in enumerate(files):
-        assert [hit.path for hit in library.search(scene(seed), within=file.parent)] == [file]
-        assert np.array_equal(imaging.load(library.search(scene(seed), k=1)[0].path), scene(seed))
+        assert [hit.path for hit in library.search(scene(seed), "cde", within=file.parent)] == [file]
+        assert np.array_equal(imaging.load(library.search(scene(seed), "cde", k=1)[0].path), scene(seed))
 
 
 def test_names_are_printed_on_one_line():
@@ -91,7 +91,11 @@ def test_one_file_under_several_names_is_one_picture(library, photos):
     library.index(photos / "trip")
     assert len(library) == 5
     assert library.duplicates() == []
-    assert len(library.search(photos / "soft.png")) == len(library.search(photos / "trip/hard.png")) == 4
+    assert (
+        len(library.search(photos / "soft.png", "cde"))
+        == len(library.search(photos / "trip/hard.png", "cde"))
+        == 4
+    )
 
 
 def test_a_link_and_its_target_added_apart_are_one_picture(library, photos):
@@ -112,7 +116,7 @@ def test_folders_with_like_names_stay_apart(library, photos, name):
     [file] = save_scenes(other, 1, first=9)
     library.index(other)
     assert counts(library.index(photos)) == {"indexed": 5}
-    assert len(library.search(scene(9), within=photos)) == 5
+    assert len(library.search(scene(9), "cde", within=photos)) == 5
     library.folders.remove(photos)
     assert paths(library) == [file]
 
