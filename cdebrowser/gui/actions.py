@@ -106,7 +106,7 @@ class Actions:
     def _choices(self, entries: list[tuple[str, str]]) -> list[QAction]:
         group = QActionGroup(self._window)
         for text, shortcut in entries:
-            group.addAction(self._make(text, shortcut)).setCheckable(True)
+            group.addAction(self._make(text, *filter(None, [shortcut]))).setCheckable(True)
         return group.actions()
 
 

@@ -31,4 +31,3 @@ class Welcome(Placeholder):
         self.content.insertSpacing(1, theme.GAP)
         self.content.addSpacing(theme.MARGIN)
         self.content.addWidget(promise)
-        self.setFocusProxy(self.choose_button)

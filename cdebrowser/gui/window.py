@@ -16,7 +16,7 @@ from cdebrowser.gui.appearance import Appearance
 from cdebrowser.gui.intake import Intake
 from cdebrowser.gui.kit import dialogs
 from cdebrowser.gui.kit.jobs import Runner
-from cdebrowser.gui.kit.widgets import column, surface
+from cdebrowser.gui.kit.widgets import column, focus_first, surface
 from cdebrowser.gui.library.librarian import Librarian
 from cdebrowser.gui.library.snapshot import Snapshot
 from cdebrowser.gui.notices import Notices
@@ -200,7 +200,7 @@ class MainWindow(QMainWindow):
         page = self._page()
         if page is not self.pages.currentWidget():
             self.pages.setCurrentWidget(page)
-            (self.search.grid or page if page is self.search else page).setFocus()
+            focus_first(self.search.grid or page if page is self.search else page)
         self.top_bar.search_controls.setVisible(page is self.search)
         self._show_status()
 
@@ -228,7 +228,7 @@ class MainWindow(QMainWindow):
     def _make_evaluate(self) -> QWidget:
         from cdebrowser.gui.evaluate import EvaluateView
 
-        self.evaluate = view = EvaluateView(self.library.locations)
+        self.evaluate = view = EvaluateView()
         view.search_requested.connect(self._search_collection)
         view.suggest_folders(self.librarian.snapshot.added if self.librarian.snapshot else [])
         self.pages.addWidget(view)

@@ -74,7 +74,7 @@ def rows_of(table):
 
 @pytest.fixture
 def view(qtbot):
-    made = EvaluateView(locate())
+    made = EvaluateView()
     qtbot.addWidget(made)
     made.resize(1280, 610)
     made.show()

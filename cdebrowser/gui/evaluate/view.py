@@ -20,7 +20,6 @@ from cdebrowser.gui.kit import desktop, dialogs
 from cdebrowser.gui.kit.jobs import Runner
 from cdebrowser.gui.kit.widgets import STRETCH, Placeholder, button, column, row, surface
 from cdebrowser.library.paths import printable
-from cdebrowser.locations import Locations
 from cdebrowser.progress import Task
 
 _INVITATION = (
@@ -47,7 +46,7 @@ class _Survey:
 class EvaluateView(QWidget):
     search_requested = Signal(object, object, object)  # the query's Path, the Method, the collection's root
 
-    def __init__(self, locations: Locations) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self._source: Path | None = None
         self._survey: _Survey | None = None

@@ -66,6 +66,7 @@ class Figure(QWidget):
 
     def show_inspection(self, inspection: Inspection) -> None:
         before, self.inspection = self.inspection, inspection
+        self._bins = []  # showing a chart resizes this widget, which must not page through the old colors
         for chart in self._charts:
             chart.show_inspection(inspection)
         self._plots.setVisible(bool(inspection.measured))

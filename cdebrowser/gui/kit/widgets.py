@@ -137,6 +137,14 @@ def scrolling(content: QWidget) -> QScrollArea:
     return made
 
 
+def focus_first(area: QWidget) -> None:
+    """Give the keyboard to the first control in an area, or to the area if it is one."""
+    for one in (area, *area.findChildren(QWidget)):
+        if one.focusPolicy() & Qt.FocusPolicy.TabFocus and one.isVisible() and one.isEnabled():
+            one.setFocus()
+            return
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

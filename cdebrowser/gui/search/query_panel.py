@@ -9,7 +9,7 @@ from cdebrowser.gui.kit import theme
 from cdebrowser.gui.kit.charts import CENTER, Chart
 from cdebrowser.gui.kit.grid import draw_picture, inside
 from cdebrowser.gui.kit.parameter_form import ParameterForm
-from cdebrowser.gui.kit.widgets import STRETCH, ElidedLabel, button, column, label, row, surface
+from cdebrowser.gui.kit.widgets import STRETCH, ElidedLabel, button, column, focus_first, label, row, surface
 from cdebrowser.gui.search.card_bars import MAIN_COLORS
 from cdebrowser.gui.search.faces import Faces
 from cdebrowser.gui.search.focus import Focus
@@ -100,10 +100,7 @@ class QueryPanel(QWidget):
         self._follow_session()
 
     def take_keys(self) -> None:
-        """Give the keyboard to the first control of the current mode's editor."""
-        editor = self._inputs[self._session.request.mode]
-        tabbed = (one for one in editor.findChildren(QWidget) if one.focusPolicy() & Qt.FocusPolicy.TabFocus)
-        next((one for one in tabbed if one.isVisible() and one.isEnabled()), editor).setFocus()
+        focus_first(self._inputs[self._session.request.mode])
 
     def _connect(self) -> None:
         session = self._session

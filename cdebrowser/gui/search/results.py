@@ -17,6 +17,7 @@ from cdebrowser.library.catalog import Scope
 from cdebrowser.library.descriptors import fetch_descriptors
 from cdebrowser.library.questions import Answer
 from cdebrowser.library.searcher import Hit, Searcher
+from cdebrowser.library.subject import Subject
 from cdebrowser.progress import Task
 from cdebrowser.store.cache import Cache
 
@@ -83,7 +84,7 @@ def find_results(
 ) -> Results:
     cache = searcher.cache
     last = last if last and last.request.same_source(request) else None
-    answer = request.question(method, _decoded_outsider(last)).answer(searcher, k, scope, task)
+    answer = request.question(method, _decoded_outsider(cache, last)).answer(searcher, k, scope, task)
     hits, catalog = answer.found.hits, searcher.catalog()
     view = answer.matcher.view if isinstance(answer.matcher, Method) else None
     comparisons = _comparisons(cache, answer, hits[:_VOTERS] if view else hits, task)
@@ -128,8 +129,9 @@ def _comparisons(cache: Cache, answer: Answer, hits: Sequence[Hit], task: Task) 
     }
 
 
-def _decoded_outsider(last: Results | None) -> imaging.Pixels | None:
+def _decoded_outsider(cache: Cache, last: Results | None) -> imaging.Pixels | None:
     """A file from outside the library would otherwise be decoded again at every move of a slider."""
-    if last and last.measured and not last.answer.subject.own_files:
-        return last.answer.subject.picture().pixels
-    return None
+    if not (last and last.measured and last.request.path) or last.answer.subject.own_files:
+        return None
+    indexed_since = Subject(cache, last.request.path).own_files
+    return None if indexed_since else last.answer.subject.picture().pixels

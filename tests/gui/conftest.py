@@ -1,0 +1,33 @@
+import numpy as np
+import pytest
+
+from cdebrowser.gui.kit import dialogs
+from tests.gui.user import User
+from tests.pictures import save, scene
+
+
+@pytest.fixture
+def user(qtbot):
+    someone = User(qtbot)
+    yield someone
+    someone.quit()
+
+
+@pytest.fixture
+def photos(tmp_path):
+    """Three shots of each of four scenes, in a folder for each scene."""
+    root = tmp_path / "photos"
+    for seed, name in enumerate(("bay", "field", "market", "park")):
+        whole = scene(seed, (180, 120))
+        for shot in range(3):
+            save(
+                np.ascontiguousarray(whole[4 * shot :][:100, 8 * shot :][:, :150]),
+                root / name / f"{name}{shot}.png",
+            )
+    return root
+
+
+@pytest.fixture
+def answer(monkeypatch):
+    """Answers one kind of dialog in the user's place."""
+    return lambda name, reply: monkeypatch.setattr(dialogs, name, lambda *asked: reply)

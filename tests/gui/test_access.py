@@ -1,0 +1,91 @@
+"""The keyboard, screen readers, help and small screens."""
+
+from collections import Counter
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAccessible, QAction
+from PySide6.QtWidgets import QApplication
+
+from cdebrowser.gui.kit import theme
+
+
+def tab_stops(user):
+    stops = []
+    while (focused := QApplication.focusWidget()) not in stops:
+        stops.append(focused)
+        user.window.focusNextChild()
+    return stops
+
+
+def test_a_search_needs_only_the_keyboard(user, photos):
+    window = user.start(photos)
+    user.press("Right", "Return")
+    assert window.session.request.path == photos / "bay/bay1.png"
+    user.press("Right")
+    assert user.figure.inspection.rank == 2
+    second = user.matches[1]
+    user.press("Return")
+    assert window.session.request.path == second
+
+
+@pytest.mark.parametrize("keys", ["Alt+1", "Alt+2", "Alt+3", "Alt+4", "Ctrl+2", "Ctrl+3", "Ctrl+4"])
+def test_every_stop_of_the_tab_key_has_a_name_and_the_window_fits_a_small_screen(user, photos, keys):
+    window = user.start(photos, photos / "bay/bay0.png")
+    user.press(keys)
+    stops = tab_stops(user)
+    assert len(stops) > 3
+    names = {one: QAccessible.queryAccessibleInterface(one).text(QAccessible.Text.Name) for one in stops}
+    assert [type(one) for one, name in names.items() if not name] == []
+    assert (window.width(), window.height()) == (1280, 720)
+
+
+def test_tab_goes_from_the_top_bar_through_the_columns_from_left_to_right(user, photos):
+    window = user.start(photos, photos / "bay/bay0.png")
+    window.top_bar.add_button.setFocus()
+    stops, search = tab_stops(user), window.search
+    expected = [window.top_bar.method, search.query.swatches, window.librarian.section.tree, user.cards]
+    expected += [user.figure.values, window.status.size_slider]
+    assert [one for one in stops if one in expected] == expected
+
+
+def test_cards_swatches_and_plots_say_what_they_show(user, photos):
+    window = user.start(photos, photos / "bay/bay0.png")
+    assert (
+        user.cards.cell(0)
+        .data(Qt.ItemDataRole.AccessibleTextRole)
+        .startswith(f"{user.matches[0].name}, Rank 1")
+    )
+    assert "of the picture" in window.search.query.swatches.accessibleDescription()
+    assert "bits" in user.figure.values.accessibleDescription()
+
+
+def test_no_shortcut_is_taken_twice(user):
+    window = user.start()
+    keys = Counter(key.toString() for action in window.findChildren(QAction) for key in action.shortcuts())
+    assert len(keys) > 30
+    assert [key for key, count in keys.items() if count > 1] == []
+
+
+def test_the_help_shows_measured_examples(user):
+    window = user.start()
+    user.press("F1")
+    patch, confetti, hoop, _ = window.help.gallery.examples
+    assert patch.entropy == pytest.approx(3.05, abs=0.02)  # ring j of a disc holds (2j − 1)%
+    assert confetti.entropy > 3 > 1.5 > hoop.entropy
+    assert confetti.spread > 2 * patch.spread
+    window.help.grab()
+
+
+@pytest.mark.parametrize("colors", [theme.LIGHT, theme.DARK])
+def test_text_has_the_contrast_that_wcag_asks_for(colors):
+    def luminance(color):
+        linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in color.getRgbF()[:3]]
+        return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2] + 0.05
+
+    grounds = (colors.canvas, colors.panel, colors.card)
+    pairs = [
+        (ink, ground) for ink in (colors.text, colors.muted, colors.accent, colors.bad) for ground in grounds
+    ]
+    for pair in [*pairs, (colors.on_accent, colors.accent), (colors.text, colors.control)]:
+        assert max(map(luminance, pair)) / min(map(luminance, pair)) >= 4.5

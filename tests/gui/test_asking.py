@@ -1,0 +1,104 @@
+"""Searching by a part, by colors and by a sketch, in the main window."""
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from cdebrowser.gui.kit.desktop import file_data
+from tests.pictures import save
+
+RED, BLUE = (208, 48, 32), (40, 80, 200)
+
+
+@pytest.fixture
+def flags(tmp_path):
+    rows, columns = np.indices((100, 150))
+    for name, red in {
+        "red-above": rows < 50,
+        "red-below": rows >= 50,
+        "disc": np.hypot(rows - 50, columns - 60) < 28,
+        "confetti": (rows % 15 < 6) & (columns % 15 < 6),
+        "blue": rows < 0,
+    }.items():
+        save(np.where(red[..., None], RED, BLUE).astype(np.uint8), tmp_path / f"flags/{name}.png")
+    return tmp_path / "flags"
+
+
+def test_a_dragged_box_finds_the_other_shots_that_hold_it(user, photos):
+    window = user.start(photos)
+    user.click(window.top_bar.modes.buttons[1])
+    user.click_picture(photos / "park/park0.png")
+    assert window.search.matches.placeholder.title.text() == "Mark a part"
+    user.drag(window.search.query.part.view, (0.3, 0.3), (0.6, 0.6), (0.85, 0.85))
+    assert {path.name for path in user.matches[:2]} == {"park1.png", "park2.png"}
+    x, y, width, height = window.session.request.box
+    shot = int(user.matches[0].stem[-1])
+    assert user.figure.inspection.match.box == pytest.approx(
+        (x - 8 * shot / 150, y - 4 * shot / 100, width, height), abs=0.04
+    )
+    window.grab()
+
+
+def test_a_dropped_crop_finds_its_source(user, photos, tmp_path):
+    window = user.start(photos)
+    user.press("Alt+2")
+    Image.open(photos / "field/field1.png").crop((40, 20, 115, 70)).save(tmp_path / "crop.jpg", quality=90)
+    user.drop(file_data([tmp_path / "crop.jpg"]))
+    assert user.matches[0].parent.name == "field"
+    assert window.top_bar.overlay_button.text() == "Boxes"
+
+
+def test_colors_are_typed_and_asked_for_in_one_patch_or_scattered(user, flags):
+    window = user.start(flags)
+    user.press("Alt+3")
+    editor = window.search.query.colors
+    user.type_into(editor.chooser.code, "#d03020")
+    assert user.matches[-1].stem == "blue"
+    editor.rows[0].spread.setFocus()
+    user.press("End")
+    names = [path.stem for path in user.matches]
+    assert names.index("confetti") < names.index("disc")
+    user.press("Up")
+    names = [path.stem for path in user.matches]
+    assert names.index("disc") < names.index("confetti")
+    assert "in one patch" in user.figure.sentence.text()
+    user.press("Alt+Left", "Alt+Right")
+    assert editor.wishes[0].spread == "patch"
+
+
+def test_results_follow_a_sketch_and_its_undo(user, flags):
+    window = user.start(flags)
+    user.click(window.top_bar.modes.buttons[3])
+    editor = window.search.query.sketch
+    user.type_into(editor.chooser.code, "#d03020")
+    user.drag(editor.canvas, (0.1, 0.85), (0.5, 0.85), (0.9, 0.85))
+    assert user.matches[0].stem == "red-below"
+    user.click(editor.undo_button)
+    assert window.search.matches.placeholder.isVisible()
+    user.drag(editor.canvas, (0.1, 0.15), (0.5, 0.15), (0.9, 0.15))
+    assert user.matches[0].stem == "red-above"
+    assert sum(part.value for part in user.figure.cues.parts) == pytest.approx(
+        user.cards.cards[0].hit.score, abs=0.01
+    )
+
+
+def test_the_weights_of_color_and_texture_change_the_ranking(user, tmp_path):
+    rows, columns = np.indices((120, 160))
+    stripes, plain = 0.55 + 0.45 * (columns // 3 % 2), 0.75 + 0.05 * rows / 120
+    for name, (shade, color) in {
+        "query": (stripes, RED),
+        "same-color": (0.55 + 0.45 * (rows > 60), RED),
+        "same-texture": (stripes, (40, 160, 60)),
+        "neither": (plain, BLUE),
+    }.items():
+        save((shade[..., None] * color).astype(np.uint8), tmp_path / f"p/{name}.png")
+    window = user.start(tmp_path / "p", tmp_path / "p/query.png")
+    sliders = window.search.query.weights.controls
+    for most, least, expected in (("color", "texture", "same-color"), ("texture", "color", "same-texture")):
+        for name, key in ((most, "End"), (least, "Home"), ("layout", "Home")):
+            assert sliders[name].isVisible()
+            sliders[name].setFocus()
+            user.press(key)
+        assert user.matches[0].stem == expected
+        cues = sum(part.value for part in user.figure.cues.parts)
+        assert cues == pytest.approx(user.cards.cards[0].hit.score, abs=1e-4)

@@ -1,0 +1,221 @@
+"""Living with a library in the window."""
+
+import os
+import shutil
+import subprocess
+import sys
+import threading
+
+from PySide6.QtCore import QPoint, Qt
+
+from cdebrowser import imaging
+from cdebrowser.gui.kit import theme
+from cdebrowser.gui.kit.desktop import file_data
+from tests.pictures import save, save_scenes, scene
+
+
+def click_folder(user, folder):
+    tree = user.window.librarian.section.tree
+    item = tree._row_of(tree.invisibleRootItem(), folder) if folder else tree.topLevelItem(0)
+    tree.scrollToItem(item)
+    user.click(tree.viewport(), tree.visualItemRect(item).center())
+    return item
+
+
+def test_a_folder_narrows_the_grid_and_the_search(user, photos):
+    window = user.start()
+    user.drop(file_data([photos]))
+    assert click_folder(user, photos / "park").text(1) == "3"
+    assert window.search.browser.count == 3
+    user.click_picture(photos / "park/park0.png")
+    assert len(user.matches) == 2
+    click_folder(user, None)
+    assert len(user.matches) == 11
+    user.click(window.search.query.hide_own, QPoint(6, 6))
+    assert len(user.matches) == 9
+    assert "park" not in {path.parent.name for path in user.matches}
+
+
+def test_folders_are_excluded_included_and_removed(user, photos, answer):
+    window = user.start(photos)
+    menu = window.librarian.section.menu
+    answer("confirm", True)
+    click_folder(user, photos / "bay")
+    user.choose_from(menu, "Exclude")
+    assert window.search.browser.count == 9
+    assert click_folder(user, photos / "bay").text(1) == "excluded"
+    user.choose_from(menu, "Include again")
+    assert click_folder(user, photos).text(1) == "12"
+    user.choose_from(menu, "Remove")
+    assert window.welcome.isVisible()
+    assert window.library.cache.thumbnail_size() == (0, 0)
+    assert len(list(photos.rglob("*.png"))) == 12
+
+
+def test_changes_on_disk_show_up_by_themselves(user, photos):
+    user.start(photos, photos / "bay/bay0.png")
+    shutil.copy(photos / "bay/bay0.png", photos / "park/copy.png")
+    user.until(lambda: user.matches[0] == photos / "park/copy.png")
+    (photos / "park/copy.png").unlink()
+    user.until(lambda: len(user.matches) == 11)
+
+
+def test_pictures_indexed_by_a_command_show_up(user, photos, tmp_path):
+    window = user.start(photos)
+    save_scenes(tmp_path / "more", 2, first=20)
+    subprocess.run([sys.executable, "-m", "cdebrowser", "index", tmp_path / "more"], check=True)
+    user.until(lambda: window.search.browser.count == 14)
+
+
+def test_an_unplugged_drive_stays_searchable_until_it_is_forgotten(user, photos, tmp_path):
+    window = user.start(photos)
+    photos.rename(tmp_path / "unplugged")
+    user.press("F5")
+    assert click_folder(user, photos).text(1) == "offline · 12"
+    user.click_picture(photos / "bay/bay0.png")
+    assert user.matches[0].parent.name == "bay"
+    assert "thumbnail" in user.figure.offline_note.text()
+    user.choose_from(window.librarian.section.menu, "Forget its pictures")
+    assert window.librarian.snapshot.total == 0
+
+
+def test_a_drive_that_returns_is_noticed(user, photos, tmp_path):
+    user.start(photos)
+    user.quit()
+    photos.rename(tmp_path / "unplugged")
+    window = user.start()
+    assert window.librarian.snapshot.offline == [photos]
+    (tmp_path / "unplugged").rename(photos)
+    user.until(lambda: not window.librarian.snapshot.offline)
+
+
+def test_failed_files_are_listed_as_text_and_retried(user, photos, monkeypatch):
+    decode = imaging.decode
+
+    def failing(stream, name):
+        if "<h1>" in name:
+            raise imaging.UnreadableError("it is damaged", name)
+        return decode(stream, name)
+
+    save(scene(30), photos / "<h1>a.png")
+    monkeypatch.setattr(imaging, "decode", failing)
+    window = user.start(photos)
+    user.click(window.librarian.section.failures_button)
+    dialog = window.librarian.failures
+    table = dialog.table.model()
+    assert [table.index(0, column).data() for column in (0, 1)] == ["<h1>a.png", "It is damaged"]
+    assert "<h1>" not in table.index(0, 0).data(Qt.ItemDataRole.ToolTipRole)
+    monkeypatch.setattr(imaging, "decode", decode)
+    user.click(dialog.retry_button)
+    assert (table.rowCount(), window.search.browser.count) == (0, 13)
+
+
+def test_indexing_shows_pictures_early_and_is_paused_canceled_and_resumed(user, tmp_path, monkeypatch):
+    paths, decode, gate = save_scenes(tmp_path / "p", 150), imaging.decode, threading.Event()
+    threads = set()
+
+    def slowly(*arguments):
+        threads.add(threading.current_thread())
+        gate.wait(0.15)
+        return decode(*arguments)
+
+    monkeypatch.setattr(imaging, "decode", slowly)
+    monkeypatch.setattr("cdebrowser.library.parallel.core_count", lambda: 2)
+    window = user.start(tmp_path / "p", wait=False)
+    line, browser = window.indexing_line, window.search.browser
+    user.until(lambda: browser.count > 2 and "left" in line.text.text())
+    user.click(line.pause_button, wait=False)
+    assert "of 150 · paused" in line.text.text()
+    user.click(browser.viewport(), browser.visualRect(browser.cell(0)).center(), wait=False)
+    user.until(lambda: user.cards.count > 1)
+    user.click(line.cancel_button)
+    assert browser.count < len(paths)
+    gate.set()
+    user.click(window.notices.remedy_button)
+    assert browser.count == len(paths)
+    assert threading.main_thread() not in threads
+
+
+def test_closing_midway_keeps_what_was_indexed(user, tmp_path, monkeypatch):
+    save_scenes(tmp_path / "p", 150)
+    decode, gate, decoded = imaging.decode, threading.Event(), []
+
+    def slowly(*arguments):
+        gate.wait(0.15)
+        decoded.append(arguments[1])
+        return decode(*arguments)
+
+    monkeypatch.setattr(imaging, "decode", slowly)
+    monkeypatch.setattr("cdebrowser.library.parallel.core_count", lambda: 2)
+    window = user.start(tmp_path / "p", wait=False)
+    user.until(lambda: window.search.browser.count)
+    shown = window.search.browser.count
+    user.quit()
+    assert len(decoded) < 150
+    gate.set()
+    decoded.clear()
+    assert user.start().search.browser.count == 150
+    assert len(decoded) <= 150 - shown
+
+
+def test_the_next_start_returns_to_the_same_library_and_layout(user, photos):
+    window = user.start(photos)
+    user.press("Ctrl++")
+    width = window.search.browser.cell_width
+    user.click_picture(photos / "bay/bay0.png")
+    user.choose_method("CSE")
+    user.type_into(window.top_bar.top, "7")
+    user.press("Ctrl+G")
+    window.commands.themes[2].trigger()
+    user.quit()
+    theme.apply(dark=False)
+    window = user.start()
+    assert (window.search.browser.count, window.search.browser.cell_width) == (12, width)
+    assert (window.top_bar.method.currentText(), window.top_bar.top.value()) == ("CSE", 7)
+    assert not window.top_bar.overlay_button.isChecked()
+    assert theme.colors() is theme.DARK
+    theme.apply(dark=False)
+
+
+def test_a_damaged_cache_is_rebuilt_with_a_plain_message(user, photos):
+    path = user.start(photos).library.cache.path
+    user.quit()
+    path.write_bytes(os.urandom(50_000))
+    window = user.start(wait=False)
+    user.until(lambda: window.search.browser.count == 12)
+    assert "damaged" in user.notice
+
+
+def test_a_missing_folder_is_refused_in_words(user, tmp_path):
+    window = user.start(tmp_path / "nowhere")
+    assert "does not exist" in user.notice
+    assert window.welcome.isVisible()
+
+
+def test_storage_lists_and_clears_what_a_method_added(user, photos):
+    window = user.start(photos, photos / "bay/bay0.png")
+    user.choose_method("CSE")
+    user.choose_from(window.menuBar().actions()[4].menu(), "Storage")
+    dialog = window.librarian.storage
+    model = dialog.table.model()
+
+    def users():
+        return " ".join(model.index(row, 1).data() for row in range(model.rowCount()))
+
+    assert "CSE" in users()
+    user.click(dialog.clear_all_button)
+    assert "CSE" not in users()
+
+
+def test_samples_make_way_for_a_real_folder(user, photos, monkeypatch):
+    monkeypatch.setattr("cdebrowser.library.demo.draw_samples", lambda folder, task: save_scenes(folder, 5))
+    window = user.start()
+    user.click(window.welcome.samples_button)
+    assert window.search.browser.count == 5
+    user.drop(file_data([photos]))
+    assert window.search.browser.count == 12
+    window.commands.samples.trigger()
+    user.wait()
+    assert window.search.browser.count == 5
+    user.quit()
+    assert user.start().search.browser.count == 12

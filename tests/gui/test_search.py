@@ -1,0 +1,255 @@
+"""Searching by a picture, as a user does."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtTest import QTest
+
+import cdebrowser
+from cdebrowser.engine.registry import METHODS
+from cdebrowser.gui.kit.desktop import file_data
+from cdebrowser.gui.kit.images import fitted, to_image, to_pixels
+from cdebrowser.gui.search.card_buttons import CardButton, button_places
+from tests.gui.user import LEFT
+from tests.pictures import save, scene
+
+CONTROL = Qt.KeyboardModifier.ControlModifier
+
+
+def test_first_start_invites_and_a_click_finds_the_other_shots(user, photos, answer):
+    window = user.start()
+    answer("choose_folder", photos)
+    user.click(window.welcome.choose_button)
+    assert window.search.browser.count == 12
+    user.click_picture(photos / "park/park0.png")
+    assert set(user.matches[:2]) == {photos / "park/park1.png", photos / "park/park2.png"}
+    assert len(user.matches) == 11
+    assert user.figure.inspection.match.name == user.matches[0].name
+    assert "11 closest of 12 pictures" in window.status._standing
+
+
+def test_every_method_ranks_as_python_does_and_explains_its_score(user, photos):
+    query = photos / "bay/bay1.png"
+    window = user.start(photos, query)
+    for name, method in METHODS.items():
+        user.choose_method(method.label)
+        hits = window.library.search(query, name, k=50)
+        assert user.matches == [hit.path for hit in hits]
+        comparison = user.figure.inspection.comparison
+        assert comparison.score == pytest.approx(hits[0].score, abs=1e-4)
+        drawn = sum(part.value for part in user.figure.parts.parts)
+        assert drawn == pytest.approx(comparison.distance or comparison.score, abs=1e-4)
+        assert user.figure.inspection.query.overlay is not None
+        assert user.figure.sentence.text().endswith(".")
+        window.grab()  # a fault in any painter fails the test
+
+
+def test_rings_are_drawn_around_the_selected_color_and_can_be_hidden(user, tmp_path):
+    rows, columns = np.indices((120, 180))
+    for name, x in (("left", 50), ("right", 130)):
+        disc = np.hypot(rows - 60, columns - x) <= 40
+        save(
+            np.where(disc[..., None], (200, 20, 20), (10, 10, 90)).astype(np.uint8),
+            tmp_path / f"p/{name}.png",
+        )
+    window = user.start(tmp_path / "p", tmp_path / "p/left.png")
+    user.choose_method("CDE")
+    swatches = window.search.query.swatches
+    user.click(swatches, swatches.place_of(swatches.bins[1]).center())
+    frame = fitted(QSize(180, 120), user.cards.places(0).picture)
+
+    def white_bounds():
+        pixels = to_pixels(user.cards.viewport().grab(frame.toRect()).toImage())[2:-2, 2:-2]
+        spots = np.argwhere(pixels[..., 1] > 110) + 2.5
+        return (
+            (np.r_[spots.min(axis=0), spots.max(axis=0)] * 180 / frame.width()).tolist()
+            if len(spots)
+            else None
+        )
+
+    assert white_bounds() == pytest.approx([20, 90, 100, 170], abs=3)
+    user.click(window.top_bar.overlay_button)
+    assert white_bounds() is None
+
+
+def test_a_swatch_a_bar_and_a_pixel_each_select_a_color(user, photos):
+    window = user.start(photos, photos / "bay/bay0.png")
+    user.choose_method("CDE")
+    swatches, values = window.search.query.swatches, cdebrowser.describe(photos / "bay/bay0.png", "cde")
+    assert swatches.bins == sorted(values, key=lambda bin: -values[bin]["share"])[:14]
+
+    user.click(swatches, swatches.place_of(swatches.bins[2]).center())
+    assert user.figure.inspection.bin == swatches.bins[2]
+    plot = user.cards.places(0).plot
+    user.click(user.cards.viewport(), QPointF(plot.left() + 2, plot.center().y()))
+    assert swatches.selected == swatches.bins[0]
+    user.click(user.figure.values, user.figure.values.slot(1).center())
+    assert swatches.selected == swatches.bins[1]
+
+    frame: QRectF = user.figure.pictures.frames()[0]
+    bins = user.figure.inspection.query.bins
+    y, x = np.argwhere((bins[:-4, :-4] == swatches.bins[0]) & (bins[4:, 4:] == swatches.bins[0]))[50] + 2
+    user.click(user.figure.pictures, frame.topLeft() + QPointF(x + 0.5, y + 0.5) * frame.width() / 150)
+    assert swatches.selected == swatches.bins[0]
+    user.press("Ctrl+]")
+    assert user.figure.inspection.bin == swatches.bins[1]
+
+
+def test_the_first_color_is_the_one_that_adds_most_not_the_largest(user, tmp_path):
+    for name, ground in (("query", (0, 0, 200)), ("match", (0, 200, 0))):
+        pixels = np.full((60, 90, 3), ground, np.uint8)
+        pixels[:, :30] = (220, 0, 0)
+        save(pixels, tmp_path / f"p/{name}.png")
+    user.start(tmp_path / "p", tmp_path / "p/query.png")
+    user.choose_method("CDE")
+    assert user.figure.sentence.text().startswith("Red gives 33 of the 33 points: it covers 33% of the query")
+
+
+def test_back_and_forward_go_through_past_searches(user, photos):
+    window = user.start(photos)
+    user.click_picture(photos / "bay/bay0.png")
+    first = user.matches
+    point = user.cards.visualRect(user.cards.cell(4)).center()
+    QTest.mouseClick(user.cards.viewport(), LEFT, pos=point)
+    QTest.mouseDClick(user.cards.viewport(), LEFT, pos=point)
+    user.wait()
+    assert window.session.request.path == first[4]
+    user.press("Alt+Left")
+    assert user.matches == first
+    user.press("Alt+Left")
+    assert window.search.browser.isVisible()
+    user.press("Alt+Right", "Alt+Right")
+    assert window.session.request.path == first[4]
+
+
+def test_outside_pictures_are_opened_dropped_and_pasted(user, photos, tmp_path, answer):
+    window = user.start(photos)
+    answer("choose_files", [save(scene(1, (180, 120)), tmp_path / "outside.jpg")])
+    user.press("Ctrl+O")
+    assert user.matches[0].parent.name == "field"
+    event = user.drop(file_data([save(scene(2, (180, 120)), tmp_path / "dropped.png")]))
+    assert user.matches[0].parent.name == "market"
+    assert event.dropAction() == Qt.DropAction.CopyAction
+    QGuiApplication.clipboard().setImage(to_image(scene(3, (180, 120))))
+    user.press("Ctrl+V")
+    assert user.matches[0].parent.name == "park"
+    assert window.search.query.name.text() == "Pasted picture"
+    QGuiApplication.clipboard().setMimeData(QMimeData())
+    user.press("Ctrl+V")
+    assert "no picture to paste" in user.notice
+    QGuiApplication.clipboard().clear()
+
+
+def test_a_bad_query_says_why_and_leads_back(user, photos, tmp_path):
+    (tmp_path / "notes.jpg").write_text("not a picture")
+    window = user.start(photos, tmp_path / "notes.jpg")
+    placeholder = window.search.matches.placeholder
+    assert placeholder.isVisible()
+    assert "not a picture" in placeholder.text.text()
+    user.press("Ctrl+L")
+    assert window.search.browser.isVisible()
+
+
+def test_a_lone_picture_is_inspected_by_itself(user, tmp_path):
+    only = save(scene(0), tmp_path / "p/only.png")
+    window = user.start(only.parent, only)
+    assert window.search.matches.placeholder.title.text() == "No other pictures here"
+    assert user.figure.inspection.match is None
+    assert "of this picture" in user.figure.sentence.text()
+
+
+def test_top_and_parameters_change_the_results(user, photos):
+    query = photos / "bay/bay0.png"
+    window = user.start(photos, query)
+    user.type_into(window.top_bar.top, "3")
+    user.choose_method("CDE")
+    popup = window.top_bar.open_settings()
+    user.type_into(popup.form.controls["rings"], "4")
+    popup.close()
+    assert [card.hit.score for card in user.cards.cards] == pytest.approx(
+        [cdebrowser.compare(query, path, "cde", rings=4).score for path in user.matches], abs=1e-5
+    )
+    assert len(user.matches) == 3
+    assert [column.name for column in user.figure.detail.columns] == ["1", "2", "3", "4"]
+    assert user.figure.summary.text().startswith("CDE (rings 4)")
+
+
+def test_marks_by_key_and_by_click_steer_the_ranking(user, photos):
+    window = user.start(photos, photos / "bay/bay0.png")
+    liked = user.matches[-1]
+    siblings = set(liked.parent.iterdir()) - {liked}
+    user.click_cell(user.cards, 10)
+    user.press("M")
+    assert liked not in user.matches
+    assert siblings <= set(user.matches[:4])
+    disliked = user.matches[0]
+    user.cards.scrollToTop()
+    less = button_places(user.cards.places(0).picture, markable=True)[CardButton.LESS]
+    user.click(user.cards.viewport(), less.center())
+    assert window.session.request.disliked == (disliked,)
+    user.click(window.search.query.liked.chips[0])
+    assert liked in user.matches
+    user.press("Ctrl+Shift+M")
+    assert len(user.matches) == 11
+
+
+def test_a_search_starts_from_several_selected_pictures(user, photos):
+    user.start(photos)
+    user.click_picture(photos / "bay/bay0.png", CONTROL)
+    user.click_picture(photos / "park/park0.png", CONTROL)
+    user.press("Return")
+    assert sorted(path.parent.name for path in user.matches[:4]) == ["bay", "bay", "park", "park"]
+
+
+def test_the_inspector_reaches_every_color_and_marks_the_dropped(user, tmp_path):
+    noise = np.random.default_rng(0).integers(0, 256, (2, 80, 120, 3), np.uint8)
+    paths = [save(pixels, tmp_path / f"p/{n}.png") for n, pixels in enumerate(noise)]
+    window = user.start(tmp_path / "p", paths[0])
+    user.choose_method("I-CDE")
+    user.press("Ctrl+I")
+    figure = window.search.inspector.enlarged.figure
+    while figure.earlier.isEnabled():
+        user.click(figure.earlier)
+    columns = list(figure.values.columns)
+    while figure.later.isEnabled():
+        user.click(figure.later)
+        columns += figure.values.columns
+    ours, theirs = (cdebrowser.describe(path, "i-cde") for path in paths)
+    assert sorted(column.bin for column in columns) == sorted(ours.keys() | theirs.keys())
+    dropped = {bin for bin, values in ours.items() if values["share"] < 0.007 and values["entropy"] > 3.8}
+    assert dropped
+    assert {column.bin for column in columns if column.dropped[0]} == dropped
+    assert f"{len(dropped)} in the query" in figure.dropped_note.text()
+
+
+def test_compare_marks_a_picture_in_every_row_and_explains_each(user, photos, tmp_path, answer):
+    query = photos / "bay/bay0.png"
+    window = user.start(photos, query)
+    user.click(window.top_bar.tabs.buttons[1])
+    compare = window.search.compare
+    user.choose_from(compare.add_button.menu(), "PMM")
+    for row in compare.rows:
+        expected = window.library.search(query, row.method.name, k=50)
+        assert [card.hit.path for card in row.strip.cards] == [hit.path for hit in expected]
+    strip = compare.rows[0].strip
+    path = strip.cards[2].hit.path
+    QTest.mouseMove(strip.viewport(), strip.visualRect(strip.cell(2)).center())
+    assert [row.strip.marked for row in compare.rows] == [path] * 5
+    user.click_cell(strip, 2)
+    user.click(compare.rows[-1].why_button)
+    assert user.figure.summary.text().startswith("PMM")
+    assert user.figure.inspection.comparison.score == pytest.approx(
+        cdebrowser.compare(query, path, "pmm").score
+    )
+    user.click(compare.rows[-1].remove_button)
+    assert len(compare.rows) == 4
+    answer("choose_target", tmp_path / "rows.png")
+    user.click(compare.save_button)
+    assert QImage(str(tmp_path / "rows.png")).width() > 2000
+
+
+def test_a_click_on_a_bus_brings_buses(user, real_data):
+    user.start(real_data / "wang")
+    user.click_picture(real_data / "wang/buses/376.jpg")
+    assert [path.parent.name for path in user.matches[:9]] == ["buses"] * 9

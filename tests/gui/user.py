@@ -1,0 +1,142 @@
+"""Someone at the main window, with a mouse and a keyboard."""
+
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from cdebrowser.gui.kit.jobs import Runner
+from cdebrowser.gui.library.snapshot import take_snapshot
+from cdebrowser.gui.window import MainWindow
+from cdebrowser.library.library import Library
+
+LEFT, NO_KEY = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+PATIENCE = 20_000
+
+
+class User:
+    def __init__(self, qtbot):
+        self.qtbot = qtbot
+        self.window = None
+
+    def start(self, folder=None, query=None, *, wait=True):
+        self.window = window = MainWindow(Library())
+        window.resize(1280, 720)
+        window.show()
+        self.activate(window)
+        window.open(folder, query)
+        if wait:
+            self.wait()
+        return window
+
+    def quit(self):
+        window, self.window = self.window, None
+        if window:
+            window.close()
+            assert not [runner for runner in window.findChildren(Runner) if runner._worker.isRunning()]
+            window.library.close()
+            window.deleteLater()
+
+    def activate(self, window):
+        window.activateWindow()
+        self.until(window.isActiveWindow)
+
+    def until(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
+
+    def wait(self):
+        """Until all work is done and shown."""
+        window, calm = self.window, []
+
+        def at_rest():
+            lookout = window.librarian.lookout
+            runners = [runner for runner in window.findChildren(Runner) if runner.parent() is not lookout]
+            pending = [runner.parent() for runner in runners if runner.busy]
+            pending += ["thumbnails"] * window.thumbnails.busy + [
+                "refresh"
+            ] * window.search._refreshing.isActive()
+            if (
+                not pending
+                and take_snapshot(window.library, lookout.scope, lookout.snapshot) is not lookout.snapshot
+            ):
+                pending = ["snapshot"]
+            calm[:] = [] if pending else [*calm, True]
+            assert len(calm) > 2, pending
+
+        self.qtbot.waitUntil(at_rest, timeout=PATIENCE)
+
+    @property
+    def cards(self):
+        return self.window.search.matches.cards
+
+    @property
+    def figure(self):
+        return self.window.search.inspector.figure
+
+    @property
+    def matches(self):
+        assert self.cards.isVisible(), self.window.search.matches.placeholder.text.text()
+        return [card.hit.path for card in self.cards.cards]
+
+    @property
+    def notice(self):
+        return self.window.notices.text.text() if self.window.notices.isVisible() else ""
+
+    def click(self, widget, point=None, keys=NO_KEY, *, wait=True):
+        assert widget.isVisible()
+        assert widget.isEnabled()
+        point = point.toPoint() if isinstance(point, QPointF) else point or widget.rect().center()
+        QTest.mouseClick(widget, LEFT, keys, point)
+        if wait:
+            self.wait()
+
+    def click_cell(self, grid, row, keys=NO_KEY):
+        grid.scrollTo(grid.cell(row))
+        self.click(grid.viewport(), grid.visualRect(grid.cell(row)).center(), keys)
+
+    def click_picture(self, path, keys=NO_KEY):
+        browser = self.window.search.browser
+        self.click_cell(browser, browser.paths(range(browser.count)).index(path), keys)
+
+    def drag(self, widget, *fractions):
+        points = [QPoint(round(x * widget.width()), round(y * widget.height())) for x, y in fractions]
+        QTest.mousePress(widget, LEFT, NO_KEY, points[0])
+        for point in points[1:]:
+            QTest.mouseMove(widget, point)
+        QTest.mouseRelease(widget, LEFT, NO_KEY, points[-1])
+        self.wait()
+
+    def press(self, *keys):
+        for key in keys:
+            QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(key))
+        self.wait()
+
+    def type_into(self, field, text):
+        field.setFocus()
+        field.selectAll()
+        QTest.keyClicks(field, text)
+        self.press("Return")
+
+    def choose_method(self, label):
+        box = self.window.top_bar.method
+        box.showPopup()
+        box.view().setCurrentIndex(box.model().index(box.findText(label), 0))
+        QTest.keyClick(box.view(), Qt.Key.Key_Return)
+        self.activate(self.window)
+        self.wait()
+
+    def choose_from(self, menu, text):
+        menu.popup(QPoint())
+        (action,) = [one for one in menu.actions() if one.text().replace("&", "").startswith(text)]
+        self.click(menu, menu.actionGeometry(action).center())
+        self.activate(self.window)
+
+    def drop(self, data: QMimeData):
+        offered = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction
+        shift = Qt.KeyboardModifier.ShiftModifier  # proposes a move
+        QApplication.sendEvent(self.window, QDragEnterEvent(QPointF(400, 300), offered, data, LEFT, shift))
+        QApplication.sendEvent(
+            self.window, event := QDropEvent(QPointF(400, 300), offered, data, LEFT, shift)
+        )
+        self.wait()
+        return event
