@@ -1,15 +1,15 @@
-"""The stored descriptor: blocks of measures, side by side, a byte for each value."""
+"""The stored descriptor: blocks of measures, side by side, a byte for each value, and then a mosaic."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
-from cdebrowser.engine.arrays import Descriptor, Floats
+from cdebrowser.engine.arrays import Descriptor, Floats, Pixels
 from cdebrowser.engine.contract import Feature
-from cdebrowser.engine.methods.fusion import cells, colors, layout, patterns
+from cdebrowser.engine.methods.fusion import cells, colors, layout, patterns, sameness
 from cdebrowser.engine.picture import Picture
 
 COLOR, SPREAD, LAYOUT, TEXTURE = CUES = ("Color", "Spread", "Layout", "Texture")
@@ -49,6 +49,7 @@ _LOWS, _HIGHS = np.repeat([[block.low, block.high] for block in BLOCKS], np.diff
 @dataclass(frozen=True)
 class FusionBlocks(Feature):
     name = "fusion"
+    version = 2
 
     @property
     def dtype(self) -> np.dtype[Any]:
@@ -56,8 +57,15 @@ class FusionBlocks(Feature):
 
     def extract(self, picture: Picture) -> Descriptor:
         values = np.concatenate([block.measure(picture) for block in BLOCKS])
-        stored: Descriptor = np.rint(255 * ((values - _LOWS) / (_HIGHS - _LOWS)).clip(0, 1)).astype(np.uint8)
-        return stored
+        stored = np.rint(255 * ((values - _LOWS) / (_HIGHS - _LOWS)).clip(0, 1)).astype(np.uint8)
+        return np.concatenate([stored, sameness.mosaic(picture)])
+
+
+def unpack(descriptors: Sequence[Descriptor]) -> tuple[Floats, Pixels]:
+    """The values of the blocks, and the mosaics, one picture to a row."""
+    joined = np.frombuffer(b"".join([one.tobytes() for one in descriptors]), np.uint8)
+    rows = joined.reshape(-1, SIZE + sameness.SIZE)
+    return rows[:, :SIZE].astype(np.float32), rows[:, SIZE:].copy()
 
 
 def span(*cues: str) -> slice:

@@ -8,7 +8,7 @@ from cdebrowser.engine.arrays import Arrays, Floats
 from cdebrowser.engine.comparison import Comparison
 from cdebrowser.engine.methods.fusion.blocks import BLOCKS, COLOR, CUES, PLACES, SPREAD, TINTS
 from cdebrowser.engine.methods.fusion.colors import POWER, tint_bins
-from cdebrowser.engine.methods.fusion.space import GROUPS
+from cdebrowser.engine.methods.fusion.space import product_terms
 
 COLOR_EDGES = "How colors meet"
 ABSENT_COLORS = "Colors that both lack"
@@ -34,7 +34,7 @@ def split(score: float, pair: Floats, weights: Floats, model: Arrays) -> Compari
 
 def _evidence(pair: Floats, weights: Floats, model: Arrays) -> dict[tuple[str, int | str], float]:
     """What each cue adds to the product of the two rows, by color bin where it has one."""
-    terms = _terms(pair, weights, model)
+    terms = product_terms(pair, weights, model)
     evidence: dict[tuple[str, int | str], float] = defaultdict(float)
     for block in BLOCKS:
         if block.cue != SPREAD and block is not TINTS:
@@ -55,13 +55,3 @@ def _evidence(pair: Floats, weights: Floats, model: Arrays) -> dict[tuple[str, i
     evidence[COLOR, ABSENT_COLORS] = by_tint[~tints.any(axis=0)].sum()
     evidence[SPREAD, ABSENT_COLORS] = by_bin[~stored.any(axis=0)].sum()
     return {key: float(amount) for key, amount in evidence.items()}
-
-
-def _terms(pair: Floats, weights: Floats, model: Arrays) -> Floats:
-    """The product of the two rows, as a sum over the stored values."""
-    centered = pair - model["center"]
-    terms = np.empty(pair.shape[1])
-    for weight, (name, place) in zip(weights, GROUPS.items(), strict=True):
-        echoes = centered[:, place] @ model[name] @ model[name].T
-        terms[place] = weight * (centered[:, place] * echoes[::-1]).mean(axis=0)
-    return terms

@@ -2,25 +2,34 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from cdebrowser.engine.arrays import Arrays, Descriptor, Floats, Mask
+from cdebrowser.engine.arrays import Arrays, Descriptor, Floats, Ints, Mask, Pixels
 from cdebrowser.engine.comparison import Comparison
 from cdebrowser.engine.contract import MARKS, Method
 from cdebrowser.engine.matrix import Matrix, Query, Ranking
 from cdebrowser.engine.methods.cde import Cde
 from cdebrowser.engine.methods.fusion import space
-from cdebrowser.engine.methods.fusion.blocks import FusionBlocks
+from cdebrowser.engine.methods.fusion.blocks import FusionBlocks, unpack
 from cdebrowser.engine.methods.fusion.evidence import split
+from cdebrowser.engine.methods.fusion.sameness import bands, sameness
 from cdebrowser.engine.methods.fusion.support import support
 from cdebrowser.engine.parameters import parameter
 
 SUPPORT = "Support from similar pictures"
+SAME = "Nearly the same picture"
 SHORTLIST = 700
+SUSPECTS = 32  # pictures that join the shortlist because they may be copies
 CEILING = 0.85  # support lifts no picture past this, so that it cannot bury a copy
-_FEW = 30  # a graph of this many pictures is trusted by half
+_HEADROOM = 0.2  # nor further above the best pair, so that a query with no good match finds none
+_FEW = 10  # a graph of this many pictures is trusted by half
+
+
+class _Pictures(NamedTuple):
+    rows: Floats  # under the query's weights
+    mosaics: Pixels
 
 
 def _weight(label: str, what: str) -> Any:
@@ -34,8 +43,9 @@ class Fusion(Method):
     name = "fusion"
     label = "Fusion"
     summary = "Color, spread, layout and texture together, tuned to your library."
+    version = 2
     sample_size = 2048
-    good_score = 0.5
+    good_score = 0.4
 
     color: float = _weight("Color", "the colors and their spread count")
     layout: float = _weight("Layout", "it counts where light, dark and edges lie")
@@ -54,41 +64,44 @@ class Fusion(Method):
         return self.name
 
     def learn(self, sample: Sequence[Descriptor]) -> Arrays:
-        return space.learn_space(space.stack(sample))
+        return space.learn_space(unpack(sample)[0])
 
     def prepare(self, descriptors: Sequence[Descriptor], model: Arrays) -> Arrays:
-        return space.project(space.stack(descriptors), model)
+        values, mosaics = unpack(descriptors)
+        return {**space.project(values, model), "mosaics": mosaics, "bands": bands(mosaics)}
 
     def score(self, query: Descriptor, matrix: Matrix) -> Floats:
-        return self._blended(self._rows([query], matrix.model), 1, matrix)
+        ours = self._weighed([query], matrix.model)
+        return matrix.map(lambda block: _direct(ours, self._of_block(block, matrix.model))[0])
 
     def compare(self, query: Descriptor, match: Descriptor, model: Arrays) -> Comparison:
-        ours, theirs = self._rows([query, match], model)
-        score = float(likeness(ours @ theirs))
-        return split(score, space.stack([query, match]), self._weights, model)
+        ours, theirs = self._weighed([query], model), self._weighed([match], model)
+        alike, score = likeness(ours.rows @ theirs.rows.T).item(), _direct(ours, theirs).item()
+        pair = split(alike, unpack([query, match])[0], self._weights, model)
+        return pair.in_ranking(score, {SAME: score - alike}) if score > alike else pair
 
     def rank(self, query: Query, matrix: Matrix, k: int, allowed: Mask) -> Ranking:
-        examples = self._rows([query.descriptor, *query.liked, *query.disliked], matrix.model)
+        if not (k and allowed.any()):
+            return Ranking(np.empty(0, np.intp), np.empty(0, np.float32))
+        examples = self._weighed([query.descriptor, *query.liked, *query.disliked], matrix.model)
         wanted = 1 + len(query.liked)
-        scores = self._blended(examples, wanted, matrix)
-        shortlist = matrix.best(scores, SHORTLIST, allowed)
-        if not (len(shortlist) and k):
-            return Ranking(shortlist[:0], scores[:0])
+        scores = self._scan(examples.rows, wanted, matrix)
+        shortlist = _shortlist(scores, examples.mosaics[0], matrix, allowed)
 
-        candidates = space.weighed(matrix.take("rows", shortlist), self._weights, matrix.model)
-        backing = support(np.vstack([examples, candidates]), len(examples))[:, len(examples) :]
-        backing *= len(shortlist) / (len(shortlist) + _FEW)
-        direct = likeness(examples @ candidates.T)
-        lifts = backing * np.maximum(CEILING - direct, 0)
+        candidates = self._of_rows(matrix, shortlist)
+        direct = _direct(examples, candidates)
+        backing = support(np.vstack([examples.rows, candidates.rows]), len(examples.rows))
+        ceiling = np.minimum(direct.max(axis=1, keepdims=True) + _HEADROOM, CEILING)
+        lifts = backing * len(shortlist) / (len(shortlist) + _FEW) * np.maximum(ceiling - direct, 0)
         scores[shortlist] = _blend(direct + lifts, wanted)
         rows = matrix.best(scores, k, allowed)
 
         lifted = np.zeros(len(matrix), np.float32)
         lifted[shortlist] = lifts[0]
-        if len(examples) == 1:
+        if len(examples.rows) == 1:
             return Ranking(rows, scores[rows], {SUPPORT: lifted[rows]})
-        # The query is one of the wanted examples, and keeps the least part that it has in their blend.
-        own = likeness(space.weighed(matrix.take("rows", rows), self._weights, matrix.model) @ examples[0])
+        # The query is one of the wanted examples, and is given the least part that it has in their blend.
+        own = _direct(self._weighed([query.descriptor], matrix.model), self._of_rows(matrix, rows))[0]
         marks = scores[rows] - (own + lifted[rows]) / wanted
         return Ranking(rows, scores[rows], {SUPPORT: lifted[rows] / wanted, MARKS: marks})
 
@@ -97,11 +110,17 @@ class Fusion(Method):
         weights = np.array([getattr(self, name) for name in space.GROUPS], np.float32)
         return weights / weights.max() if weights.any() else weights + 1
 
-    def _rows(self, descriptors: Sequence[Descriptor], model: Arrays) -> Floats:
-        return space.weighed(self.prepare(descriptors, model)["rows"], self._weights, model)
+    def _weighed(self, descriptors: Sequence[Descriptor], model: Arrays) -> _Pictures:
+        return self._of_block(self.prepare(descriptors, model), model)
 
-    def _blended(self, examples: Floats, wanted: int, matrix: Matrix) -> Floats:
-        """Every row's score without support."""
+    def _of_rows(self, matrix: Matrix, rows: Ints) -> _Pictures:
+        return self._of_block({name: matrix.take(name, rows) for name in ("rows", "mosaics")}, matrix.model)
+
+    def _of_block(self, block: Arrays, model: Arrays) -> _Pictures:
+        return _Pictures(space.weighed(block["rows"], self._weights, model), block["mosaics"])
+
+    def _scan(self, examples: Floats, wanted: int, matrix: Matrix) -> Floats:
+        """Every row's score by likeness alone, which takes one pass over the matrix."""
         weights = self._weights
         probes, even = examples * np.sqrt(space.per_axis(weights, matrix.model)), weights.min() == 1
 
@@ -115,10 +134,26 @@ class Fusion(Method):
 
 
 def likeness(cosines: Floats) -> Floats:
-    """1 for equal pictures, an eighth for unrelated ones and 0 for opposites."""
-    half = np.minimum((cosines + 1) / 2, 1)
-    cubed: Floats = np.abs(half * half * half)
-    return cubed
+    """1 for equal pictures, a sixteenth for unrelated ones and 0 for opposites."""
+    alike: Floats = np.square(np.square(np.minimum((cosines + 1) / 2, 1)))
+    return alike
+
+
+def _direct(examples: _Pictures, others: _Pictures) -> Floats:
+    """Each example's score for each of the others, from the pair alone."""
+    alike = likeness(examples.rows @ others.rows.T)
+    same = np.array([sameness(mosaic, others.mosaics) for mosaic in examples.mosaics])
+    # Likeness keeps a small say, which orders the copies of one picture.
+    scores: Floats = np.maximum(alike, same * (0.97 + 0.03 * alike))
+    return scores
+
+
+def _shortlist(scores: Floats, mosaic: Pixels, matrix: Matrix, allowed: Mask) -> Ints:
+    """The rows worth a closer look, in an order that depends on their content alone."""
+    ours = bands(mosaic[None])
+    closeness = matrix.map(lambda block: -np.abs(block["bands"] - ours).sum(axis=0, dtype=np.int16))
+    rows = np.union1d(matrix.best(scores, SHORTLIST, allowed), matrix.best(closeness, SUSPECTS, allowed))
+    return rows[np.argsort(matrix.tiebreak[rows], kind="stable")]
 
 
 def _blend(scores: Floats, wanted: int) -> Floats:

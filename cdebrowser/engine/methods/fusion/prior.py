@@ -8,8 +8,8 @@ from functools import cache
 import cv2
 import numpy as np
 
-from cdebrowser.engine.arrays import Descriptor, Pixels
-from cdebrowser.engine.methods.fusion.blocks import FusionBlocks
+from cdebrowser.engine.arrays import Floats, Pixels
+from cdebrowser.engine.methods.fusion.blocks import FusionBlocks, unpack
 from cdebrowser.engine.picture import Picture
 
 _COUNT = 32
@@ -17,10 +17,10 @@ _WIDTH, _HEIGHT = 256, 176
 
 
 @cache
-def prior() -> Descriptor:
-    """The descriptors of a few drawn pictures, one to a row."""
+def prior() -> Floats:
+    """The blocks' values for a few drawn pictures, one to a row."""
     random = np.random.default_rng(0)
-    return np.stack([FusionBlocks().extract(Picture(_leaves(random))) for _ in range(_COUNT)])
+    return unpack([FusionBlocks().extract(Picture(_leaves(random))) for _ in range(_COUNT)])[0]
 
 
 def _leaves(random: np.random.Generator) -> Pixels:

@@ -3,61 +3,72 @@
 Color, layout and texture each keep axes of their own, so that a query can weigh them apart.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from cdebrowser.engine.arrays import Arrays, Descriptor, Floats
+from cdebrowser.engine.arrays import Arrays, Floats
 from cdebrowser.engine.methods.fusion.blocks import COLOR, LAYOUT, PLACES, SIZE, SPREAD, TEXTURE, span
 from cdebrowser.engine.methods.fusion.prior import prior
 
 GROUPS = {"color": span(COLOR, SPREAD), "layout": span(LAYOUT), "texture": span(TEXTURE)}
 WIDTH = 128
 
-_WHITENING = 0.2  # an axis is divided by its variance to this power
-_RIDGE = 0.002  # added to each axis's variance, where a block has a variance of 1
-_ALL_AXES_BELOW = 256  # a smaller sample cannot tell which axes the next picture will need
+_WHITENING = 0.3  # an axis is divided by its variance to this power
+_RIDGE = 3  # added to each axis's sum of squares, so that a small sample is hardly whitened
+_PROJECT_FROM = 256  # a smaller sample cannot tell which axes the next picture will need
 _PRIOR_PICTURES = 8  # how many of the library's pictures the prior counts as
 _LEAST_VARIETY = 0.15  # of the prior's; differences in a more uniform library are not blown up
 
 
-def stack(descriptors: Sequence[Descriptor]) -> Floats:
-    joined = np.frombuffer(b"".join([one.tobytes() for one in descriptors]), np.uint8)
-    return joined.reshape(-1, SIZE).astype(np.float32)
-
-
 def learn_space(sample: Floats) -> Arrays:
-    """The center, and for each group the matrix that takes a centered descriptor to its axes."""
+    """The center and scale of the values, and each group's strongest axes with a gain for each."""
     center, scale = _center_and_scale(sample)
-    trust = 1 / (len(sample) + _PRIOR_PICTURES)
-    rows = np.vstack([sample - center, (prior() - center) * (_PRIOR_PICTURES / len(prior())) ** 0.5])
-    rows = (rows * scale * trust**0.5).astype(np.float32)
-    found = {name: np.linalg.eigh(rows[:, place].T @ rows[:, place]) for name, place in GROUPS.items()}
+    rows = np.vstack([sample - center, (prior() - center) * (_PRIOR_PICTURES / len(prior())) ** 0.5]) * scale
+    found = {name: _principal_axes(rows[:, place]) for name, place in GROUPS.items()}
+    weakest = np.sort(np.concatenate([squares for squares, _ in found.values()]))[-WIDTH:][0]
+    projects = len(sample) >= _PROJECT_FROM
 
-    counts = [len(variances) for variances, _ in found.values()]
-    if len(sample) >= _ALL_AXES_BELOW:
-        strongest = np.argsort(-np.concatenate([variances for variances, _ in found.values()]))[:WIDTH]
-        owners = np.repeat(np.arange(len(GROUPS)), counts)[strongest]
-        counts = np.bincount(owners, minlength=len(GROUPS)).clip(1).tolist()
-    model = {"center": center.astype(np.float32)}
-    for (name, (variances, axes)), count in zip(found.items(), counts, strict=True):
-        whitened = axes[:, -count:] / (variances[-count:] + _RIDGE) ** _WHITENING
-        model[name] = (scale[GROUPS[name], None] * whitened).astype(np.float32)
+    model = {"center": center, "scale": scale, "projects": np.array([projects])}
+    for name, (squares, axes) in found.items():
+        kept = squares >= min(max(weakest, 1e-4 if projects else _RIDGE / 3), squares.max())
+        model[f"{name} axes"] = axes = axes[:, kept].copy()
+        along = rows[: len(sample), GROUPS[name]] @ axes
+        variation = along.var(axis=0) * len(along) if len(along) else np.zeros(kept.sum(), np.float32)
+        model[f"{name} gains"] = (1 + variation / _RIDGE) ** -_WHITENING
     return model
 
 
 def project(values: Floats, model: Arrays) -> Arrays:
     """Rows of length 1, and the squared length of each row within each group."""
-    centered = values - model["center"]
-    parts = [centered[:, place] @ model[name] for name, place in GROUPS.items()]
+    scaled = standardized(values, model)
+    parts = [_placed(scaled[:, place], name, model) for name, place in GROUPS.items()]
     energies = np.stack([np.einsum("ij,ij->i", part, part) for part in parts], axis=1)
     totals = np.maximum(energies.sum(axis=1, keepdims=True), 1e-12)
     return {"rows": np.hstack(parts) / np.sqrt(totals), "energies": energies / totals}
 
 
+def standardized(values: Floats, model: Arrays) -> Floats:
+    scaled: Floats = values - model["center"]
+    scaled *= model["scale"]
+    return scaled
+
+
+def product_terms(pair: Floats, weights: Floats, model: Arrays) -> Floats:
+    """The product of two pictures' rows, up to a factor, as one term for each of their values."""
+    scaled, terms = standardized(pair, model), np.empty(SIZE)
+    for weight, (name, place) in zip(weights, GROUPS.items(), strict=True):
+        placed = _placed(scaled[:, place], name, model)
+        if model["projects"][0]:
+            echoes = placed * model[f"{name} gains"] @ model[f"{name} axes"].T
+        else:
+            echoes = _placed(placed, name, model)
+        terms[place] = weight * (scaled[:, place] * echoes[::-1]).mean(axis=0)
+    return terms
+
+
 def per_axis(weights: Floats, model: Arrays) -> Floats:
-    """Each group's weight, repeated for its axes."""
-    return np.repeat(weights, [model[name].shape[1] for name in GROUPS])
+    """Each group's weight, repeated for its part of a row."""
+    side = 1 if model["projects"][0] else 0
+    return np.repeat(weights, [model[f"{name} axes"].shape[side] for name in GROUPS])
 
 
 def weighed(rows: Floats, weights: Floats, model: Arrays) -> Floats:
@@ -67,19 +78,35 @@ def weighed(rows: Floats, weights: Floats, model: Arrays) -> Floats:
     return unit
 
 
+def _placed(scaled: Floats, group: str, model: Arrays) -> Floats:
+    """One group's part of the rows. Without projection, what lies off the axes is kept as it is."""
+    axes, gains = model[f"{group} axes"], model[f"{group} gains"]
+    along = scaled @ axes
+    placed: Floats = along * gains if model["projects"][0] else scaled + along * (gains - 1) @ axes.T
+    return placed
+
+
+def _principal_axes(rows: Floats) -> tuple[Floats, Floats]:
+    """Each axis's sum of squares, and the axes as columns."""
+    if len(rows) > rows.shape[1]:
+        return np.linalg.eigh(rows.T @ rows)
+    squares, mixes = np.linalg.eigh(rows @ rows.T)
+    return squares, rows.T @ mixes / np.sqrt(np.maximum(squares, 1e-4))
+
+
 def _center_and_scale(sample: Floats) -> tuple[Floats, Floats]:
     usual = prior().mean(axis=0)
     own = sample.mean(axis=0, dtype=float) if len(sample) else usual
     spread = sample.var(axis=0, dtype=float) if len(sample) else np.zeros(SIZE)
     usual_spread, doubt = prior().var(axis=0), _PRIOR_PICTURES / (len(sample) + _PRIOR_PICTURES)
 
-    scale = np.empty(SIZE)
+    scale, variety = np.empty(SIZE, np.float32), []
     for block, place in PLACES.items():
-        variance = (1 - doubt) * spread[place].sum() + doubt * usual_spread[place].sum()
-        scale[place] = block.weight / np.sqrt(max(variance, _LEAST_VARIETY * usual_spread[place].sum()))
+        usual_variance = usual_spread[place].sum()
+        variety.append(spread[place].sum() / usual_variance)
+        blended = max((1 - doubt) * variety[-1] + doubt, _LEAST_VARIETY)
+        scale[place] = block.weight / np.sqrt(blended * usual_variance)
 
-    # Around their own mean, near-identical frames would look unrelated. A center that lies toward the
-    # prior's gives them something in common.
-    lacking = max(0, (_LEAST_VARIETY * usual_spread - spread) @ scale**2)
-    pull = np.sqrt(lacking / max((usual - own) ** 2 @ scale**2, 1e-12))
-    return own + min(1, max(doubt, pull)) * (usual - own), scale
+    # Around their own mean, near-identical frames would look unrelated. Seen from the prior's, they are alike.
+    uniformity = 1 - np.average(variety, weights=[block.weight**2 for block in PLACES]) / (2 * _LEAST_VARIETY)
+    return (own + max(doubt, uniformity) * (usual - own)).astype(np.float32), scale

@@ -6,13 +6,14 @@ from cdebrowser.engine.arrays import Floats
 
 _NEIGHBORS = 15
 _HUB_PENALTY = 0.5  # a picture that is close to many others is a less telling neighbor
-_PERSISTENCE = 0.95  # the chance that a walk takes another step
+_PERSISTENCE = 0.98  # the chance that a walk takes another step
 _SHARPNESS = 2
-_LEAK = 0.01  # walks end at a picture whose links are no stronger than this
+_LEAK = 0.002  # walks end at a picture whose links are no stronger than this
+_LEAST_RANGE = 0.3
 
 
 def support(rows: Floats, seeds: int) -> Floats:
-    """For each of the first `seeds` rows, its support for every row, from 0 to 1.
+    """For each of the first `seeds` rows, its support for each of the others, from 0 to 1.
 
     It is the cosine between the two pictures' rows of (I − αS)⁻¹: where walks from each of them go.
     """
@@ -23,8 +24,11 @@ def support(rows: Floats, seeds: int) -> Floats:
     np.fill_diagonal(links, 1)
     walks = _inverse(links)
     lengths = np.sqrt(np.einsum("ij,ij->i", walks, walks))
-    shared: Floats = (walks[:seeds] @ walks / lengths[:seeds, None] / lengths).clip(0, 1)
-    return shared
+    shared = walks[:seeds] @ walks[:, seeds:] / lengths[:seeds, None] / lengths[seeds:]
+    # In a small graph all walks meet, so only what exceeds the usual counts.
+    usual = np.sort(shared)[:, shared.shape[1] // 4, None]
+    excess: Floats = ((shared - usual) / np.maximum(1 - usual, _LEAST_RANGE)).clip(0, 1)
+    return excess
 
 
 def _links(cosines: Floats) -> Floats:
