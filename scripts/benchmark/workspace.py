@@ -18,13 +18,14 @@ from cdebrowser import Library, imaging
 from cdebrowser.engine.contract import Feature
 from cdebrowser.engine.picture import Picture
 from cdebrowser.engine.registry import METHODS, make_method
-from cdebrowser.library.features import DEFAULT_FEATURES, stored_key
+from cdebrowser.library.features import stored_key
 from scripts.benchmark.filling import fill
 
 MOST_FILES = 100_000
 CAMERA_FILES = 400
 SMALL = (128, 96)
 _FOLDER_SIZE = 250
+_SEARCHED = [make_method().feature, make_method("cde").feature]
 
 
 class Workspace:
@@ -65,14 +66,14 @@ class Workspace:
     def cache(self, size: int) -> Path:
         """Really indexed up to MOST_FILES, and filled beyond."""
         if size > MOST_FILES:
-            return self._filled(f"cache-{size}", [make_method().feature, make_method("cde").feature], size)
+            return self._filled(f"cache-{size}", _SEARCHED, size)
         files = self.files(size)
 
         def build(folder: Path) -> None:
             with Library(folder) as library:
                 library.index(files)
 
-        return self._settled(self._built(f"cache-{size}", self._fingerprint(DEFAULT_FEATURES), build))
+        return self._settled(self._built(f"cache-{size}", self._fingerprint(_SEARCHED), build))
 
     def every_method(self, size: int) -> Path:
         features = [method().feature for method in METHODS.values() if method.name != make_method().name]
