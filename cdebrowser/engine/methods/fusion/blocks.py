@@ -49,7 +49,7 @@ _LOWS, _HIGHS = np.repeat([[block.low, block.high] for block in BLOCKS], np.diff
 @dataclass(frozen=True)
 class FusionBlocks(Feature):
     name = "fusion"
-    version = 2
+    version = 3
 
     @property
     def dtype(self) -> np.dtype[Any]:

@@ -8,16 +8,18 @@ from functools import cache, lru_cache
 import cv2
 import numpy as np
 
-from cdebrowser.engine.arrays import Floats, Mask
-from cdebrowser.engine.methods.fusion.pyramid import LEVELS, lumas, pyramid
+from cdebrowser.engine.arrays import Floats, Mask, Pixels
+from cdebrowser.engine.methods.fusion.pyramid import LEVELS, focus, lumas, pyramid
 from cdebrowser.engine.picture import Picture
 
 _SCALES = LEVELS - 1
-# The rows of `measures`: five of texture at each scale and the lightness; two of place; the rest of color.
+# The rows of `_measures`: five of texture at each scale and the lightness; two of place; the rest of color.
 _TEXTURE = 5 * _SCALES + 1
 _GRAY = _TEXTURE + 2
 _ALL = _GRAY + 2 * _SCALES + 2
 _RIDGE = 0.01  # keeps the logarithm finite where a measure is constant
+_TYPICAL_VARIANCE = 0.1  # centers the stored values on 0
+_RESPONSE_UNITS = np.array([[8], [8], [11], [8], [8]], np.float32)
 
 TEXTURE_PAIRS = _TEXTURE * (_TEXTURE + 1) // 2
 PLACE_PAIRS = _GRAY * (_GRAY + 1) // 2 - TEXTURE_PAIRS
@@ -36,31 +38,39 @@ def color_covariance(picture: Picture) -> Floats:
     return _logarithm(picture.derive(_covariance))[-COLOR_PAIRS:]
 
 
-def measures(picture: Picture) -> Floats:
+def _measures(picture: Picture) -> Floats:
     """One row per measure and one column per cell. A mirror only reorders the columns."""
-    levels = picture.derive(pyramid)
-    height, width = levels[-1].shape[:2]
-    texture, color = [], []
-    for level, luma in zip(levels[:_SCALES], picture.derive(lumas), strict=False):
-        across, down = cv2.spatialGradient(luma)
-        curve = cv2.Laplacian(luma, cv2.CV_16S, scale=2)
-        responses = np.empty((5, *luma.shape), np.int16)
-        np.abs(across, out=responses[0])
-        np.abs(down, out=responses[1])
-        np.maximum(responses[0], responses[1], out=responses[2])
-        np.maximum(curve, 0, out=responses[3])
-        np.subtract(responses[3], curve, out=responses[4])
-        pooled = _shrunk(responses.reshape(-1, luma.shape[1]), width).reshape(5, -1) / 8
-        pooled[2] /= 1.4
-        texture.append(pooled)
-        inner = cv2.copyMakeBorder(level, 1, 1, 1, 1, cv2.BORDER_REFLECT_101)
-        change = cv2.add(
-            cv2.absdiff(inner[2:, 1:-1], inner[:-2, 1:-1]), cv2.absdiff(inner[1:-1, 2:], inner[1:-1, :-2])
-        )
-        color.append(_shrunk(change * np.int16(16), width).reshape(-1, 3).T[1:] / 16)
-    tones = levels[-1].reshape(-1, 3).T.astype(np.float32)
-    rows = [np.log1p(np.vstack(texture)), tones[:1] / 50, _places(height, width)]
-    return np.vstack([*rows, np.log1p(np.vstack(color)), np.arcsinh((tones[1:] - 128) / 10)])
+    *levels, cells = picture.derive(pyramid)
+    height, width = cells.shape[:2]
+    texture = np.vstack([_texture(luma, width) for luma in picture.derive(lumas)[:_SCALES]])
+    color_change = np.vstack([_color_change(level, width) for level in levels])
+    tones = cells.reshape(-1, 3).T.astype(np.float32)
+    gray = [np.log1p(texture), tones[:1] / 50, _places(height, width)]
+    return np.vstack([*gray, np.log1p(color_change), np.arcsinh((tones[1:] - 128) / 10)])
+
+
+def _texture(luma: Pixels, columns: int) -> Floats:
+    """Each cell's mean slope across, down and along the steeper of the two; its dips; its peaks."""
+    across, down = cv2.spatialGradient(luma)
+    curve = np.asarray(cv2.Laplacian(luma, cv2.CV_16S, scale=2), np.int16)
+    responses = np.empty((5, *luma.shape), np.int16)
+    np.abs(across, out=responses[0])
+    np.abs(down, out=responses[1])
+    np.maximum(responses[0], responses[1], out=responses[2])
+    np.maximum(curve, 0, out=responses[3])
+    np.subtract(responses[3], curve, out=responses[4])
+    return _shrunk(responses.reshape(-1, luma.shape[1]), columns).reshape(5, -1) / _RESPONSE_UNITS
+
+
+def _color_change(level: Pixels, columns: int) -> Floats:
+    """Each cell's mean change in Cr and in Cb."""
+    padded = cv2.copyMakeBorder(level, 1, 1, 1, 1, cv2.BORDER_REFLECT_101)
+    down, across = (
+        cv2.absdiff(padded[2:, 1:-1], padded[:-2, 1:-1]),
+        cv2.absdiff(padded[1:-1, 2:], padded[1:-1, :-2]),
+    )
+    sixteenths = cv2.add(down, across) * np.int16(16)  # halving rounds to whole numbers
+    return _shrunk(sixteenths, columns).reshape(-1, 3).T[1:] / 16
 
 
 def _shrunk(values: cv2.typing.MatLike, width: int) -> Floats:
@@ -71,9 +81,9 @@ def _shrunk(values: cv2.typing.MatLike, width: int) -> Floats:
 
 
 def _covariance(picture: Picture) -> Floats:
-    values = picture.derive(measures)
-    centered = values - values.mean(axis=1, keepdims=True)
-    covariance: Floats = centered @ centered.T / values.shape[1] + _RIDGE * np.eye(_ALL)
+    values, weights = _measures(picture), focus(*picture.derive(pyramid)[-1].shape[:2])
+    centered = values - (values @ weights)[:, None]
+    covariance: Floats = centered * weights @ centered.T + _RIDGE * np.eye(_ALL)
     return covariance
 
 
@@ -85,7 +95,7 @@ def _logarithm(covariance: Floats) -> Floats:
     """The lower triangle, row by row, scaled so that distances are those of the whole matrices."""
     variances, axes = np.linalg.eigh(covariance)
     lower, scale = _triangle(len(covariance))
-    values: Floats = ((axes * np.log(variances / 0.1)) @ axes.T)[lower] * scale
+    values: Floats = ((axes * np.log(variances / _TYPICAL_VARIANCE)) @ axes.T)[lower] * scale
     return values
 
 

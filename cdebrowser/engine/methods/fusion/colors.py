@@ -9,12 +9,13 @@ import numpy as np
 from cdebrowser.engine.arrays import Floats, Ints, Pixels
 from cdebrowser.engine.bins import BINS
 from cdebrowser.engine.entropy import entropy
-from cdebrowser.engine.methods.fusion.pyramid import lumas, pyramid
+from cdebrowser.engine.methods.fusion.pyramid import focus, lumas, pyramid
 from cdebrowser.engine.picture import Picture
 from cdebrowser.engine.rings import RingCounts, pixel_counts, ring_shares
 
 HSV = BINS["hsv81"]
-POWER = 0.35  # shares are raised to this, so that a small area counts beside a large one
+# Shares are raised to these, so that a small area counts beside a large one.
+COLOR_POWER, DETAIL_POWER = 0.25, 0.35
 
 _RINGS = RingCounts()
 _LEVELS = (6, 11, 11)  # of Y, Cr and Cb
@@ -32,9 +33,9 @@ def tints(picture: Picture) -> Floats:
     luma = picture.derive(lumas)[1]
     across, down = cv2.spatialGradient(luma)
     slope = cv2.magnitude(across.astype(np.float32), down.astype(np.float32))
-    weights = np.clip(slope.ravel() / _BUSY_FROM, _FLAT_WEIGHT, 1)
+    weights = np.clip(slope.ravel() / _BUSY_FROM, _FLAT_WEIGHT, 1) * focus(*luma.shape)
     counts = np.bincount(_tint_of(picture.derive(pyramid)[1]).ravel(), weights, TINTS)
-    shares: Floats = (counts / luma.size) ** POWER
+    shares: Floats = counts**COLOR_POWER
     return shares
 
 
@@ -46,7 +47,7 @@ def color_edges(picture: Picture) -> Floats:
         steps = cv2.LUT(cv2.convertScaleAbs(change.clip(-127, 127), beta=128), _step_table())
         found = cv2.calcHist([steps], [0, 1, 2], None, [_STEP_LEVELS] * 3, [0, _STEP_LEVELS] * 3)
         counts += found.ravel()
-    shares: Floats = ((counts + counts[::-1])[:EDGE_KINDS] / (2 * counts.sum())) ** POWER
+    shares: Floats = ((counts + counts[::-1])[:EDGE_KINDS] / (2 * counts.sum())) ** DETAIL_POWER
     return shares
 
 
@@ -55,7 +56,7 @@ def ring_entropies(picture: Picture) -> Floats:
     records = _RINGS.extract(picture)
     values = np.zeros(HSV.count)
     values[records["bin"]] = entropy(ring_shares(records))
-    weighted: Floats = values * bin_weights(picture)
+    weighted: Floats = values * picture.derive(_bin_weights)
     return weighted
 
 
@@ -64,16 +65,8 @@ def window_entropies(picture: Picture) -> Floats:
     places = HSV.of(picture) + _window_starts(picture.height, picture.width)
     counts = np.bincount(places.ravel(), minlength=9 * HSV.count).reshape(9, -1).T
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    weighted: Floats = entropy(shares) * bin_weights(picture)
+    weighted: Floats = entropy(shares) * picture.derive(_bin_weights)
     return weighted
-
-
-def bin_weights(picture: Picture) -> Floats:
-    """h^¼ for each HSV bin."""
-    records = _RINGS.extract(picture)
-    weights = np.zeros(HSV.count)
-    weights[records["bin"]] = (pixel_counts(records) / (picture.height * picture.width)) ** 0.25
-    return weights
 
 
 @cache
@@ -88,6 +81,14 @@ def tint_bins() -> Floats:
     return shares
 
 
+def _bin_weights(picture: Picture) -> Floats:
+    """h^¼ for each HSV bin."""
+    records = _RINGS.extract(picture)
+    weights = np.zeros(HSV.count)
+    weights[records["bin"]] = (pixel_counts(records) / (picture.height * picture.width)) ** COLOR_POWER
+    return weights
+
+
 def _tint_of(tones: Pixels) -> Ints:
     luma, red, blue = cv2.split(cv2.LUT(tones, _tint_table()))
     return np.asarray(luma + red + blue, np.uint16)
@@ -96,10 +97,10 @@ def _tint_of(tones: Pixels) -> Ints:
 @cache
 def _tint_table() -> Ints:
     """What each of Y, Cr and Cb adds to the number of a tint. Steps are finer near gray."""
-    lumas, chromas, _ = _LEVELS
+    lights, chromas, _ = _LEVELS
     values = np.arange(256)
     chroma = np.clip((np.arcsinh((values - 128) / 10) / 2.8 + 1) / 2 * chromas, 0, chromas - 1).astype(int)
-    return np.dstack([values * lumas // 256 * chromas**2, chroma * chromas, chroma]).astype(np.uint16)
+    return np.dstack([values * lights // 256 * chromas**2, chroma * chromas, chroma]).astype(np.uint16)
 
 
 @cache

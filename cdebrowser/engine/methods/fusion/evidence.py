@@ -7,7 +7,7 @@ import numpy as np
 from cdebrowser.engine.arrays import Arrays, Floats
 from cdebrowser.engine.comparison import Comparison
 from cdebrowser.engine.methods.fusion.blocks import BLOCKS, COLOR, CUES, PLACES, SPREAD, TINTS
-from cdebrowser.engine.methods.fusion.colors import POWER, tint_bins
+from cdebrowser.engine.methods.fusion.colors import COLOR_POWER, tint_bins
 from cdebrowser.engine.methods.fusion.space import product_terms
 
 COLOR_EDGES = "How colors meet"
@@ -47,7 +47,7 @@ def _evidence(pair: Floats, weights: Floats, model: Arrays) -> dict[tuple[str, i
     tints, overlap = pair[:, PLACES[TINTS]], tint_bins()
     stored = np.sum([pair[:, place] for place in spreads], axis=0)
     shared = stored.all(axis=0)
-    likely = overlap * shared * np.sqrt((tints ** (1 / POWER) @ overlap).prod(axis=0, dtype=float))
+    likely = overlap * shared * np.sqrt((tints ** (1 / COLOR_POWER) @ overlap).prod(axis=0, dtype=float))
     likely /= np.maximum(likely.sum(axis=1, keepdims=True), 1e-30)
     by_tint, by_bin = terms[PLACES[TINTS]], np.sum([terms[place] for place in spreads], axis=0)
     for cue, amounts in ((COLOR, by_tint * tints.any(axis=0) @ likely), (SPREAD, by_bin)):

@@ -20,7 +20,7 @@ from cdebrowser.engine.parameters import parameter
 
 SUPPORT = "Support from similar pictures"
 SAME = "Nearly the same picture"
-SHORTLIST = 700
+SHORTLIST = 600
 SUSPECTS = 32  # pictures that join the shortlist because they may be copies
 CEILING = 0.85  # support lifts no picture past this, so that it cannot bury a copy
 _HEADROOM = 0.2  # nor further above the best pair, so that a query with no good match finds none
@@ -163,5 +163,5 @@ def _blend(scores: Floats, wanted: int) -> Floats:
     liked: Floats = (scores[:wanted].mean(axis=0) + scores[:wanted].max(axis=0)) / 2
     if wanted < len(scores):
         disliked = (scores[wanted:].mean(axis=0) + scores[wanted:].max(axis=0)) / 2
-        liked *= np.minimum(1, 2 * liked / np.maximum(liked + disliked, 1e-9))
+        liked *= (1 - disliked) / np.maximum(1 - liked * disliked, 1e-6)
     return liked

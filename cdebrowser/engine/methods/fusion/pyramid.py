@@ -1,14 +1,17 @@
 """The picture at a standard size and at its halves, so that a resized copy has the same textures."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
-from cdebrowser.engine.arrays import Pixels
+from cdebrowser.engine.arrays import Floats, Pixels
 from cdebrowser.engine.picture import Picture
 
 LEVELS = 4
 _LONG_SIDE = 256
 _STEP = 16  # sides that halve evenly keep every level mirror-symmetric
+_FOCUS = 0.6  # the deviation of the weights, where the picture runs from −1 to 1
 
 
 def pyramid(picture: Picture) -> list[Pixels]:
@@ -23,3 +26,11 @@ def pyramid(picture: Picture) -> list[Pixels]:
 
 def lumas(picture: Picture) -> list[Pixels]:
     return [np.asarray(cv2.extractChannel(level, 0), np.uint8) for level in picture.derive(pyramid)]
+
+
+@lru_cache(maxsize=32)
+def focus(height: int, width: int) -> Floats:
+    """A weight for each pixel, adding up to 1. The middle weighs most, since a subject tends to lie there."""
+    squares = np.linspace(-1, 1, height)[:, None] ** 2 + np.linspace(-1, 1, width) ** 2
+    weights = np.exp(-squares.ravel() / (2 * _FOCUS**2))
+    return np.asarray(weights / weights.sum(), np.float32)

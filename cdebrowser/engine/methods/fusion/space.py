@@ -3,10 +3,22 @@
 Color, layout and texture each keep axes of their own, so that a query can weigh them apart.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from cdebrowser.engine.arrays import Arrays, Floats
-from cdebrowser.engine.methods.fusion.blocks import COLOR, LAYOUT, PLACES, SIZE, SPREAD, TEXTURE, span
+from cdebrowser.engine.methods.fusion.blocks import (
+    BLOCKS,
+    COLOR,
+    LAYOUT,
+    PLACES,
+    SIZE,
+    SPREAD,
+    TEXTURE,
+    Block,
+    span,
+)
 from cdebrowser.engine.methods.fusion.prior import prior
 
 GROUPS = {"color": span(COLOR, SPREAD), "layout": span(LAYOUT), "texture": span(TEXTURE)}
@@ -16,12 +28,14 @@ _WHITENING = 0.3  # an axis is divided by its variance to this power
 _RIDGE = 3  # added to each axis's sum of squares, so that a small sample is hardly whitened
 _PROJECT_FROM = 256  # a smaller sample cannot tell which axes the next picture will need
 _PRIOR_PICTURES = 8  # how many of the library's pictures the prior counts as
-_LEAST_VARIETY = 0.15  # of the prior's; differences in a more uniform library are not blown up
+# A block's variety is its variance in the library over its variance in the prior.
+_LEAST_VARIETY = 0.15  # smaller differences are not blown up
+_FULL_VARIETY = 0.3  # below this, the library begins to count as uniform
 
 
-def learn_space(sample: Floats) -> Arrays:
+def learn_space(sample: Floats, blocks: Sequence[Block] = BLOCKS) -> Arrays:
     """The center and scale of the values, and each group's strongest axes with a gain for each."""
-    center, scale = _center_and_scale(sample)
+    center, scale = _center_and_scale(sample, blocks)
     rows = np.vstack([sample - center, (prior() - center) * (_PRIOR_PICTURES / len(prior())) ** 0.5]) * scale
     found = {name: _principal_axes(rows[:, place]) for name, place in GROUPS.items()}
     weakest = np.sort(np.concatenate([squares for squares, _ in found.values()]))[-WIDTH:][0]
@@ -94,19 +108,23 @@ def _principal_axes(rows: Floats) -> tuple[Floats, Floats]:
     return squares, rows.T @ mixes / np.sqrt(np.maximum(squares, 1e-4))
 
 
-def _center_and_scale(sample: Floats) -> tuple[Floats, Floats]:
+def _center_and_scale(sample: Floats, blocks: Sequence[Block]) -> tuple[Floats, Floats]:
     usual = prior().mean(axis=0)
     own = sample.mean(axis=0, dtype=float) if len(sample) else usual
     spread = sample.var(axis=0, dtype=float) if len(sample) else np.zeros(SIZE)
     usual_spread, doubt = prior().var(axis=0), _PRIOR_PICTURES / (len(sample) + _PRIOR_PICTURES)
 
-    scale, variety = np.empty(SIZE, np.float32), []
-    for block, place in PLACES.items():
-        usual_variance = usual_spread[place].sum()
-        variety.append(spread[place].sum() / usual_variance)
-        blended = max((1 - doubt) * variety[-1] + doubt, _LEAST_VARIETY)
-        scale[place] = block.weight / np.sqrt(blended * usual_variance)
+    varieties = [spread[PLACES[block]].sum() / usual_spread[PLACES[block]].sum() for block in blocks]
+    # Around their own mean, near-identical frames would look unrelated; around the prior's they do not.
+    # A black-and-white library is uniform in only half of the blocks, and does not count.
+    uniformity = 1 - np.quantile(varieties, 2 / 3) / _FULL_VARIETY
 
-    # Around their own mean, near-identical frames would look unrelated. Seen from the prior's, they are alike.
-    uniformity = 1 - np.average(variety, weights=[block.weight**2 for block in PLACES]) / (2 * _LEAST_VARIETY)
-    return (own + max(doubt, uniformity) * (usual - own)).astype(np.float32), scale
+    center, scale = np.zeros((2, SIZE), np.float32)
+    for block, variety in zip(blocks, varieties, strict=True):
+        place = PLACES[block]
+        # Even a small sample can be trusted where all its pictures agree.
+        pull = max(uniformity, doubt * min(1, variety / _FULL_VARIETY))
+        center[place] = own[place] + pull * (usual[place] - own[place])
+        blended = max((1 - doubt) * variety + doubt, _LEAST_VARIETY)
+        scale[place] = block.weight / np.sqrt(blended * usual_spread[place].sum())
+    return center, scale

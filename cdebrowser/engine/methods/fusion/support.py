@@ -7,9 +7,9 @@ from cdebrowser.engine.arrays import Floats
 _NEIGHBORS = 15
 _HUB_PENALTY = 0.5  # a picture that is close to many others is a less telling neighbor
 _PERSISTENCE = 0.98  # the chance that a walk takes another step
-_SHARPNESS = 2
+_SHARPNESS = 2  # a link weighs its cosine to this power
 _LEAK = 0.002  # walks end at a picture whose links are no stronger than this
-_LEAST_RANGE = 0.3
+_LEAST_RANGE = 0.3  # slight differences in a graph of one kind of picture are not blown up
 
 
 def support(rows: Floats, seeds: int) -> Floats:
@@ -52,7 +52,7 @@ def _links(cosines: Floats) -> Floats:
 
 
 def _inverse(matrix: Floats) -> Floats:
-    """Of a positive definite matrix, by halves. numpy's own works in double precision, five times slower."""
+    """Of a positive definite matrix, by halves. numpy's own works in double precision, which is slower."""
     if len(matrix) <= 48:
         return np.linalg.inv(matrix)
     half = len(matrix) // 2

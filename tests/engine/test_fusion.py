@@ -1,0 +1,214 @@
+"""The default method: copies, small libraries, re-ranking, weights, marks and the split of a score."""
+
+import io
+from functools import cache
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from cdebrowser.engine import contract
+from cdebrowser.engine.bins import BINS
+from cdebrowser.engine.contract import MARKS
+from cdebrowser.engine.matrix import Query
+from cdebrowser.engine.methods.fusion import Fusion, method, support
+from cdebrowser.engine.methods.fusion.method import SAME, SUPPORT
+from cdebrowser.engine.registry import make_method
+from tests.engine.scoring import build, extract
+from tests.pictures import scene
+
+FUSION = Fusion()
+RED, BLUE, YELLOW, GRAY = (200, 30, 30), (30, 60, 200), (230, 220, 40), (128, 128, 128)
+
+
+def described(pictures):
+    return [extract(FUSION, np.ascontiguousarray(pixels)) for pixels in pictures]
+
+
+@cache
+def library(count):
+    """From 256 pictures on, rows are projected; below that they are whole."""
+    descriptors = described(scene(seed) for seed in range(300)) if count == 300 else library(300)[0][:count]
+    return descriptors, build(FUSION, descriptors)
+
+
+def rank(descriptor, matrix, k=None, without=(), using=FUSION, **marks):
+    allowed = ~np.isin(np.arange(len(matrix)), without)
+    return using.rank(Query(descriptor, **marks), matrix, k or len(matrix), allowed)
+
+
+def jpeg(image, quality):
+    stream = io.BytesIO()
+    image.save(stream, "JPEG", quality=quality)
+    return np.asarray(Image.open(stream))
+
+
+def shots(pixels, count, most=8):
+    """Frames of one scene from a camera that wanders by up to `most` pixels."""
+    rng = np.random.default_rng(0)
+    for top, left in rng.integers(0, most, (count, 2)):
+        frame = pixels[top : top - most, left : left - most]
+        yield np.clip(frame + rng.normal(0, 2, frame.shape), 0, 255).astype(np.uint8)
+
+
+def patch(color, *, top=True, period=8, ground=GRAY):
+    """Stripes of a color over half of a plain ground."""
+    pixels = np.full((128, 128, 3), ground, np.uint8)
+    half = pixels[:64] if top else pixels[64:]
+    half[:, np.arange(128) % period < period // 2] = color
+    return pixels
+
+
+def test_it_is_the_default_and_stores_under_3_kb():
+    assert make_method() == FUSION
+    assert library(1)[0][0].nbytes < 3000
+
+
+def test_a_large_library_has_rows_of_128_floats():
+    rows = library(300)[1].blocks[0]["rows"]
+    assert (rows.shape, rows.dtype) == ((300, 128), np.float32)
+
+
+@pytest.mark.parametrize("count", [1, 2, 10, 300])
+@pytest.mark.parametrize("using", [FUSION, Fusion(color=2, layout=0, texture=0.3), Fusion(0, 0, 0)], ids=repr)
+def test_an_identical_picture_comes_first_with_a_full_score(count, using):
+    descriptors, matrix = library(count)
+    found = rank(descriptors[-1], matrix, using=using)
+    assert (found.rows[0], found.scores[0]) == (count - 1, pytest.approx(1, abs=1e-5))
+    assert sorted(found.rows) == list(range(count))
+    assert (np.diff(found.scores) <= 0).all()
+    assert 0 <= found.scores[-1] <= found.scores[0] <= 1
+
+
+@pytest.mark.parametrize("size", [(256, 171), (97, 64), (150, 256)])
+def test_a_mirror_changes_no_measure(size):
+    pixels = scene(3, size)
+    values, mirrored = (method.unpack([one])[0] for one in described([pixels, pixels[:, ::-1]]))
+    assert np.abs(values - mirrored).max() <= 1
+
+
+@pytest.mark.parametrize("shortlist", [600, 5])
+def test_copies_come_before_other_shots_of_the_scene(shortlist, monkeypatch):
+    monkeypatch.setattr(method, "SHORTLIST", shortlist)
+    pixels = scene(1000, (256, 176))
+    image = Image.fromarray(pixels)
+    copies = [pixels[:, ::-1], jpeg(image, 25), jpeg(image.reduce(2), 70), np.asarray(image.reduce(4))]
+    matrix = build(FUSION, described([*copies, *shots(pixels, 12, most=24)]) + library(300)[0])
+    found = rank(described([pixels])[0], matrix, 10)
+    assert sorted(found.rows[:4]) == [0, 1, 2, 3]
+    assert found.scores[3] > 0.9
+
+
+def test_plain_pictures_of_equal_lightness_are_not_copies():
+    across, down = np.zeros((2, 256, 256, 3), np.uint8)
+    across[::2], down[:, ::2] = 255, 255
+    assert SAME not in FUSION.compare(*described([across, down]), FUSION.learn([])).parts
+
+
+@pytest.mark.parametrize("count", [2, 10, 300])
+def test_a_query_like_nothing_in_the_library_has_no_good_match(count):
+    noise = np.random.default_rng(0).integers(0, 256, (176, 256, 3), np.uint8)
+    assert rank(described([noise])[0], library(count)[1]).scores[0] < FUSION.good_score
+
+
+@pytest.mark.parametrize("count", [2, 10, 260])
+def test_near_identical_frames_match_each_other_far_better_than_another_scene(count):
+    frames = described(shots(scene(5, (128, 96)), count, most=4))
+    matrix = build(FUSION, frames)
+    worst = rank(frames[0], matrix).scores.min()
+    assert worst > 0.8
+    assert rank(library(300)[0][9], matrix).scores.max() < worst - 0.1
+
+
+def test_a_gray_library_still_tells_scenes_apart():
+    grays = [scene(seed, (128, 96))[..., [1, 1, 1]] for seed in range(8)]
+    descriptors = described(shot for gray in grays for shot in shots(gray, 3))
+    matrix = build(FUSION, descriptors)
+    for row, descriptor in enumerate(descriptors):
+        found = rank(descriptor, matrix)
+        assert set(found.rows[:3] // 3) == {row // 3}
+        assert np.median(found.scores) < FUSION.good_score < found.scores[2]
+
+
+@pytest.mark.parametrize("marked", [False, True])
+def test_scores_depend_neither_on_k_nor_on_blocks(marked, monkeypatch):
+    monkeypatch.setattr(method, "SHORTLIST", 40)
+    descriptors, matrix = library(300)
+    marks = {"liked": (descriptors[1],), "disliked": (descriptors[2],)} if marked else {}
+    whole = rank(descriptors[0], matrix, without=[0], **marks)
+    assert sorted(whole.rows) == list(range(1, 300))
+    monkeypatch.setattr(contract, "BLOCK_SIZE", 64)
+    split = build(FUSION, descriptors)
+    for k in (1, 7, 41, 120):
+        found = rank(descriptors[0], split, k, without=[0], **marks)
+        assert found.rows.tolist() == whole.rows[:k].tolist()
+        assert found.scores == pytest.approx(whole.scores[:k], abs=1e-4)
+
+
+@pytest.mark.parametrize("count", [10, 300])
+@pytest.mark.parametrize("using", [FUSION, Fusion(color=0.2, layout=2)], ids=repr)
+def test_a_ranked_score_is_the_pairs_plus_support_and_no_part_is_negative(count, using):
+    descriptors, matrix = library(count)
+    found = rank(descriptors[0], matrix, 10, using=using)
+    assert found.context[SUPPORT].any()
+    for row, score, backing in zip(found.rows, found.scores, found.context[SUPPORT], strict=True):
+        pair = using.compare(descriptors[0], descriptors[row], matrix.model)
+        assert pair.score + backing == pytest.approx(score, abs=1e-4)
+        ranked = pair.in_ranking(float(score), {SUPPORT: float(backing)})
+        for parts in (ranked.parts, ranked.cues):
+            assert sum(parts.values()) == pytest.approx(float(score), abs=1e-9)
+            assert min(parts.values()) >= 0
+
+
+@pytest.mark.parametrize("count", [0, 10, 300])
+def test_the_terms_of_the_explanation_add_up_to_the_real_product(count):
+    model, pair = library(count)[1].model, library(300)[0][20:22]
+    values, even = method.unpack(pair)[0], np.ones(3)
+    product, *squares = (
+        method.space.product_terms(values[rows], even, model).sum() for rows in ([0, 1], [0, 0], [1, 1])
+    )
+    ours, theirs = FUSION.prepare(pair, model)["rows"]
+    assert product / np.sqrt(np.prod(squares)) == pytest.approx(ours @ theirs, abs=1e-4)
+
+
+def test_only_shared_colors_get_a_part():
+    pair = described([patch(RED, ground=BLUE), patch(RED, top=False, ground=YELLOW)])
+    parts = FUSION.compare(*pair, FUSION.learn([])).parts
+    assert [key for key in parts if isinstance(key, int)] == [BINS["hsv81"].assign(np.uint8([[RED]])).item()]
+
+
+@pytest.mark.parametrize(("kept", "row"), [("color", 0), ("layout", 1), ("texture", 2)])
+def test_each_weight_brings_the_picture_that_shares_that_cue(kept, row):
+    dark, light = (60, 20, 20), (20, 40, 20)  # red and green of equal lightness
+    rivals = [patch(dark, top=False, period=32), patch(light, period=4), patch(light, top=False)]
+    matrix = build(FUSION, described(rivals) + library(10)[0])
+    using, query = Fusion(**{"color": 0, "layout": 0, "texture": 0, kept: 1}), described([patch(dark)])[0]
+    assert using.matrix_key == FUSION.matrix_key
+    assert rank(query, matrix, using=using).rows[0] == row
+    cues = using.compare(query, described(rivals)[row], matrix.model).cues
+    assert {cue.lower() for cue, part in cues.items() if part} - {"spread"} == {kept}
+
+
+def test_marks_raise_what_is_like_the_liked_and_lower_what_is_like_the_disliked():
+    descriptors = described(shots(scene(500), 3)) + library(40)[0]
+    matrix, query, marked = build(FUSION, descriptors), descriptors[10], (descriptors[0],)
+    assert sorted(rank(query, matrix, 2, [0, 10], liked=marked).rows) == [1, 2]
+    before, after = (rank(query, matrix, without=[0, 10], disliked=marks) for marks in ((), marked))
+    for row in (1, 2):
+        assert after.scores[after.rows == row] < 0.6 * before.scores[before.rows == row]
+        assert after.context[MARKS][after.rows == row] < 0
+
+
+def test_support_follows_a_chain_of_neighbors_and_not_a_gap():
+    # Two arcs of a circle. The far end of the first is as distant from its start as the second arc is.
+    angles = np.concatenate([np.linspace(0, 1, 40), np.linspace(-1, -2, 40)])
+    backing = support.support(np.column_stack([np.cos(angles), np.sin(angles)]).astype(np.float32), 1)[0]
+    assert backing[38] > 0.3
+    assert backing[39] == pytest.approx(0, abs=1e-3)
+
+
+@pytest.mark.parametrize("size", [1, 49, 301])
+def test_the_inverse_by_halves_is_an_inverse(size):
+    rows = np.random.default_rng(size).standard_normal((size, 2 * size), np.float32)
+    matrix = rows @ rows.T
+    assert support._inverse(matrix) @ matrix == pytest.approx(np.eye(size), abs=1e-3)
