@@ -74,6 +74,8 @@ class Group:
     def without(self, paths: Collection[Path]) -> "Group | None":
         """What is left, if that is still a group."""
         files = [file for file in self.files if file.path not in paths]
+        if len(files) == len(self.files):
+            return self
         return self._with_only(files) if len(files) > 1 else None
 
     def marks(self, file: Entry | None = None) -> list[Mark]:

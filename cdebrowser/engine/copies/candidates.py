@@ -19,6 +19,7 @@ CLUSTER_SIZE = 200
 MOST_CLUSTERS = 1024
 CROWD = 1000  # a picture meets at most this many of one cluster
 PROBES = 48  # clusters searched for each picture, counting each turn of one
+WHOLE_FRAME_FAVOR = 1.15  # or a picture's many crops would take all its probes
 NEIGHBORS = 6
 LEAST_SCORE = 0.6
 SURE_SCORE = 0.9
@@ -154,6 +155,7 @@ def _nearest_cells(views: NDArray[np.int8], cells: Floats, task: Task) -> tuple[
     for part in batches(len(views), "Sorting pictures by look", task):
         scores = views[part, 0].astype(np.float32) @ cells
         homes[part] = scores.argmax(axis=1)
+        scores *= WHOLE_FRAME_FAVOR
         for window in range(1, len(WINDOWS)):
             np.maximum(scores, views[part, window].astype(np.float32) @ cells, out=scores)
         probes[part] = np.argpartition(scores, -count, axis=1)[:, -count:]
