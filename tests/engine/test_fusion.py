@@ -74,7 +74,7 @@ def test_a_large_library_has_rows_of_128_floats():
 def test_an_identical_picture_comes_first_with_a_full_score(count, using):
     descriptors, matrix = library(count)
     found = rank(descriptors[-1], matrix, using=using)
-    assert (found.rows[0], found.scores[0]) == (count - 1, pytest.approx(1, abs=1e-5))
+    assert (found.rows[0], found.scores[0]) == (count - 1, 1)
     assert sorted(found.rows) == list(range(count))
     assert (np.diff(found.scores) <= 0).all()
     assert 0 <= found.scores[-1] <= found.scores[0] <= 1
@@ -97,6 +97,13 @@ def test_copies_come_before_other_shots_of_the_scene(shortlist, monkeypatch):
     found = rank(described([pixels])[0], matrix, 10)
     assert sorted(found.rows[:4]) == [0, 1, 2, 3]
     assert found.scores[3] > 0.9
+
+
+def test_a_mirror_image_scores_just_under_the_picture_itself():
+    same, mirrored = described([scene(3, (256, 176)), scene(3, (256, 176))[:, ::-1]])
+    found = rank(same, build(FUSION, [mirrored, same]))
+    assert found.rows.tolist() == [1, 0]
+    assert [f"{score:.0%}" for score in found.scores] == ["100%", "99%"]
 
 
 def test_plain_pictures_of_equal_lightness_are_not_copies():

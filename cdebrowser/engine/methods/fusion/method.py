@@ -76,7 +76,8 @@ class Fusion(Method):
 
     def compare(self, query: Descriptor, match: Descriptor, model: Arrays) -> Comparison:
         ours, theirs = self._weighed([query], model), self._weighed([match], model)
-        alike, score = likeness(ours.rows @ theirs.rows.T).item(), _direct(ours, theirs).item()
+        score = _direct(ours, theirs).item()
+        alike = score if score == 1 else min(likeness(ours.rows @ theirs.rows.T).item(), score)
         pair = split(alike, unpack([query, match])[0], self._weights, model)
         return pair.in_ranking(score, {SAME: score - alike}) if score > alike else pair
 
@@ -144,8 +145,10 @@ def _direct(examples: _Pictures, others: _Pictures) -> Floats:
     alike = likeness(examples.rows @ others.rows.T)
     same = np.array([sameness(mosaic, others.mosaics) for mosaic in examples.mosaics])
     # Likeness keeps a small say, which orders the copies of one picture.
-    scores: Floats = np.maximum(alike, same * (0.97 + 0.03 * alike))
-    return scores
+    scores = np.maximum(alike, same * (0.97 + 0.03 * alike))
+    # A mirror image has the same measures, but only the picture itself may read 100%.
+    identical = (alike > 0.9999) & (examples.mosaics[:, None] == others.mosaics).all(axis=2)
+    return np.where(identical, 1, scores - 0.04 * np.maximum(scores - CEILING, 0))
 
 
 def _shortlist(scores: Floats, mosaic: Pixels, matrix: Matrix, allowed: Mask) -> Ints:
