@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from cdebrowser.gui.evaluate import EvaluateView
 
 SEARCH, COMPARE, DUPLICATES, EVALUATE = range(len(TABS))
+_FIRST_SIZE = QSize(1440, 900)
 _ABOUT = (
     "Finds pictures by how they look, and shows why they match.\n\nIt implements “Image retrieval based on "
     "color distribution entropy” (Sun, Zhang, Cui and Zhou, 2006) and “Spatial Color Indexing” (Alaoui, "
@@ -78,7 +79,10 @@ class MainWindow(QMainWindow):
         self.commands.overlays.setChecked(saved.overlays)
         self.search.focus.show_overlays(saved.overlays)
         if not self.restoreGeometry(QByteArray.fromHex(saved.geometry.encode())):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+            room = self.screen().availableSize()
+            self.resize(_FIRST_SIZE.boundedTo(room * 0.94))
+            if self.size() != _FIRST_SIZE:
+                self.setWindowState(Qt.WindowState.WindowMaximized)
         self.show_tab(SEARCH)
         self.librarian.start()
 
@@ -200,7 +204,7 @@ class MainWindow(QMainWindow):
         page = self._page()
         if page is not self.pages.currentWidget():
             self.pages.setCurrentWidget(page)
-            focus_first(self.search.grid or page if page is self.search else page)
+            self.search.take_keys() if page is self.search else focus_first(page)
         self.top_bar.search_controls.setVisible(page is self.search)
         self._show_status()
 

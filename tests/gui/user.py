@@ -21,8 +21,8 @@ class User:
 
     def start(self, folder=None, query=None, *, wait=True):
         self.window = window = MainWindow(Library())
+        window.showNormal()
         window.resize(1280, 720)
-        window.show()
         self.activate(window)
         window.open(folder, query)
         if wait:

@@ -65,7 +65,7 @@ class CompareView(QFrame):
 
     @property
     def strip(self) -> Strip | None:
-        return self._active.strip if self._active else None
+        return (self._active or self.rows[0]).strip if self.rows else None
 
     @property
     def status(self) -> str:

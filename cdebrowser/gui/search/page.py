@@ -8,7 +8,7 @@ from cdebrowser.gui.compare.view import CompareView
 from cdebrowser.gui.inspector.panel import Inspector
 from cdebrowser.gui.kit import theme
 from cdebrowser.gui.kit.grid import Grid
-from cdebrowser.gui.kit.widgets import Placeholder, button, column, plural, scrolling, surface
+from cdebrowser.gui.kit.widgets import Placeholder, button, column, focus_first, plural, scrolling, surface
 from cdebrowser.gui.library.browser import Browser
 from cdebrowser.gui.library.sidebar import LibrarySection
 from cdebrowser.gui.library.snapshot import Snapshot
@@ -43,6 +43,7 @@ class SearchPage(QSplitter):
         self.session, self._preferences = session, preferences
         self._snapshot: Snapshot | None = None
         self._indexing = self._comparing = self._sized = False
+        self._tree = folders.tree
         self.focus = Focus(self)
         faces = Faces(library.cache, self)
         self.query = QueryPanel(session, self.focus, faces)
@@ -95,6 +96,7 @@ class SearchPage(QSplitter):
             if comparing and self.session.request.mode != Mode.PICTURE:
                 self.session.set_mode(Mode.PICTURE)
             self._follow()
+            self.take_keys()
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         before, self._snapshot = self._snapshot, snapshot
@@ -110,6 +112,10 @@ class SearchPage(QSplitter):
     def refresh_soon(self) -> None:
         """After a scan a learning method has settled, which no snapshot shows."""
         self._refreshing.start(0)
+
+    def take_keys(self) -> None:
+        in_front = self._pages if self.session.request.browsing else self.view
+        focus_first(self.grid if self.grid and self.grid.isVisible() else in_front)
 
     def remember(self) -> None:
         preferences = self._preferences
@@ -145,13 +151,13 @@ class SearchPage(QSplitter):
         self._show_page()
 
     def _show_page(self) -> None:
-        in_sidebar = self._sidebar.isAncestorOf(self.window().focusWidget() or self)
         before = self._pages.currentWidget()
         self._views.setCurrentWidget(self.view)
         browsing = self.browser if self.browser.count else self.no_pictures
         self._pages.setCurrentWidget(browsing if self.session.request.browsing else self._results)
-        if self._pages.currentWidget() is not before and self.grid and self.isVisible() and not in_sidebar:
-            self.grid.setFocus()
+        # Someone who is painting, or walking through the folders, keeps the keyboard.
+        if self._pages.currentWidget() is not before and not (self.session.editing or self._tree.hasFocus()):
+            self.take_keys()
         self._add_button.setVisible(bool(self._snapshot) and not self._indexing)
         if self._indexing or not self._snapshot:
             self.no_pictures.say("Looking for pictures…", "They appear here as they are found.")
