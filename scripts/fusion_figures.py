@@ -1,0 +1,225 @@
+"""Measure the default method on the Wang and Holidays photos, and rewrite the tables in docs/fusion.md.
+
+CDEBROWSER_DATA=/folder/with/wang/holidays/and/camera python scripts/fusion_figures.py
+"""
+
+import argparse
+import io
+import os
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+from method_figures import table, with_table
+from PIL import Image, ImageOps
+
+from cdebrowser import imaging
+from cdebrowser.engine.arrays import Arrays, Descriptor, Ints, Mask
+from cdebrowser.engine.contract import Matcher
+from cdebrowser.engine.matrix import Matrix, Query, Ranking
+from cdebrowser.engine.methods.fusion import Fusion
+from cdebrowser.engine.methods.fusion.blocks import BLOCKS, unpack
+from cdebrowser.engine.methods.fusion.space import learn_space
+from cdebrowser.engine.picture import Picture
+from cdebrowser.engine.registry import make_method
+from cdebrowser.errors import Error
+from cdebrowser.evaluation import DescriptorMemory, Evaluation, evaluate, open_collection
+from cdebrowser.evaluation.corpus import Corpus
+from cdebrowser.evaluation.measures import measure
+from cdebrowser.library.features import DEFAULT_FEATURES
+
+PAGE = Path(__file__).resolve().parent.parent / "docs" / "fusion.md"
+FUSION = Fusion()
+RIVALS = ("histogram", "cde", "local-l1")
+QUERIES = 300  # for the tables that do not use every picture
+COPIED = 100
+MARKED = 20
+# Each edit gives the copy and its JPEG quality.
+COPIES: dict[str, Callable[[Image.Image], tuple[Image.Image, int]]] = {
+    "Mirrored": lambda image: (ImageOps.mirror(image), 85),
+    "Half size": lambda image: (image.reduce(2), 85),
+    "Quarter size": lambda image: (image.reduce(4), 85),
+    "JPEG quality 20": lambda image: (image, 20),
+}
+
+
+@dataclass(frozen=True)
+class WithoutBlock(Fusion):
+    block: str = ""
+
+    def __post_init__(self) -> None:
+        """`block` is no parameter, and has no range to check."""
+
+    @property
+    def matrix_key(self) -> str:
+        return f"without {self.block}"
+
+    def learn(self, sample: Sequence[Descriptor]) -> Arrays:
+        return learn_space(unpack(sample)[0], [block for block in BLOCKS if block.name != self.block])
+
+
+@dataclass(frozen=True)
+class WithoutSupport(Fusion):
+    def rank(self, query: Query, matrix: Matrix, k: int, allowed: Mask) -> Ranking:
+        return Matcher.rank(self, query, matrix, k, allowed)
+
+
+def quality_table(evaluations: dict[str, Evaluation]) -> str:
+    wang, holidays = (evaluation.results for evaluation in evaluations.values())
+    rows = []
+    for name, result in wang.items():
+        means = [*(result.means[key] for key in ("map", "p_at_10", "anmrr")), holidays[name].means["map"]]
+        rows.append([f"`{name}`", *(f"{mean:.3f}" for mean in means)])
+    return table(["Method", "Wang mAP", "Wang P@10", "Wang ANMRR", "Holidays mAP"], rows)
+
+
+def halves_table(evaluations: dict[str, Evaluation]) -> str:
+    rows = []
+    for method in ("fusion", "cde"):
+        row = [f"`{method}`"]
+        for evaluation in evaluations.values():
+            precisions = evaluation.results[method].per_query["map"]
+            chosen_on = evaluation.corpus.classes[evaluation.queries] % 2 == 1
+            row += [f"{precisions[half].mean():.3f}" for half in (chosen_on, ~chosen_on)]
+        rows.append(row)
+    return table(["mAP", *(f"{name}, {half}" for name in evaluations for half in ("fitted", "other"))], rows)
+
+
+def queries_of(corpus: Corpus, count: int) -> list[int]:
+    return corpus.sample(np.flatnonzero(corpus.relevant_counts), count, 0).tolist()
+
+
+def average_precision(corpus: Corpus, query: int, rows: Ints) -> float:
+    ranks = np.flatnonzero(corpus.classes[rows] == corpus.classes[query]) + 1
+    return measure(ranks, len(ranks))["map"]
+
+
+def mean_precision(corpus: Corpus, method: Fusion) -> float:
+    rankings = {row: corpus.search(method, row, len(corpus)).rows for row in queries_of(corpus, QUERIES)}
+    return float(np.mean([average_precision(corpus, row, found) for row, found in rankings.items()]))
+
+
+def blocks_table(corpora: dict[str, Corpus]) -> str:
+    whole = [mean_precision(corpus, FUSION) for corpus in corpora.values()]
+    variants = {block.name: WithoutBlock(block=block.name) for block in BLOCKS}
+    rows = []
+    for name, variant in {**variants, "Support": WithoutSupport()}.items():
+        print(f"Ranking without {name.lower()}", file=sys.stderr)
+        gains = np.subtract(whole, [mean_precision(corpus, variant) for corpus in corpora.values()])
+        rows.append([name, *(f"{gain:+z.3f}".replace("-", "−") for gain in gains)])
+    return table(["Part", *(f"Adds to {name} mAP" for name in corpora)], rows)
+
+
+def copies_table(corpora: dict[str, Corpus]) -> str:
+    rows = [
+        [name, *(f"{copies_first(corpus, edit):.0%}" for corpus in corpora.values())]
+        for name, edit in COPIES.items()
+    ]
+    return table(["Copy", *(f"First in {name}" for name in corpora)], rows)
+
+
+def copies_first(corpus: Corpus, edit: Callable[[Image.Image], tuple[Image.Image, int]]) -> float:
+    """How often a picture's first result is its copy, which was added to the collection."""
+    sources, descriptors = queries_of(corpus, COPIED), list(corpus.descriptors[FUSION.feature])
+    for row in sources:
+        image, quality = edit(Image.fromarray(imaging.read(corpus.paths[row], None).pixels))
+        stream = io.BytesIO()
+        image.save(stream, "JPEG", quality=quality)
+        descriptors.append(FUSION.feature.extract(Picture(imaging.decode(stream, "copy.jpg").pixels)))
+    rows = np.arange(len(descriptors))
+    matrix = FUSION.build(descriptors, rows.astype(np.uint64))
+    firsts = [FUSION.rank(Query(descriptors[row]), matrix, 1, rows != row).rows[0] for row in sources]
+    return float(np.mean(firsts == rows[len(corpus) :]))
+
+
+def marks_table(corpus: Corpus) -> str:
+    """Both rankings are judged on the pictures that were not marked."""
+    descriptors, before, after = corpus.descriptors[FUSION.feature], [], []
+    for row in queries_of(corpus, QUERIES):
+        marked, rest = np.split(corpus.search(FUSION, row, len(corpus)).rows, [MARKED])
+        right = corpus.classes[marked] == corpus.classes[row]
+        marks = (tuple(descriptors[one] for one in rows) for rows in (marked[right], marked[~right]))
+        allowed = np.isin(np.arange(len(corpus)), rest)
+        steered = FUSION.rank(Query(descriptors[row], *marks), corpus.matrix(FUSION), len(rest), allowed).rows
+        for results, rows in ((before, rest), (after, steered)):
+            first_ten = corpus.classes[rows[:10]] == corpus.classes[row]
+            results.append([average_precision(corpus, row, rows), first_ten.mean()])
+    rows = [
+        [name, *(f"{mean:.3f}" for mean in np.mean(results, axis=0))]
+        for name, results in (("Without marks", before), ("With marks", after))
+    ]
+    return table(["Unmarked pictures of Wang", "mAP", "P@10"], rows)
+
+
+def cost_table(folder: Path) -> str:
+    def decode(path: Path) -> None:
+        with Image.open(path) as image:
+            image.draft("RGB", (image.width // 8, image.height // 8))
+            image.load()
+
+    def describe(pixels: imaging.Pixels) -> None:
+        picture = Picture(pixels)
+        for feature in DEFAULT_FEATURES:
+            feature.extract(picture)
+
+    cv2.setNumThreads(0)  # so that one thread's clock sees all of the work
+    paths = sorted(folder.glob("*.jpg"))
+    if not paths:
+        raise Error(f"There are no camera photos in {folder}.")
+    decoding = np.mean([least_time(partial(decode, path)) for path in paths])
+    describing = np.mean([least_time(partial(describe, imaging.load(path))) for path in paths])
+    print(f"Decoding: {decoding * 1e3:.1f} ms. Descriptors: {describing * 1e3:.1f} ms.", file=sys.stderr)
+    return table(
+        ["Processor time", "Against decoding"], [["All default descriptors", f"{describing / decoding:.0%}"]]
+    )
+
+
+def least_time(work: Callable[[], None]) -> float:
+    times = []
+    for _ in range(5):
+        start = time.thread_time()
+        work()
+        times.append(time.thread_time() - start)
+    return min(times)
+
+
+def measure_all(data: Path) -> dict[str, str]:
+    """Each table of the page, by the name in its markers."""
+    methods, memory, evaluations = [FUSION, *map(make_method, RIVALS)], DescriptorMemory(), {}
+    for name in ("Wang", "Holidays"):
+        print(f"Ranking {name}", file=sys.stderr)
+        evaluations[name] = evaluate(open_collection(data / name.lower()), methods, memory=memory)
+    corpora = {name: evaluation.corpus for name, evaluation in evaluations.items()}
+    return {
+        "quality": quality_table(evaluations),
+        "halves": halves_table(evaluations),
+        "blocks": blocks_table(corpora),
+        "copies": copies_table(corpora),
+        "marks": marks_table(corpora["Wang"]),
+        "cost": cost_table(data / "camera"),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.parse_args()
+    if not os.environ.get("CDEBROWSER_DATA"):
+        parser.error("set CDEBROWSER_DATA to the folder that holds wang/, holidays/ and camera/")
+    try:
+        tables = measure_all(Path(os.environ["CDEBROWSER_DATA"]))
+    except Error as error:
+        sys.exit(str(error))
+    print("\n\n".join(tables.values()))
+    page = PAGE.read_text("utf-8")
+    for name, text in tables.items():
+        page = with_table(page, name, text)
+    PAGE.write_text(page, "utf-8")
+
+
+if __name__ == "__main__":
+    main()
