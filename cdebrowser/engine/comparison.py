@@ -18,6 +18,7 @@ class Comparison:
     cues: Mapping[str, float] = field(default_factory=dict)
     distance: float | None = None
     reason: str = ""  # a sentence, where the usual one about a color would not be true
+    context: tuple[str, ...] = ()  # the labels that `in_ranking` added
 
     def in_ranking(self, score: float, context: Mapping[str, float]) -> "Comparison":
         """The split of a ranked score, of which `context` came from other pictures."""
@@ -30,4 +31,4 @@ class Comparison:
         scale = own / self.score
         parts = {key: value * scale for key, value in self.parts.items()} | dict(context.items())
         cues = {key: value * scale for key, value in self.cues.items()} | dict(context) if self.cues else {}
-        return replace(self, score=score, parts=parts, cues=cues)
+        return replace(self, score=score, parts=parts, cues=cues, context=(*self.context, *context))

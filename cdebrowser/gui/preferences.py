@@ -20,7 +20,6 @@ class Preferences:
     geometry: str = ""  # Qt's own form, in hex
     sidebar_width: int = 250
     inspector_width: int = 390
-    tree_height: int = 170
     thumbnail_width: int = 150
     card_width: int = 215
     overlays: bool = True

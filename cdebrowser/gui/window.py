@@ -16,7 +16,7 @@ from cdebrowser.gui.appearance import Appearance
 from cdebrowser.gui.intake import Intake
 from cdebrowser.gui.kit import dialogs
 from cdebrowser.gui.kit.jobs import Runner
-from cdebrowser.gui.kit.widgets import column, focus_first, surface
+from cdebrowser.gui.kit.widgets import column, focus_first, plural, surface
 from cdebrowser.gui.library.librarian import Librarian
 from cdebrowser.gui.library.snapshot import Snapshot
 from cdebrowser.gui.notices import Notices
@@ -211,7 +211,10 @@ class MainWindow(QMainWindow):
     def _show_status(self) -> None:
         search, searching = self.search, self.pages.currentWidget() is self.search
         self.pictures.enable()
-        self.status.say(search.status if searching else "")
+        total = self.librarian.snapshot.total if self.librarian.snapshot else 0
+        self.status.say(
+            search.status if searching else f"{plural(total, 'picture')} in the library" * bool(total)
+        )
         if searching and search.grid is search.browser:
             self.status.size_cells_of(search.browser, 80, 300)
         else:

@@ -38,8 +38,8 @@ def test_every_method_ranks_as_python_does_and_explains_its_score(user, photos):
         assert user.matches == [hit.path for hit in hits]
         comparison = user.figure.inspection.comparison
         assert comparison.score == pytest.approx(hits[0].score, abs=1e-4)
-        drawn = sum(part.value for part in user.figure.parts.parts)
-        assert drawn == pytest.approx(comparison.distance or comparison.score, abs=1e-4)
+        total = sum(part.value for part in user.figure.parts.parts)
+        assert total == pytest.approx(comparison.distance or comparison.score, abs=1e-4)
         assert user.figure.inspection.query.overlay is not None
         assert user.figure.sentence.text().endswith(".")
         window.grab()  # a fault in any painter fails the test

@@ -167,5 +167,5 @@ def lit(pixels: Pixels, mask: Mask) -> QImage:
     ]
     gray = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)[..., None].astype(np.float32)
     brightness = float((pixels.max(axis=2, keepdims=True) * weight).sum() / max(weight.sum(), 1e-6))
-    rest = 175 + 0.25 * gray if mask.any() and brightness < 110 else 0.3 * gray
+    rest = 130 + 0.25 * gray if mask.any() and brightness < 80 else 0.24 * gray
     return to_image(np.rint(pixels * weight + rest * (1 - weight)).astype(np.uint8))

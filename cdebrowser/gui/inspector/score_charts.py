@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter, QPen
 
+from cdebrowser.engine.comparison import Comparison
 from cdebrowser.engine.visuals import SHARE
 from cdebrowser.gui.inspector.inspection import Inspection
 from cdebrowser.gui.inspector.pictures import InspectorChart
@@ -16,10 +17,13 @@ _BAR = 16
 
 
 class PartsBar(InspectorChart):
+    """Beside a list of cues it shows the colors alone, which would otherwise be too thin to see."""
+
     def __init__(self) -> None:
         super().__init__("Each color's part of the score")
         self.parts: list[Part] = []
-        self._distance: float | None = None
+        self._drawn: list[Part] = []
+        self._whole, self._title, self._total, self._note = 1.0, "", "", ""
 
     def applies_to(self, inspection: Inspection) -> bool:
         return bool(inspection.comparison and inspection.measured)
@@ -27,34 +31,22 @@ class PartsBar(InspectorChart):
     def show_inspection(self, inspection: Inspection) -> None:
         if comparison := inspection.comparison:
             self.parts = named_parts(comparison.parts, *(one.profile for one in inspection.measured))
-            self._distance = comparison.distance
-            self.setAccessibleDescription(", ".join(map(self._text, self.parts[:5])))
+            self._lay_out(comparison)
         super().show_inspection(inspection)
+        self.setAccessibleDescription(", ".join(map(self._text, self.parts[:5])))
 
     def heightForWidth(self, width: int) -> int:
-        return self.line + _BAR + 8 + (self.line if self._colorless() else 0)
+        return self.line + _BAR + 8 + (self.line if self._note else 0)
 
     def draw(self, painter: QPainter, area: QRectF) -> None:
-        if not (self.inspection and self.inspection.comparison):
-            return
         colors, heading = theme.colors(), QRectF(0, 0, area.width(), self.line)
-        total = f"{100 * self.inspection.comparison.score:.0f} of 100"
-        draw_text(
-            painter,
-            heading,
-            total if self._distance is None else f"{self._distance:.2f}",
-            colors.muted,
-            RIGHT,
-        )
-        if rest := self._colorless():
-            draw_text(painter, heading.translated(0, self.line + _BAR + 8), rest, colors.muted)
+        draw_text(painter, heading, self._total, colors.muted, RIGHT)
+        draw_text(painter, heading.translated(0, self.line + _BAR + 8), self._note, colors.muted)
         painter.setFont(theme.font(bold=True))
-        draw_text(
-            painter, heading, f"{'Score' if self._distance is None else 'Difference'} by color", colors.text
-        )
-        draw_stack(painter, self.parts, self._bar(), self._whole())
-        for place, part in stack(self.parts, self._bar(), self._whole()):
-            if part.bin == self.inspection.bin:
+        draw_text(painter, heading, self._title, colors.text)
+        draw_stack(painter, self._drawn, self._bar(), self._whole)
+        for place, part in stack(self._drawn, self._bar(), self._whole):
+            if self.inspection and part.bin == self.inspection.bin:
                 painter.fillRect(
                     QRectF(place.left(), place.bottom() + 2, max(place.width(), 3), 3), colors.accent
                 )
@@ -66,27 +58,33 @@ class PartsBar(InspectorChart):
     def hover_lines(self, point: QPointF) -> Sequence[str]:
         return [self._text(part)] if (part := self._part_at(point)) else []
 
-    def _colorless(self) -> str:
-        notes = []
-        if (gray := sum(part.value for part in self.parts if not part.color and part.value > 0)) >= 0.005:
-            notes.append(f"Gray end: {100 * gray:.0f} from no one color")
-        if (loss := -sum(part.value for part in self.parts if part.value < 0)) >= 0.005:
-            notes.append(f"Hatched: {100 * loss:.0f} taken off")
-        return ". ".join(notes)
+    def _lay_out(self, comparison: Comparison) -> None:
+        colored = [part for part in self.parts if part.color]
+        in_colors = sum(part.value for part in colored)
+        own, rest = whole_points([in_colors, comparison.score - in_colors])
+        self._drawn, self._whole, self._title = self.parts, 1.0, "Score by color"
+        self._total, self._note = f"{own + rest} of 100", ""
+        if comparison.distance is not None:
+            self._whole, self._title = comparison.distance, "Difference by color"
+            self._total = f"{comparison.distance:.2f}"
+        elif comparison.cues:
+            self._drawn, self._whole, self._total = colored, 0, f"{own} of the {own + rest}"
+            self._note = f"The other {rest} belong to no single color." if rest > 0 else ""
+        elif rest:
+            self._note = (
+                f"{'Gray' if rest > 0 else 'Hatched'}: {rest:+} points that belong to no single color."
+            )
 
     def _text(self, part: Part) -> str:
-        if self._distance is None:
-            return f"{part.name}: {100 * part.value:.1f} points"
-        return f"{part.name}: {SHARE.text(part.value / self._whole())} of the difference"
-
-    def _whole(self) -> float:
-        return self._distance or 1
+        if self.inspection and self.inspection.comparison and self.inspection.comparison.distance:
+            return f"{part.name}: {SHARE.text(part.value / self._whole)} of the difference"
+        return f"{part.name}: {100 * part.value:.1f} points"
 
     def _bar(self) -> QRectF:
         return QRectF(0, self.line + 2, self.width(), _BAR)
 
     def _part_at(self, point: QPointF) -> Part | None:
-        places = stack(self.parts, self._bar(), self._whole())
+        places = stack(self._drawn, self._bar(), self._whole)
         return next((part for place, part in places if place.contains(point)), None)
 
 

@@ -38,16 +38,21 @@ def explain(inspection: Inspection) -> str:
 
 
 def _main_cues(comparison: Comparison) -> str:
-    if not comparison.cues or max(comparison.cues.values()) < 0.05:
+    own = {cue: value for cue, value in comparison.cues.items() if cue not in comparison.context}
+    if not own:
         return ""
-    return f"{max(comparison.cues, key=lambda cue: comparison.cues[cue])} counts most. "
+    if comparison.score < 0.2:
+        return "They have little in common. "
+    first, second, *_ = sorted(own, key=lambda cue: -own[cue])
+    names = f"{first} and {second}" if own[second] > own[first] / 2 else first
+    return f"They are most alike in {names.lower()}. "
 
 
 def _contribution(comparison: Comparison, bin: int) -> str:
     part = comparison.parts.get(bin, 0)
     if comparison.distance is not None:
         return f"makes {SHARE.text(part / (comparison.distance or 1))} of the difference"
-    points = f"{100 * abs(part):.{int(0 < abs(part) < 0.01)}f}"
+    points = f"{100 * abs(part):.{int(0 < abs(part) < 0.03)}f}"
     if part < 0:
         return f"takes {points} off the score"
     return f"gives {points} of the {100 * comparison.score:.0f} points"

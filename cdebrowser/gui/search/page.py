@@ -1,14 +1,16 @@
 """The three columns of the Search and Compare tabs, and which view fills the middle one."""
 
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QWidget
 
 from cdebrowser.gui.actions import Actions
 from cdebrowser.gui.compare.view import CompareView
 from cdebrowser.gui.inspector.panel import Inspector
 from cdebrowser.gui.kit import theme
 from cdebrowser.gui.kit.grid import Grid
-from cdebrowser.gui.kit.widgets import Placeholder, button, column, focus_first, plural, scrolling, surface
+from cdebrowser.gui.kit.jobs import Runner
+from cdebrowser.gui.kit.scrolling import SnugScroll
+from cdebrowser.gui.kit.widgets import Placeholder, button, column, focus_first, plural, surface
 from cdebrowser.gui.library.browser import Browser
 from cdebrowser.gui.library.sidebar import LibrarySection
 from cdebrowser.gui.library.snapshot import Snapshot
@@ -21,6 +23,7 @@ from cdebrowser.gui.search.results import Card
 from cdebrowser.gui.search.session import Session
 from cdebrowser.gui.search.view import MatchesView
 from cdebrowser.gui.thumbnails import Thumbnails
+from cdebrowser.library.features import DEFAULT_FEATURES
 from cdebrowser.library.library import Library
 
 _REFRESH_SECONDS = 3  # results that moved more often could not be read or clicked
@@ -43,7 +46,7 @@ class SearchPage(QSplitter):
         self.session, self._preferences = session, preferences
         self._snapshot: Snapshot | None = None
         self._indexing = self._comparing = self._sized = False
-        self._tree = folders.tree
+        self._tree, self._searcher, self._warming = folders.tree, library.searcher, Runner(self)
         self.focus = Focus(self)
         faces = Faces(library.cache, self)
         self.query = QueryPanel(session, self.focus, faces)
@@ -103,6 +106,8 @@ class SearchPage(QSplitter):
         self.browser.show_files(snapshot.shown, from_top=not before or before.scope != snapshot.scope)
         if before and before.revision != snapshot.revision and not self._refreshing.isActive():
             self._refreshing.start(1000 * _REFRESH_SECONDS if self._indexing and self.focus.card else 0)
+        if not before and self.session.request.browsing and snapshot.total:
+            self._warm_up()
         self._show_page()
 
     def set_indexing(self, busy: bool) -> None:
@@ -120,7 +125,7 @@ class SearchPage(QSplitter):
     def remember(self) -> None:
         preferences = self._preferences
         if self._sized:
-            preferences.sidebar_width, preferences.tree_height = self.sizes()[0], self._sidebar.sizes()[1]
+            preferences.sidebar_width = self.sizes()[0]
         if self._results.isVisible():
             preferences.inspector_width = self._results.sizes()[1]
         preferences.thumbnail_width, preferences.card_width = (
@@ -133,17 +138,21 @@ class SearchPage(QSplitter):
         preferences = self._preferences
         self.query.setContentsMargins(theme.MARGIN, theme.GAP, theme.MARGIN, theme.GAP)
         folders.setContentsMargins(theme.MARGIN, theme.TIGHT, theme.GAP, theme.TIGHT)
-        upper = surface(column(scrolling(self.query)), "panel")
-        lower = surface(column(folders), "panel")
-        self._sidebar = _split(QSplitter(Qt.Orientation.Vertical), upper, lower, 1, preferences.tree_height)
-        self._sidebar.setMinimumWidth(240)
+        folders.setMinimumHeight(8 * self.fontMetrics().height())
+        folders.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        sections = column(SnugScroll(self.query), folders, gap=0)
+        sections.setStretch(1, 1)
+        sidebar = surface(sections, "panel")
+        sidebar.setMinimumWidth(240)
         self._views = _stacked(self.matches, self.compare)
         self._results = _split(QSplitter(), self._views, self.inspector, 1, preferences.inspector_width)
         self._pages = _stacked(self.no_pictures, self.browser, self._results)
-        _split(self, self._sidebar, self._pages, 0, preferences.sidebar_width)
+        _split(self, sidebar, self._pages, 0, preferences.sidebar_width)
 
     def _follow(self) -> None:
         request = self.session.request
+        if request.browsing or not request.is_complete:
+            self._warm_up()
         if request.browsing:
             self.view.leave()
         elif not self._comparing or request.mode == Mode.PICTURE:
@@ -167,6 +176,12 @@ class SearchPage(QSplitter):
             )
         self._sized |= self.isVisible()
         self.state_changed.emit()
+
+    def _warm_up(self) -> None:
+        """Load what the coming search needs while the user is still choosing, unless that takes decoding."""
+        matcher, searcher = self.session.request.matcher(self.session.options.method), self._searcher
+        if matcher.feature in DEFAULT_FEATURES:
+            self._warming.start(lambda task: searcher.matrices.current(matcher, searcher.catalog(), task))
 
     def _refresh(self) -> None:
         if self.view.runner.busy:

@@ -39,7 +39,7 @@ class QueryPicture(Chart):
         self.update()
 
     def heightForWidth(self, width: int) -> int:
-        return width * 2 // 3
+        return width * 5 // 8
 
     def sizeHint(self) -> QSize:
         return QSize(210, 140)

@@ -5,8 +5,10 @@ from enum import IntEnum
 from pathlib import Path
 
 from cdebrowser.engine.arrays import Pixels
-from cdebrowser.engine.contract import Method
-from cdebrowser.engine.queries.colors import Wish
+from cdebrowser.engine.contract import Matcher, Method
+from cdebrowser.engine.queries.colors import ColorsMatcher, Wish
+from cdebrowser.engine.queries.part import PartMatcher
+from cdebrowser.engine.queries.sketch import SketchMatcher
 from cdebrowser.imaging import ImageSource
 from cdebrowser.library.paths import printable
 from cdebrowser.library.questions import (
@@ -67,6 +69,9 @@ class Request:
 
     def same_source(self, other: "Request") -> bool:
         return self.path == other.path if self.path else self.source is other.source
+
+    def matcher(self, method: Method) -> Matcher:
+        return (method, PartMatcher(), ColorsMatcher(), SketchMatcher())[self.mode]
 
     def question(self, method: Method, image: ImageSource | None = None) -> Question:
         """`image` stands in for the source, if that is already decoded."""
