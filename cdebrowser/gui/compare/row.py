@@ -80,13 +80,13 @@ class Row(QWidget):
         heading.addLayout(row(self.settings_button, self.remove_button, gap=0))
         self.setLayout(column(heading, self.strip, gap=0))
 
-    def point_out(self, hovered: Path | None, selected: Path | None) -> None:
+    def point_out(self, hovered: Path | None, selected: Path | None, *, inspected: bool) -> None:
         """Say where a picture stands in this row, which may be out of sight or past its end."""
         strip, path = self.strip, hovered or selected
         self.title.setText(title_of(self.method))
         strip.marked = hovered
         strip.viewport().update()
-        self.why_button.setVisible(bool(strip.results and selected and path == selected))
+        self.why_button.setVisible(bool(strip.results and selected and path == selected) and not inspected)
         if not strip.results:
             self.note.show_text("Working…")
         elif not path:

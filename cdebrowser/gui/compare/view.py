@@ -172,7 +172,9 @@ class CompareView(QFrame):
 
     def _point_out(self) -> None:
         for one in self.rows:
-            one.point_out(self._hovered, self._card.hit.path if self._card else None)
+            one.point_out(
+                self._hovered, self._card.hit.path if self._card else None, inspected=one is self._active
+            )
             one.remove_button.setEnabled(len(self.rows) > 1)
         self.save_button.setEnabled(all(one.strip.results for one in self.rows))
 

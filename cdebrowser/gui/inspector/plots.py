@@ -247,5 +247,5 @@ class DetailPlot(PairPlot):
 def _style(painter: QPainter, color: QColor, *, hollow: bool) -> None:
     edge = theme.edge_for(color)
     # A color that is close to the ground's would pass for hollow, so it leans toward its edge.
-    painter.setBrush(theme.colors().panel if hollow else theme.mix(color, edge, 0.4))
+    painter.setBrush(theme.colors().panel if hollow else theme.mix(color, edge, 0.25))
     painter.setPen(QPen(edge, 1.2))

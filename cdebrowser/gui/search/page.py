@@ -94,6 +94,7 @@ class SearchPage(QSplitter):
         if comparing != self._comparing:
             self.view.leave()
             self._comparing = comparing
+            self.query.set_comparing(comparing)
             if comparing and not self.compare.rows:
                 self.compare.add([restored_method(one) for one in self._preferences.compared])
             if comparing and self.session.request.mode != Mode.PICTURE:

@@ -76,7 +76,7 @@ class QueryPanel(QWidget):
     def __init__(self, session: Session, focus: Focus, faces: Faces) -> None:
         super().__init__()
         self._session, self._focus, self._faces = session, focus, faces
-        self._shown = session.request
+        self._shown, self._comparing = session.request, False
         self._heading = label("", "heading")
         self.open_button = button("Open…", self.open_requested.emit, "quiet", "Search with any picture file")
         self.picture, self.name = QueryPicture(), ElidedLabel()
@@ -98,6 +98,11 @@ class QueryPanel(QWidget):
         self.setLayout(column(top, *inputs, *rest, STRETCH))
         self._connect()
         self._follow_session()
+
+    def set_comparing(self, comparing: bool) -> None:
+        """Each row of a comparison has settings of its own."""
+        self._comparing = comparing
+        self._follow_focus()
 
     def take_keys(self) -> None:
         focus_first(self._inputs[self._session.request.mode])
@@ -146,8 +151,8 @@ class QueryPanel(QWidget):
             results = None
         query = results.measured if results and request.mode == Mode.PICTURE else None
         self._palette.setVisible(bool(query) and not request.browsing)
-        current = bool(results and results.matcher.name == self.weights.method.name)
-        self._weighing.setVisible(bool(query and self.weights.controls) and current and not request.browsing)
+        weighable = bool(query and self.weights.controls) and not self._comparing
+        self._weighing.setVisible(weighable and not request.browsing)
         if query:
             self._hint.setText(f"Pick one to move the {query.view.overlay_label.lower()} to it")
             self.all_colors.setText(f"All {len(query.profile.bins)}")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QRectF, QSignalBlocker, Signal
+from PySide6.QtCore import QRectF, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QPainter
 
 from cdebrowser.gui.kit import theme
@@ -63,7 +63,12 @@ class ResultGrid(Grid):
         painter.setFont(theme.font(scale))
         draw_text(painter, area, rank, colors.muted)
         rest = area.adjusted(painter.fontMetrics().horizontalAdvance(rank) + 7, 0, -score_width - 5, 0)
-        draw_text(painter, rest, printable(card.hit.path.name), colors.muted if weak else colors.text)
+        path, metrics = card.hit.path, painter.fontMetrics()
+        name = printable(path.name)
+        if metrics.horizontalAdvance(name) > rest.width():
+            # What tells the files of one folder apart is mostly the end of the stem.
+            name = metrics.elidedText(printable(path.stem), Qt.TextElideMode.ElideLeft, int(rest.width()))
+        draw_text(painter, rest, name, colors.muted if weak else colors.text)
 
     def _announce(self) -> None:
         self.card_chosen.emit(self.card)
