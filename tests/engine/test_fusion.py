@@ -106,6 +106,17 @@ def test_a_mirror_image_scores_just_under_the_picture_itself():
     assert [f"{score:.0%}" for score in found.scores] == ["100%", "99%"]
 
 
+@pytest.mark.parametrize("count", [0, 10, 300])
+def test_plain_pictures_match_by_their_color_and_not_for_being_plain(count):
+    colors = [(205, 34, 30), BLUE, YELLOW, GRAY, (0, 0, 0), (255, 255, 255), RED]
+    grain = np.random.default_rng(0).normal(0, 1, (len(colors), 96, 128, 1))
+    *others, query = described((grain + np.reshape(colors, (-1, 1, 1, 3))).clip(0, 255).astype(np.uint8))
+    found = rank(query, build(FUSION, others + library(count)[0]))
+    scores = dict(zip(found.rows.tolist(), found.scores, strict=True))
+    assert found.rows[0] == 0
+    assert scores[0] > FUSION.good_score > max(scores[row] for row in range(1, len(others)))
+
+
 def test_plain_pictures_of_equal_lightness_are_not_copies():
     across, down = np.zeros((2, 256, 256, 3), np.uint8)
     across[::2], down[:, ::2] = 255, 255

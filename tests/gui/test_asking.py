@@ -84,14 +84,14 @@ def test_results_follow_a_sketch_and_its_undo(user, flags):
 
 def test_the_weights_of_color_and_texture_change_the_ranking(user, tmp_path):
     rows, columns = np.indices((120, 160))
-    stripes, plain = 0.55 + 0.45 * (columns // 3 % 2), 0.75 + 0.05 * rows / 120
-    for name, (shade, color) in {
+    stripes, disc = (columns % 12 < 6) & (rows < 60), np.hypot(rows - 80, columns - 80) < 38
+    for name, (shape, color) in {
         "query": (stripes, RED),
-        "same-color": (0.55 + 0.45 * (rows > 60), RED),
-        "same-texture": (stripes, (40, 160, 60)),
-        "neither": (plain, BLUE),
+        "same-color": (disc, RED),
+        "same-texture": (stripes, BLUE),
+        "neither": (disc, BLUE),
     }.items():
-        save((shade[..., None] * color).astype(np.uint8), tmp_path / f"p/{name}.png")
+        save(np.where(shape[..., None], color, 235).astype(np.uint8), tmp_path / f"p/{name}.png")
     window = user.start(tmp_path / "p", tmp_path / "p/query.png")
     sliders = window.search.query.weights.controls
     for most, least, expected in (("color", "texture", "same-color"), ("texture", "color", "same-texture")):

@@ -27,10 +27,11 @@ class Block:
 
 
 TINTS = Block("Tints", COLOR, 0.85, colors.tints, colors.TINTS, 0, 1)
+EDGES = Block("Color edges", COLOR, 0.8, colors.color_edges, colors.EDGE_KINDS, 0, 1)
 # In the order of CUES.
 BLOCKS = (
     TINTS,
-    Block("Color edges", COLOR, 0.8, colors.color_edges, colors.EDGE_KINDS, 0, 1),
+    EDGES,
     Block("Color covariance", COLOR, 0.8, cells.color_covariance, cells.COLOR_PAIRS, -4, 4),
     Block("Ring entropy", SPREAD, 0.3, colors.ring_entropies, colors.HSV.count, 0, 3.4),
     Block("Window entropy", SPREAD, 0.3, colors.window_entropies, colors.HSV.count, 0, 3.4),
@@ -43,6 +44,8 @@ BLOCKS = (
 _ENDS = list(accumulate(block.size for block in BLOCKS))
 PLACES = {block: slice(end - block.size, end) for block, end in zip(BLOCKS, _ENDS, strict=True)}
 SIZE = _ENDS[-1]
+# The values that each stand for a color, and are 0 without it.
+BY_COLOR = np.repeat([block is TINTS or block.cue == SPREAD for block in BLOCKS], np.diff([0, *_ENDS]))
 _LOWS, _HIGHS = np.repeat([[block.low, block.high] for block in BLOCKS], np.diff([0, *_ENDS]), axis=0).T
 
 
@@ -66,6 +69,14 @@ def unpack(descriptors: Sequence[Descriptor]) -> tuple[Floats, Pixels]:
     joined = np.frombuffer(b"".join([one.tobytes() for one in descriptors]), np.uint8)
     rows = joined.reshape(-1, SIZE + sameness.SIZE)
     return rows[:, :SIZE].astype(np.float32), rows[:, SIZE:].copy()
+
+
+def edge_share(values: Floats) -> Floats:
+    """For each row, the share of neighboring pixels that differ."""
+    # The last kind of edge is "no change", and each of the others stands for itself and its reverse.
+    kinds = values[:, PLACES[EDGES]][:, :-1] / 255
+    shares: Floats = 2 * (kinds ** (1 / colors.DETAIL_POWER)).sum(axis=1)
+    return shares
 
 
 def span(*cues: str) -> slice:

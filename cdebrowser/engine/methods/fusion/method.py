@@ -43,7 +43,7 @@ class Fusion(Method):
     name = "fusion"
     label = "Fusion"
     summary = "Color, spread, layout and texture together, tuned to your library."
-    version = 2
+    version = 3
     sample_size = 2048
     good_score = 0.4
 

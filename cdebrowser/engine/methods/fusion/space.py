@@ -10,6 +10,7 @@ import numpy as np
 from cdebrowser.engine.arrays import Arrays, Floats
 from cdebrowser.engine.methods.fusion.blocks import (
     BLOCKS,
+    BY_COLOR,
     COLOR,
     LAYOUT,
     PLACES,
@@ -17,6 +18,7 @@ from cdebrowser.engine.methods.fusion.blocks import (
     SPREAD,
     TEXTURE,
     Block,
+    edge_share,
     span,
 )
 from cdebrowser.engine.methods.fusion.prior import prior
@@ -28,6 +30,7 @@ _WHITENING = 0.3  # an axis is divided by its variance to this power
 _RIDGE = 3  # added to each axis's sum of squares, so that a small sample is hardly whitened
 _PROJECT_FROM = 256  # a smaller sample cannot tell which axes the next picture will need
 _PRIOR_PICTURES = 8  # how many of the library's pictures the prior counts as
+_PLAIN_BELOW = 0.08  # a share of neighboring pixels that differ
 # A block's variety is its variance in the library over its variance in the prior.
 _LEAST_VARIETY = 0.15  # smaller differences are not blown up
 _FULL_VARIETY = 0.3  # below this, the library begins to count as uniform
@@ -36,7 +39,8 @@ _FULL_VARIETY = 0.3  # below this, the library begins to count as uniform
 def learn_space(sample: Floats, blocks: Sequence[Block] = BLOCKS) -> Arrays:
     """The center and scale of the values, and each group's strongest axes with a gain for each."""
     center, scale = _center_and_scale(sample, blocks)
-    rows = np.vstack([sample - center, (prior() - center) * (_PRIOR_PICTURES / len(prior())) ** 0.5]) * scale
+    rows = standardized(np.vstack([sample, prior()]), {"center": center, "scale": scale})
+    rows[len(sample) :] *= (_PRIOR_PICTURES / len(prior())) ** 0.5
     found = {name: _principal_axes(rows[:, place]) for name, place in GROUPS.items()}
     weakest = np.sort(np.concatenate([squares for squares, _ in found.values()]))[-WIDTH:][0]
     projects = len(sample) >= _PROJECT_FROM
@@ -63,6 +67,12 @@ def project(values: Floats, model: Arrays) -> Arrays:
 def standardized(values: Floats, model: Arrays) -> Floats:
     scaled: Floats = values - model["center"]
     scaled *= model["scale"]
+    # All plain pictures lack texture alike, and would match for that whatever their color. So the plainer a
+    # picture is, the more it is described by just the colors that it has.
+    detail = np.sqrt(np.minimum(edge_share(values) / _PLAIN_BELOW, 1))[:, None]
+    plain = np.flatnonzero(detail < 1)
+    own_colors = values[plain] * model["scale"] * BY_COLOR
+    scaled[plain] = own_colors + detail[plain] * (scaled[plain] - own_colors)
     return scaled
 
 
