@@ -15,7 +15,7 @@ from cdebrowser.gui.window import COMPARE, MainWindow
 from cdebrowser.library.library import Library
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
-QUERY = "flowers/flowers-03.jpg"
+QUERY = "sunset/sunset-03.jpg"
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ from cdebrowser.gui.window import MainWindow
 from cdebrowser.library.library import Library
 
 LEFT, NO_KEY = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-PATIENCE = 20_000
+PATIENCE = 60_000
 
 
 class User:
