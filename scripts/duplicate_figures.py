@@ -7,7 +7,6 @@ CDEBROWSER_DATA holds the folders `wang` and `holidays`. The figures need the `b
 """
 
 import argparse
-import os
 import sys
 import tempfile
 import time
@@ -18,6 +17,7 @@ from itertools import combinations
 from pathlib import Path
 
 import numpy as np
+from figures import data_folder, table
 from PIL import Image
 
 from cdebrowser.cli.common import shown_progress
@@ -42,9 +42,7 @@ def main() -> None:
     parser.add_argument("--time", type=int, metavar="N", help="time the search on N different files")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the files here, and reuse them")
     args = parser.parse_args()
-    if not os.environ.get("CDEBROWSER_DATA"):
-        parser.error("set CDEBROWSER_DATA to the folder that holds wang and holidays")
-    data = Path(os.environ["CDEBROWSER_DATA"])
+    data = data_folder(parser, *COLLECTIONS)
     with tempfile.TemporaryDirectory() as temporary:
         work = (args.keep or Path(temporary)).resolve()
         if args.time:
@@ -75,7 +73,6 @@ def print_figures(collection: Path, work: Path) -> None:
     kinds = [edit.__name__ for edit in EDITS]
     made = Counter(kind_of(file) for file in files)
     print(f"\n{collection.name}: {made.pop('original'):,} photos and {made.total():,} copies\n")
-    print("| |", " | ".join(reported), "|\n|---|" + "--:|" * len(reported))
     found = [
         Counter(kind_of(file) for file in files if tuple(sorted((file, original_of(file)))) in pairs)
         for pairs in reported.values()
@@ -83,8 +80,8 @@ def print_figures(collection: Path, work: Path) -> None:
     rows = {kind.capitalize(): [counts[kind] / made[kind] for counts in found] for kind in kinds}
     rows["**All copies found**"] = [counts.total() / made.total() for counts in found]
     rows["**Reported pairs that are true**"] = [true_share(pairs) for pairs in reported.values()]
-    for name, shares in rows.items():
-        print(f"| {name} |", " | ".join(f"{share:.1%}" for share in shares), "|")
+    cells = [[name, *(f"{share:.1%}" for share in shares)] for name, shares in rows.items()]
+    print(table(["", *reported], cells, right=True))
 
 
 def hash_pairs(files: list[Path]) -> dict[str, set[Pair]]:
@@ -94,8 +91,8 @@ def hash_pairs(files: list[Path]) -> dict[str, set[Pair]]:
         image = Image.open(file).convert("L")
         return [int(str(imagehash.phash(one)), 16) for one in (image, *map(image.transpose, Image.Transpose))]
 
-    table = np.array([hashes(file) for file in files], np.uint64)
-    near = [np.bitwise_count(table[:, :1] ^ turned) <= HASH_DISTANCE for turned in table.T]
+    codes = np.array([hashes(file) for file in files], np.uint64)
+    near = [np.bitwise_count(codes[:, :1] ^ turned) <= HASH_DISTANCE for turned in codes.T]
     return {
         name: {(files[a], files[b]) for a, b in np.argwhere(np.triu(matches | matches.T, 1))}
         for name, matches in (("pHash", near[0]), ("pHash, 8 turns", np.any(near, axis=0)))

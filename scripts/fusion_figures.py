@@ -5,7 +5,6 @@ CDEBROWSER_DATA=/folder/with/wang/holidays/and/camera python scripts/fusion_figu
 
 import argparse
 import io
-import os
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -15,7 +14,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from method_figures import table, with_table
+from figures import DOCS, data_folder, rewrite_tables, table
 from PIL import Image, ImageOps
 
 from cdebrowser import imaging
@@ -33,7 +32,6 @@ from cdebrowser.evaluation.corpus import Corpus
 from cdebrowser.evaluation.measures import measure
 from cdebrowser.library.features import DEFAULT_FEATURES
 
-PAGE = Path(__file__).resolve().parent.parent / "docs" / "fusion.md"
 FUSION = Fusion()
 RIVALS = ("histogram", "cde", "local-l1")
 QUERIES = 300  # for the tables that do not use every picture
@@ -208,17 +206,8 @@ def measure_all(data: Path) -> dict[str, str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.parse_args()
-    if not os.environ.get("CDEBROWSER_DATA"):
-        parser.error("set CDEBROWSER_DATA to the folder that holds wang/, holidays/ and camera/")
-    try:
-        tables = measure_all(Path(os.environ["CDEBROWSER_DATA"]))
-    except Error as error:
-        sys.exit(str(error))
-    print("\n\n".join(tables.values()))
-    page = PAGE.read_text("utf-8")
-    for name, text in tables.items():
-        page = with_table(page, name, text)
-    PAGE.write_text(page, "utf-8")
+    data = data_folder(parser, "wang", "holidays", "camera")
+    rewrite_tables(DOCS / "fusion.md", lambda: measure_all(data))
 
 
 if __name__ == "__main__":

@@ -4,15 +4,14 @@ CDEBROWSER_DATA=/folder/with/wang/and/holidays python scripts/method_figures.py
 """
 
 import argparse
-import os
 import sys
-import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
+
+from figures import DOCS, data_folder, rewrite_tables, table
 
 from cdebrowser.engine.contract import ColorMethod, Method
 from cdebrowser.engine.registry import METHODS, make_method
-from cdebrowser.errors import Error
 from cdebrowser.evaluation import (
     DescriptorMemory,
     Evaluation,
@@ -31,7 +30,6 @@ from cdebrowser.evaluation.retrieval import Result
 from cdebrowser.evaluation.sweeps import RING_COUNT, SUN_TABLE_1
 from cdebrowser.progress import Task
 
-PAGE = Path(__file__).resolve().parent.parent / "docs" / "methods.md"
 ROBUSTNESS_QUERIES = 100
 
 # Each pair is a method and the one that it should beat, as a name followed by its settings.
@@ -74,10 +72,6 @@ def code_of(method: Method) -> str:
 
 def result_of(evaluation: Evaluation, method: Method) -> Result:
     return next(result for result in evaluation.results.values() if result.method == method)
-
-
-def table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in [head, ["---"] * len(head), *rows])
 
 
 def with_interval(estimate: Estimate) -> str:
@@ -146,7 +140,7 @@ def ring_table(plain: dict[str, Sweep], improved: dict[str, Sweep]) -> str:
     return table(["Rings", *head], rows)
 
 
-def measure(data: Path) -> dict[str, str]:
+def measure_all(data: Path) -> dict[str, str]:
     """Each table of the page, by the name in its markers."""
     collections = {name: open_collection(data / name.lower()) for name in ("Wang", "Holidays")}
     methods = [method_of(text) for texts in (TABLED, *SUN, *ALAOUI) for text in texts]
@@ -179,27 +173,11 @@ def measure(data: Path) -> dict[str, str]:
     }
 
 
-def with_table(page: str, name: str, text: str) -> str:
-    opening, closing = f"<!-- {name} -->", f"<!-- /{name} -->"
-    return f"{page[: page.index(opening)]}{opening}\n{text}\n{page[page.index(closing) :]}"
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.parse_args()
-    if not os.environ.get("CDEBROWSER_DATA"):
-        parser.error("set CDEBROWSER_DATA to the folder that holds wang/ and holidays/")
-    start = time.monotonic()
-    try:
-        tables = measure(Path(os.environ["CDEBROWSER_DATA"]))
-    except Error as error:
-        sys.exit(str(error))
-    print("\n\n".join(tables.values()))
-    print(f"\n{time.monotonic() - start:.0f} s, {time.process_time():.0f} s of processor time")
-    page = PAGE.read_text("utf-8")
-    for name, text in tables.items():
-        page = with_table(page, name, text)
-    PAGE.write_text(page, "utf-8")
+    data = data_folder(parser, "wang", "holidays")
+    rewrite_tables(DOCS / "methods.md", lambda: measure_all(data))
 
 
 if __name__ == "__main__":

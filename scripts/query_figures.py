@@ -14,6 +14,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from figures import data_folder, table
 from PIL import Image
 from query_trials import SIZE, disc_and_confetti, overlap, painting, save_crop
 
@@ -232,18 +233,14 @@ def main() -> None:
     args = parser.parse_args()
     if unknown := set(args.sections) - SECTIONS.keys():
         parser.error(f"there is no section {min(unknown)!r}")
-    if not os.environ.get("CDEBROWSER_DATA"):
-        parser.error("set CDEBROWSER_DATA to the folder that holds wang/, holidays/ and camera/")
-    data, chosen = Path(os.environ["CDEBROWSER_DATA"]).resolve(), args.sections or list(SECTIONS)
+    data, chosen = data_folder(parser, *COLLECTIONS, "camera"), args.sections or list(SECTIONS)
     with tempfile.TemporaryDirectory() as scratch, Library(Path(scratch, "cache")) as library:
         if {"parts", "palettes", "sketches"}.intersection(chosen):
             library.index(*(data / name for name in (*COLLECTIONS, "camera")))
         bench = Bench(library, data, Path(scratch).resolve(), args.tries, args.pictures, args.seed)
         for name in chosen:
-            for number, row in enumerate(SECTIONS[name](bench)):
-                rule = "\n|" + " --- |" * len(row) if number == 0 else ""
-                print(f"| {' | '.join(map(str, row))} |{rule}", flush=True)
-            print()
+            head, *rows = SECTIONS[name](bench)
+            print(table(head, rows), end="\n\n", flush=True)
 
 
 if __name__ == "__main__":
