@@ -33,6 +33,7 @@ from cdebrowser.evaluation import (
 from cdebrowser.evaluation.edits import CHANGES
 from cdebrowser.evaluation.measures import MAP, METRICS
 from cdebrowser.evaluation.naming import usual_methods, value_text
+from cdebrowser.evaluation.outcomes import Outcome, remarks, run_of, scope_text
 from cdebrowser.evaluation.robustness import ROBUSTNESS_METRICS
 from cdebrowser.evaluation.trec import write_trec
 from cdebrowser.progress import Task
@@ -83,9 +84,9 @@ def _run(args: argparse.Namespace) -> None:
     _check(args, methods)
     with shown_progress() as task:
         outcome = _experiment(args, methods or usual_methods(), task)
-    for failure in reports.run_of(outcome).corpus.failed:
+    for failure in run_of(outcome).corpus.failed:
         note(f"Failed: {failure.path}: {failure.reason}")
-    for remark in reports.remarks(outcome):
+    for remark in remarks(outcome):
         note(remark)
     if args.json:
         print_json(reports.json_of(outcome))
@@ -115,7 +116,7 @@ def _check(args: argparse.Namespace, methods: Sequence[Method]) -> None:
             raise Error(f"Plots need what this system lacks: {', '.join(need.name for need in lacking)}.")
 
 
-def _experiment(args: argparse.Namespace, methods: Sequence[Method], task: Task) -> reports.Outcome:
+def _experiment(args: argparse.Namespace, methods: Sequence[Method], task: Task) -> Outcome:
     axes = [make_axis(methods[0], *text.split("=", 1)) for text in args.sweep or ()]
     collection = open_collection(args.source, task)
     options: dict[str, Any] = {"sample": args.sample, "seed": args.seed, "task": task}
@@ -124,7 +125,7 @@ def _experiment(args: argparse.Namespace, methods: Sequence[Method], task: Task)
     return (measure_robustness if args.robustness else evaluate)(collection, methods, **options)
 
 
-def _save(outcome: reports.Outcome, args: argparse.Namespace) -> None:
+def _save(outcome: Outcome, args: argparse.Namespace) -> None:
     written = reports.export_all(outcome, args.export) if args.export else []
     if args.trec and isinstance(outcome, Evaluation):
         with shown_progress() as task:
@@ -137,8 +138,8 @@ def _save(outcome: reports.Outcome, args: argparse.Namespace) -> None:
         note(f"Wrote {path}")
 
 
-def _print(outcome: reports.Outcome, args: argparse.Namespace) -> None:
-    print(reports.scope_text(outcome), end="\n\n")
+def _print(outcome: Outcome, args: argparse.Namespace) -> None:
+    print(scope_text(outcome), end="\n\n")
     if isinstance(outcome, Robustness):
         _print_robustness(outcome)
     elif isinstance(outcome, Sweep):

@@ -4,11 +4,13 @@ import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import cv2
 import numpy as np
 
 from cdebrowser.engine.arrays import Ints, Pixels
+from cdebrowser.engine.parameters import parameter
 from cdebrowser.engine.picture import Picture
 
 
@@ -78,6 +80,11 @@ BINS: dict[str, ColorBins] = {
 def planes(picture: Picture) -> list[Pixels]:
     """Red, green and blue, each contiguous."""
     return [np.asarray(plane, np.uint8) for plane in cv2.split(picture.pixels)]
+
+
+def bins_parameter(default: str) -> Any:
+    text = "How colors are sorted into bins: the color space and the number of bins."
+    return parameter(default, "Color bins", text, choices=tuple(BINS))
 
 
 @cache

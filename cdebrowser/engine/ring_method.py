@@ -6,16 +6,11 @@ from typing import Any
 import numpy as np
 
 from cdebrowser.engine.arrays import Descriptor, Floats
-from cdebrowser.engine.bins import BINS, ColorBins
+from cdebrowser.engine.bins import BINS, ColorBins, bins_parameter
 from cdebrowser.engine.contract import ColorMethod
 from cdebrowser.engine.parameters import parameter
-from cdebrowser.engine.rings import RingCounts, bin_shares, ring_shares
+from cdebrowser.engine.rings import RingCounts, own_shares, ring_shares
 from cdebrowser.engine.visuals import Detail, Measure, Overlay, Profile, Rings
-
-
-def bins_parameter(default: str) -> Any:
-    text = "How colors are sorted into bins: the color space and the number of bins."
-    return parameter(default, "Color bins", text, choices=tuple(BINS))
 
 
 def rings_parameter() -> Any:
@@ -36,11 +31,10 @@ class RingMethod(ColorMethod):
 
     def values(self, records: Descriptor) -> Floats:
         """What the bars show for one picture's records."""
-        return bin_shares(records, np.zeros(len(records), np.intp))
+        return own_shares(records)
 
     def profile(self, descriptor: Descriptor) -> Profile:
-        shares = bin_shares(descriptor, np.zeros(len(descriptor), np.intp))
-        dropped = np.zeros(len(descriptor), bool)
+        shares, dropped = own_shares(descriptor), np.zeros(len(descriptor), bool)
         return Profile(descriptor["bin"], descriptor["color"], shares, self.values(descriptor), dropped)
 
     def overlay(self, descriptor: Descriptor, bin: int, query: Descriptor) -> Overlay | None:

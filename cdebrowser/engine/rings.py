@@ -77,6 +77,11 @@ def bin_shares(records: Descriptor, owners: Ints) -> Floats:
     return shares
 
 
+def own_shares(descriptor: Descriptor) -> Floats:
+    """h, for the records of one picture."""
+    return bin_shares(descriptor, np.zeros(len(descriptor), np.intp))
+
+
 def ring_shares(records: Descriptor) -> Floats:
     """P: each ring's share of its bin."""
     shares: Floats = records["counts"] / pixel_counts(records)[:, None]

@@ -8,7 +8,7 @@ import numpy as np
 
 from cdebrowser.engine.arrays import Descriptor, Floats
 from cdebrowser.engine.contract import ColorMethod
-from cdebrowser.engine.rings import bin_shares
+from cdebrowser.engine.rings import own_shares
 from cdebrowser.engine.visuals import Profile
 
 
@@ -31,11 +31,6 @@ class SplitMethod(ColorMethod):
         for counts, values in zip(descriptor["counts"].tolist(), described.values(), strict=True):
             values[self.counts_key] = counts
         return described
-
-
-def own_shares(descriptor: Descriptor) -> Floats:
-    """h, for the records of one picture."""
-    return bin_shares(descriptor, np.zeros(len(descriptor), np.intp))
 
 
 def split_of(descriptor: Descriptor, bin: int) -> Floats:

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from cdebrowser.engine.arrays import Descriptor
-from cdebrowser.engine.bins import BINS, ColorBins
+from cdebrowser.engine.bins import BINS, ColorBins, bins_parameter
 from cdebrowser.engine.contract import Feature
 from cdebrowser.engine.parameters import parameter
-from cdebrowser.engine.ring_method import bins_parameter
 from cdebrowser.engine.split_method import SplitMethod, split_of
 from cdebrowser.engine.visuals import Detail, Measure, Windows
 from cdebrowser.engine.windows import WindowCounts

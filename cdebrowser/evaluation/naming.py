@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from cdebrowser.engine.contract import Method
-from cdebrowser.engine.parameters import Value, parameters_of
+from cdebrowser.engine.parameters import Value
 from cdebrowser.engine.registry import DEFAULT_METHOD, make_method
 from cdebrowser.errors import ParameterError
 
@@ -14,11 +14,7 @@ def value_text(value: Value) -> str:
 
 def changed_settings(method: Method) -> list[str]:
     """`name=value` for each parameter that is not at its default."""
-    return [
-        f"{parameter.name}={value_text(method.settings[parameter.name])}"
-        for parameter in parameters_of(method)
-        if method.settings[parameter.name] != parameter.default
-    ]
+    return [f"{name}={value_text(value)}" for name, value in method.changed_settings.items()]
 
 
 def title_of(method: Method) -> str:

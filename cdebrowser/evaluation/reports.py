@@ -1,4 +1,4 @@
-"""The outcome of an experiment as tables for CSV, as JSON, and in words."""
+"""The outcome of an experiment as files: tables for CSV, and JSON."""
 
 import csv
 import io
@@ -10,22 +10,17 @@ from typing import Any, TypeAlias
 from cdebrowser.engine.contract import Method
 from cdebrowser.errors import Error
 from cdebrowser.evaluation.intervals import Standing
-from cdebrowser.evaluation.measures import METRICS, RECALL_LEVELS, Metric
+from cdebrowser.evaluation.measures import RECALL_LEVELS
+from cdebrowser.evaluation.outcomes import Outcome
 from cdebrowser.evaluation.retrieval import Evaluation, Result
-from cdebrowser.evaluation.robustness import ROBUSTNESS_METRICS, Robustness
+from cdebrowser.evaluation.robustness import Robustness
 from cdebrowser.evaluation.sweeps import Sweep
 from cdebrowser.library.export import csv_text, write_file
 from cdebrowser.library.paths import printable
 
-Outcome: TypeAlias = Evaluation | Robustness | Sweep
 Record: TypeAlias = dict[str, Any]
 
 WORST_QUERIES = 20
-
-
-def metrics_of(outcome: Outcome) -> Sequence[Metric]:
-    """The main one comes first."""
-    return ROBUSTNESS_METRICS if isinstance(outcome, Robustness) else METRICS
 
 
 def table_names(outcome: Outcome) -> list[str]:
@@ -110,37 +105,6 @@ def make_folder(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise Error(f"The folder “{printable(folder)}” could not be made: {error.strerror}.") from error
-
-
-def run_of(outcome: Outcome) -> Evaluation | Robustness:
-    """What holds an outcome's corpus, queries and seed."""
-    return outcome.evaluation if isinstance(outcome, Sweep) else outcome
-
-
-def scope_text(outcome: Outcome) -> str:
-    """Such as `1,000 pictures, 10 classes, 50 queries, seed 0`."""
-    run = run_of(outcome)
-    parts = [counted(len(run.corpus), "picture", "pictures")]
-    if isinstance(run, Evaluation):
-        parts.append(counted(len(run.corpus.class_labels), "class", "classes"))
-    return ", ".join([*parts, counted(len(run.queries), "query", "queries"), f"seed {run.seed}"])
-
-
-def remarks(outcome: Outcome) -> list[str]:
-    """What the user should know about how the collection was read, apart from its failed files."""
-    run = run_of(outcome)
-    if isinstance(run, Robustness):
-        return []
-    notes = list(run.corpus.collection.notes)
-    if alone := int((run.corpus.relevant_counts == 0).sum()):
-        notes.append(
-            f"Pictures with no other in their class ({alone:,}) are among the results, but no queries."
-        )
-    return notes
-
-
-def counted(count: int, one: str, many: str) -> str:
-    return f"{count:,} {one if count == 1 else many}"
 
 
 def _cell(value: object) -> object:

@@ -2,7 +2,8 @@ import pytest
 
 from cdebrowser import Error
 from cdebrowser.engine.registry import make_method
-from cdebrowser.evaluation import evaluate, open_collection, reports
+from cdebrowser.evaluation import evaluate, open_collection
+from cdebrowser.evaluation.outcomes import remarks
 from tests.evaluation.labeled import separable
 from tests.pictures import save_scenes
 
@@ -84,4 +85,4 @@ def test_loose_lone_and_damaged_pictures_are_no_queries(tmp_path):
     (tmp_path / "red" / "damaged.jpg").write_bytes(b"no picture")
     found = evaluate(open_collection(tmp_path), HISTOGRAM)
     assert (len(found.corpus), len(found.queries), len(found.corpus.failed)) == (15, 12, 1)
-    assert "(3)" in reports.remarks(found)[0]
+    assert "(3)" in remarks(found)[0]

@@ -29,7 +29,7 @@ def window_at(x: float, y: float, across: float, down: float) -> Floats:
     return np.array([[across, 0, x], [0, down, y], [0, 0, 1]])
 
 
-def to_pixels(width: int, height: int) -> Floats:
+def square_to_pixels(width: int, height: int) -> Floats:
     """The matrix from the square to pixel coordinates."""
     return window_at((width - 1) / 2, (height - 1) / 2, width / 2, height / 2)
 
@@ -90,7 +90,7 @@ def _surroundings(error: Floats, side: int) -> Floats:
 def _sample(squares: Floats, placements: Floats, rim: float) -> tuple[Floats, Floats]:
     """Each square read at its placement, and 1 where that lies inside its rim."""
     count, side = squares.shape[:2]
-    where = (to_pixels(side, side) @ placements)[:, :2].astype(np.float32) @ _points(side)
+    where = (square_to_pixels(side, side) @ placements)[:, :2].astype(np.float32) @ _points(side)
     x, y = where[:, 0], where[:, 1]
     inside = (np.minimum(x, y) > rim - 0.5) & (np.maximum(x, y) < side - 0.5 - rim)
     # One call reads them all, from a sheet with the squares below each other.

@@ -1,60 +1,27 @@
 """Pairs that may be copies, without comparing all pairs.
 
-Signatures are clustered, whichever way they are turned. Each picture is filed in one cluster, and is
-compared only with those in the few clusters nearest to it.
+Each picture is filed in one cluster, and is compared only with those in the few clusters nearest to it.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cdebrowser.engine.arrays import Floats, Ints, Mask
-from cdebrowser.engine.copies.alignment import TURNS, align, relief
+from cdebrowser.engine.copies.alignment import TURNS
+from cdebrowser.engine.copies.batches import BATCH, batches
+from cdebrowser.engine.copies.clusters import CLUSTER_SIZE, find_centers, nearest_cells, turned_by
 from cdebrowser.engine.copies.signatures import UNIT, WINDOWS, signatures, turn_matrices
 from cdebrowser.progress import Task
 
-CLUSTER_SIZE = 200
-MOST_CLUSTERS = 1024
 CROWD = 1000  # a picture meets at most this many of one cluster
-PROBES = 48  # clusters searched for each picture, counting each turn of one
-WHOLE_FRAME_FAVOR = 1.15  # or a picture's many crops would take all its probes
 NEIGHBORS = 6
 LEAST_SCORE = 0.6
 SURE_SCORE = 0.9
-BATCH = 128
 
 PAIR = np.dtype([("first", "i4"), ("second", "i4"), ("score", "f4"), ("window", "u1"), ("turns", "u1", 2)])
 Pairs = NDArray[np.void]
-
-
-@dataclass(frozen=True)
-class Links:
-    """Pairs of pictures whose miniatures agree."""
-
-    first: Ints
-    second: Ints
-    placements: Floats  # from the first to the second
-    likeness: Floats
-
-
-def find_links(miniatures: NDArray[np.uint8], least_likeness: float, task: Task) -> Links:
-    pairs = propose(miniatures, task)
-    own, other = TURNS[pairs["turns"].T]
-    placements = other @ np.linalg.inv(WINDOWS[pairs["window"]] @ own)
-    likeness = np.zeros(len(pairs))
-    for part in batches(len(pairs), "Lining up likely copies", task):
-        fixed, moving = (
-            relief(miniatures[pairs[end][part]].astype(np.float32)) for end in ("first", "second")
-        )
-        placed, alike = align(fixed, moving, placements[part], steps=2)
-        close = alike > least_likeness - 0.15
-        if close.any():
-            placed[close], alike[close] = align(fixed[close], moving[close], placed[close], steps=3)
-        placements[part], likeness[part] = placed, alike
-    kept = likeness >= least_likeness
-    return Links(pairs["first"][kept], pairs["second"][kept], placements[kept], likeness[kept])
 
 
 def propose(miniatures: NDArray[np.uint8], task: Task) -> Pairs:
@@ -63,8 +30,8 @@ def propose(miniatures: NDArray[np.uint8], task: Task) -> Pairs:
     views = np.concatenate(
         [signatures(miniatures[part]) for part in batches(count, "Summing up pictures", task)]
     )
-    centers = _cluster(views[:, 0], task)
-    homes, probes = _nearest_cells(views, _turned(centers), task)
+    centers = find_centers(views[:, 0], task)
+    homes, probes = nearest_cells(views, centers, task)
     seekers = np.argsort(probes.ravel(), kind="stable")
     starts = np.searchsorted(probes.ravel()[seekers], np.arange(len(centers) + 1) * len(TURNS))
     found, hubs = [np.empty(0, PAIR)], [np.empty(0, PAIR)]
@@ -73,7 +40,7 @@ def propose(miniatures: NDArray[np.uint8], task: Task) -> Pairs:
         visits = seekers[starts[cluster] : starts[cluster + 1]]
         rows, turns = visits // probes.shape[1], probes.ravel()[visits] % len(TURNS)
         for met, meeting in _meetings(views, members, rows):
-            filed = _turn(views[met, 0], homes[met] % len(TURNS)) / UNIT**2
+            filed = turned_by(views[met, 0], homes[met] % len(TURNS)) / UNIT**2
             for turn in range(len(TURNS)):
                 turned = turn_matrices()[turn] @ filed.T
                 visitors = rows[meeting & (turns == turn)]
@@ -131,49 +98,6 @@ def _meetings(views: NDArray[np.int8], members: Ints, rows: Ints) -> Iterator[tu
         yield np.union1d(members[part], members[:CLUSTER_SIZE]), chosen == index
 
 
-def _cluster(vectors: NDArray[np.int8], task: Task) -> Floats:
-    """Spherical k-means in which a vector may be turned to fit a center."""
-    count = min(max(len(vectors) // CLUSTER_SIZE, 1), MOST_CLUSTERS)
-    sample = np.random.default_rng(0).permutation(vectors)[: 60 * count].astype(np.float32)
-    centers = sample[:count].copy()
-    for _ in range(6):
-        task.check()
-        cells = _turned(centers)
-        parts = np.array_split(sample, -(-len(sample) // BATCH))
-        cluster, turn = np.divmod(
-            np.concatenate([(part @ cells).argmax(axis=1) for part in parts]), len(TURNS)
-        )
-        np.add.at(centers, cluster, _turn(sample, turn))
-        centers /= np.linalg.norm(centers, axis=1, keepdims=True) + 1e-6
-    return centers
-
-
-def _nearest_cells(views: NDArray[np.int8], cells: Floats, task: Task) -> tuple[Ints, Ints]:
-    """Each picture's own cell, and the cells that it searches. A cell is a cluster in one turn."""
-    count = min(PROBES, cells.shape[1])
-    homes, probes = np.empty(len(views), np.int32), np.empty((len(views), count), np.int16)
-    for part in batches(len(views), "Sorting pictures by look", task):
-        scores = views[part, 0].astype(np.float32) @ cells
-        homes[part] = scores.argmax(axis=1)
-        scores *= WHOLE_FRAME_FAVOR
-        for window in range(1, len(WINDOWS)):
-            np.maximum(scores, views[part, window].astype(np.float32) @ cells, out=scores)
-        probes[part] = np.argpartition(scores, -count, axis=1)[:, -count:]
-    return homes, probes
-
-
-def _turned(centers: Floats) -> Floats:
-    """Waves × cells: what a signature is multiplied by to score it, in every turn, against every center."""
-    return np.einsum("tij,cj->ict", turn_matrices(), centers).reshape(centers.shape[1], -1)  # type: ignore[no-any-return]
-
-
-def _turn(vectors: NDArray[np.int8] | Floats, turns: Ints) -> Floats:
-    turned = vectors.astype(np.float32)
-    for turn, matrix in enumerate(turn_matrices()):
-        turned[turns == turn] = turned[turns == turn] @ matrix
-    return turned
-
-
 def _best(pairs: Pairs) -> Pairs:
     """The pairs that are among the best of either of their pictures."""
     pairs = _distinct(pairs)
@@ -194,9 +118,3 @@ def _places(owners: Ints, keys: Floats | Ints) -> Ints:
     places = np.empty(len(order), np.int64)
     places[order] = np.arange(len(order)) - np.searchsorted(owners[order], owners[order])
     return places
-
-
-def batches(count: int, stage: str, task: Task) -> Iterator[slice]:
-    for start in range(0, count, BATCH):
-        task.report(stage, start, count)
-        yield slice(start, start + BATCH)

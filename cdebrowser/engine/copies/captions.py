@@ -18,7 +18,7 @@ class Changes:
     captions: float  # the share of the frame under what could be captions
 
 
-def find_changes(excess: Floats, first: Pixels, second: Pixels, sideways: bool) -> Changes:
+def find_changes(excess: Floats, first: Pixels, second: Pixels, *, sideways: bool) -> Changes:
     """Sort the places where `excess` is positive. Lines of text run level in one of the two pictures."""
     if excess.max() <= 0:
         return Changes(0, 0)

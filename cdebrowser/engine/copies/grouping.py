@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cdebrowser.engine.arrays import Floats, Pixels
-from cdebrowser.engine.copies.candidates import Links, batches, find_links
+from cdebrowser.engine.copies.batches import batches
+from cdebrowser.engine.copies.links import Links, find_links
 from cdebrowser.engine.copies.miniature import has_content
 from cdebrowser.engine.copies.overlay import Fit, Thumbnail
 from cdebrowser.engine.copies.verdict import Strictness, copy_placement

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cdebrowser.engine.arrays import Pixels
-from cdebrowser.engine.copies.candidates import find_links
+from cdebrowser.engine.copies.links import find_links
 from cdebrowser.engine.copies.miniature import SIDE, Miniature
 from cdebrowser.engine.copies.overlay import Fit, Thumbnail
 from cdebrowser.engine.picture import Picture

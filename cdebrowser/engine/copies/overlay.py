@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cdebrowser.engine.arrays import Floats, Pixels
-from cdebrowser.engine.copies.alignment import align, relief, to_pixels, window_at
+from cdebrowser.engine.copies.alignment import align, relief, square_to_pixels, window_at
 
 SQUARE_SIDE = 85
 ALIGNING_SIDE = 64
 SAME_FRAME = 0.012  # the share of a side by which rounding a size can move an edge
-_FROM_ALIGNING = np.linalg.inv(to_pixels(ALIGNING_SIDE, ALIGNING_SIDE))
+_FROM_ALIGNING = np.linalg.inv(square_to_pixels(ALIGNING_SIDE, ALIGNING_SIDE))
 
 Value = TypeVar("Value", np.uint8, np.float32)
 
@@ -32,7 +32,7 @@ class Thumbnail:
 
     def relief(self, window: Floats) -> Floats:
         """A stack of one relief, of the part that `window` takes the square to."""
-        matrix = to_pixels(SQUARE_SIDE, SQUARE_SIDE) @ window @ _FROM_ALIGNING
+        matrix = square_to_pixels(SQUARE_SIDE, SQUARE_SIDE) @ window @ _FROM_ALIGNING
         return relief(_warp(self._square, matrix, ALIGNING_SIDE, ALIGNING_SIDE)[None])
 
     @cached_property
@@ -73,7 +73,10 @@ class Fit:
             placement = placement @ window @ nudge @ np.linalg.inv(window)
             if likeness < 0.4 or np.abs(nudge - np.eye(3)).max() < 0.01:
                 break
-        source, target = to_pixels(first.width, first.height), to_pixels(second.width, second.height)
+        source, target = (
+            square_to_pixels(first.width, first.height),
+            square_to_pixels(second.width, second.height),
+        )
         return cls(placement, float(likeness), target @ placement @ np.linalg.inv(source))
 
     @cached_property
@@ -124,7 +127,7 @@ def superimpose(first: Thumbnail, second: Thumbnail, fit: Fit) -> tuple[Pixels, 
         first, second, matrix, placement = second, first, np.linalg.inv(matrix), np.linalg.inv(placement)
     if (window := _shared_window(placement)) is None:
         return None
-    corners = to_pixels(first.width, first.height) @ window @ [[-1, 1], [-1, 1], [1, 1]]
+    corners = square_to_pixels(first.width, first.height) @ window @ [[-1, 1], [-1, 1], [1, 1]]
     (left, right), (top, bottom) = np.rint(corners[:2] + np.array([1.5, -0.5])).astype(int).tolist()
     if min(right - left, bottom - top) < 12:
         return None

@@ -4,6 +4,7 @@ from enum import StrEnum
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from cdebrowser.engine.arrays import Floats, Pixels
 from cdebrowser.engine.copies.captions import find_changes
@@ -51,7 +52,7 @@ def copy_placement(
     return fit.placement if copies else None
 
 
-def _is_plain_copy(fit: Fit, first: Pixels, second: Pixels, quickly: bool = False) -> bool:
+def _is_plain_copy(fit: Fit, first: Pixels, second: Pixels, *, quickly: bool = False) -> bool:
     """The same frame, tones and content. `quickly` accepts only the clear cases."""
     if fit.reframed or fit.likeness < 0.85:
         return False
@@ -77,7 +78,7 @@ def _is_edited_copy(fit: Fit, first: Pixels, second: Pixels) -> bool:
         return False
     if found.shared_detail < 0.05 and (fit.likeness < 0.85 or found.agreement < 0.9):
         return False
-    changes = find_changes(found.excess, *toned, fit.sideways)
+    changes = find_changes(found.excess, *toned, sideways=fit.sideways)
     if changes.scene > SLIGHT_CHANGE or changes.captions > 0.4:
         return False
     if not fit.nested:
@@ -94,6 +95,6 @@ def _recolored(first: Pixels, second: Pixels) -> float:
     return float(turned.sum() / (colorful.sum() + 0.03 * colorful.size))
 
 
-def _chroma(pixels: Pixels) -> np.typing.NDArray[np.complex64]:
+def _chroma(pixels: Pixels) -> NDArray[np.complex64]:
     red_blue = cv2.cvtColor(pixels[::4, ::4], cv2.COLOR_RGB2YCrCb)[..., 1:].astype(np.float32) - 128
     return red_blue.view(np.complex64)

@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 
 from cdebrowser.engine.arrays import Arrays, Descriptor, Floats, Ints, join
-from cdebrowser.engine.bins import BINS, ColorBins
+from cdebrowser.engine.bins import BINS, ColorBins, bins_parameter
 from cdebrowser.engine.comparison import Comparison
 from cdebrowser.engine.contract import ColorMethod
 from cdebrowser.engine.matrix import Matrix
 from cdebrowser.engine.neighbors import CERTAIN, DISTANCES, NeighborChances, SameColorChances
-from cdebrowser.engine.ring_method import bins_parameter
 from cdebrowser.engine.sparse import invert, look_up
 from cdebrowser.engine.visuals import Curve, Detail, Measure, Profile
 

@@ -7,11 +7,10 @@ import cv2
 import numpy as np
 
 from cdebrowser.engine.arrays import Descriptor, Floats, Mask
-from cdebrowser.engine.bins import BINS, ColorBins
+from cdebrowser.engine.bins import BINS, ColorBins, bins_parameter
 from cdebrowser.engine.contract import Feature
 from cdebrowser.engine.intersection import SplitIntersection
 from cdebrowser.engine.picture import Picture
-from cdebrowser.engine.ring_method import bins_parameter
 from cdebrowser.engine.rings import pixel_counts
 from cdebrowser.engine.split_method import SplitMethod, split_of
 from cdebrowser.engine.visuals import Detail, Measure, Patches, Stage

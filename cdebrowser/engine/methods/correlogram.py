@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 
 from cdebrowser.engine.arrays import Descriptor, Ints
+from cdebrowser.engine.bins import bins_parameter
 from cdebrowser.engine.methods.autocorrelogram import Autocorrelogram
 from cdebrowser.engine.neighbors import CERTAIN, DISTANCES, AnyColorChances, NeighborChances
 from cdebrowser.engine.parameters import parameter
 from cdebrowser.engine.picture import Picture
-from cdebrowser.engine.ring_method import bins_parameter
 from cdebrowser.engine.visuals import Stage
 
 # The descriptor grows with the square of the bins.

@@ -9,8 +9,7 @@ from cdebrowser.engine.comparison import Comparison
 from cdebrowser.engine.intersection import SplitIntersection
 from cdebrowser.engine.matrix import Matrix
 from cdebrowser.engine.parameters import parameter
-from cdebrowser.engine.rings import pixel_counts
-from cdebrowser.engine.split_method import own_shares
+from cdebrowser.engine.rings import own_shares, pixel_counts
 from cdebrowser.engine.visuals import SHARE, Measure
 from cdebrowser.engine.window_method import WindowMethod
 

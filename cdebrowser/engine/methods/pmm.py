@@ -9,9 +9,8 @@ from cdebrowser.engine.arrays import Arrays, Descriptor, Floats, Ints, Mask, joi
 from cdebrowser.engine.intersection import color_counts, intersect
 from cdebrowser.engine.matrix import Matrix, Query, Ranking
 from cdebrowser.engine.methods.local_l1 import LocalL1
-from cdebrowser.engine.rings import bin_shares
+from cdebrowser.engine.rings import bin_shares, own_shares
 from cdebrowser.engine.sparse import group_members, group_starts, invert
-from cdebrowser.engine.split_method import own_shares
 from cdebrowser.engine.visuals import Detail, Windows
 from cdebrowser.engine.window_method import windows_parameter
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from cdebrowser.evaluation import Evaluation, reports
 from cdebrowser.evaluation.measures import Metric
-from cdebrowser.evaluation.reports import Outcome
+from cdebrowser.evaluation.outcomes import Outcome
 from cdebrowser.evaluation.trec import write_trec
 from cdebrowser.gui.evaluate.figures import plot_bytes
 from cdebrowser.gui.kit import dialogs

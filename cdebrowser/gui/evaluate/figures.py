@@ -11,7 +11,7 @@ from cdebrowser.evaluation.edits import CHANGES
 from cdebrowser.evaluation.intervals import BEST, Standing
 from cdebrowser.evaluation.measures import RECALL_LEVELS, Metric
 from cdebrowser.evaluation.naming import title_of, value_text
-from cdebrowser.evaluation.reports import Outcome, metrics_of
+from cdebrowser.evaluation.outcomes import Outcome, metrics_of
 from cdebrowser.evaluation.sweeps import Point
 from cdebrowser.gui.evaluate.plots import Dot, GridPlot, Plot, SeriesPlot, Tile
 from cdebrowser.gui.evaluate.tables import CHANGE_NAMES, standing_lines

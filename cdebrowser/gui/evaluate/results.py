@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QFrame, QSizePolicy, QStackedWidget, QW
 
 from cdebrowser.evaluation import Evaluation
 from cdebrowser.evaluation.naming import title_of
-from cdebrowser.evaluation.reports import Outcome, metrics_of
+from cdebrowser.evaluation.outcomes import Outcome, metrics_of
 from cdebrowser.gui.evaluate.export_menu import ExportMenu
 from cdebrowser.gui.evaluate.figures import plot_of
 from cdebrowser.gui.evaluate.table_view import TableView

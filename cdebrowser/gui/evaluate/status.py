@@ -4,8 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFrame
 
-from cdebrowser.evaluation import reports
-from cdebrowser.evaluation.reports import Outcome, counted
+from cdebrowser.evaluation.outcomes import Outcome, counted, remarks, run_of, scope_text
 from cdebrowser.gui.kit import dialogs, theme
 from cdebrowser.gui.kit.jobs import Runner
 from cdebrowser.gui.kit.progress_line import ProgressLine
@@ -29,10 +28,10 @@ class StatusLine(QFrame):
         self.setFixedHeight(self.fontMetrics().height() + 16)
 
     def describe(self, outcome: Outcome | None) -> None:
-        self.text.show_text(reports.scope_text(outcome) if outcome else "")
+        self.text.show_text(scope_text(outcome) if outcome else "")
         self._notes, parts = [], []
         if outcome:
-            corpus, self._notes = reports.run_of(outcome).corpus, reports.remarks(outcome)
+            corpus, self._notes = run_of(outcome).corpus, remarks(outcome)
             parts += [counted(len(self._notes), "note", "notes")] if self._notes else []
             if failed := corpus.failed:
                 parts.insert(0, f"{len(failed):,} could not be read")

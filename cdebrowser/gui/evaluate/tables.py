@@ -8,7 +8,7 @@ from cdebrowser.evaluation.edits import CHANGES
 from cdebrowser.evaluation.intervals import BEST, Standing
 from cdebrowser.evaluation.measures import MAP, METRICS, Metric
 from cdebrowser.evaluation.naming import title_of, value_text
-from cdebrowser.evaluation.reports import Outcome
+from cdebrowser.evaluation.outcomes import Outcome
 from cdebrowser.library.paths import printable
 
 

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMenu, QPushButton, QStackedWidget, QWidget
 from cdebrowser.errors import Error
 from cdebrowser.evaluation import Collection, DescriptorMemory, open_collection
 from cdebrowser.evaluation.collection import require_classes
-from cdebrowser.evaluation.reports import Outcome, counted
+from cdebrowser.evaluation.outcomes import Outcome, counted
 from cdebrowser.gui.evaluate.controls import ROBUSTNESS, Controls, Experiment
 from cdebrowser.gui.evaluate.results import Results
 from cdebrowser.gui.evaluate.status import StatusLine
