@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from cdebrowser.engine.arrays import Arrays, Ints
 from cdebrowser.engine.contract import Matcher
 from cdebrowser.engine.matrix import BLOCK_SIZE, Matrix, sample_rows
+from cdebrowser.library.blas import one_blas_thread
 from cdebrowser.library.catalog import Catalog
 from cdebrowser.library.descriptors import fetch_descriptors
 from cdebrowser.library.features import stored_key
@@ -143,7 +144,8 @@ class Matrices:
     def _rebuild(self, matcher: Matcher, catalog: Catalog, task: Task) -> Prepared:
         rows = sample_rows(catalog.tiebreak, matcher.sample_size)
         sample = fetch_descriptors(self._cache, matcher.feature, catalog.pictures[rows].tolist(), task)
-        model = {**matcher.learn(list(sample.values())), _SAMPLE: catalog.tiebreak[rows]}
+        with one_blas_thread():
+            model = {**matcher.learn(list(sample.values())), _SAMPLE: catalog.tiebreak[rows]}
         stamp = _version(matcher) + xxhash.xxh3_64_hexdigest(model[_SAMPLE].tobytes())
         prepared = self._extend(matcher, Prepared.of(stamp, model, []), catalog, task, store=False)
         if matcher.sample_size and len(catalog.pictures) >= STORED_FROM:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
+from cdebrowser.library.blas import one_blas_thread
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -19,13 +21,14 @@ def parallel_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Gener
     workers = core_count()
     pool = ThreadPoolExecutor(workers, "decode")
     ahead: deque[Future[Result]] = deque()
-    try:
-        for item in items:
-            ahead.append(pool.submit(work, item))
-            # Deep enough to keep every core busy while the caller writes a batch.
-            while ahead and (len(ahead) > 16 * workers or ahead[0].done()):
+    with one_blas_thread():
+        try:
+            for item in items:
+                ahead.append(pool.submit(work, item))
+                # Deep enough to keep every core busy while the caller writes a batch.
+                while ahead and (len(ahead) > 16 * workers or ahead[0].done()):
+                    yield ahead.popleft().result()
+            while ahead:
                 yield ahead.popleft().result()
-        while ahead:
-            yield ahead.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
+        finally:
+            pool.shutdown(cancel_futures=True)
