@@ -92,7 +92,11 @@ class User:
         self.wait()
 
     def groups(self):
-        return _column(self.desk.groups.model(), 0) if self.desk.isVisible() else []
+        return (
+            _column(self.desk.groups.model(), 0, Qt.ItemDataRole.AccessibleTextRole)
+            if self.desk.isVisible()
+            else []
+        )
 
     def files(self, column=1):
         return _column(self.desk.files.model(), column)
@@ -107,8 +111,8 @@ class User:
         return sorted(path.name for path in self.trash.glob("files/*"))
 
 
-def _column(model, column):
-    return [model.index(row, column).data() for row in range(model.rowCount())]
+def _column(model, column, role=Qt.ItemDataRole.DisplayRole):
+    return [model.index(row, column).data(role) for row in range(model.rowCount())]
 
 
 @pytest.fixture
@@ -131,6 +135,16 @@ def test_groups_tell_identical_from_edited_and_follow_the_strictness(user):
     user.click("Identical")
     assert len(user.groups()) == 1
     assert user.files() == ["lake.png", "lake copy.png"]
+
+
+def test_a_date_that_the_system_cannot_show_is_left_out(user, monkeypatch):
+    def refuse(seconds=None):
+        raise OSError(22, "Invalid argument")  # as Windows does before 1970
+
+    user.open()
+    with monkeypatch.context() as patch:
+        patch.setattr("time.localtime", refuse)
+        assert user.files(5) == ["", "", ""]
 
 
 def test_flipping_lines_up_a_mirrored_crop_at_any_zoom(user):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QShortcut
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QShortcut
 from PySide6.QtTest import QSignalSpy, QTest
 from PySide6.QtWidgets import QApplication, QColorDialog
 
@@ -220,3 +220,27 @@ def test_a_sketch_that_is_set_comes_back_as_a_copy(sketch):
     assert (sketch.rgba == rgba).all()
     sketch.set_rgba(None)
     assert (sketch.rgba, sketch.changes.count()) == (None, 0)
+
+
+def hover(control, x, y):
+    """A move with no button down."""
+    point, none = QPointF(at(control, x, y)), Qt.MouseButton.NoButton
+    move = QMouseEvent(QEvent.Type.MouseMove, point, point, none, none, Qt.KeyboardModifier.NoModifier)
+    QApplication.sendEvent(control, move)
+
+
+def test_a_stroke_ends_though_its_release_went_elsewhere(sketch):
+    QTest.mousePress(sketch.canvas, LEFT, pos=at(sketch.canvas, 0.2, 0.5))
+    dot = sketch.rgba
+    hover(sketch.canvas, 0.8, 0.5)
+    QTest.mouseRelease(sketch.canvas, LEFT)
+    assert dot.any()
+    assert np.array_equal(sketch.rgba, dot)
+
+
+def test_a_border_is_let_go_though_its_release_went_elsewhere(colors):
+    colors.set_wishes([Wish(RED, 1), Wish(BLUE, 1)])
+    QTest.mousePress(colors.bar, LEFT, pos=at(colors.bar, 0.5, 0.5))
+    hover(colors.bar, 0.8, 0.5)
+    QTest.mouseRelease(colors.bar, LEFT)
+    assert shares(colors) == [0.5, 0.5]

@@ -138,12 +138,13 @@ def test_the_worst_query_shows_its_picture_and_leads_to_its_search(qtbot, user, 
     user.click("Worst queries")
     qtbot.keyClick(view.results.subject, Qt.Key.Key_Down)
     worst = view.results.worst
+    middle = worst.visualRect(worst.cell(0)).center()
     qtbot.waitUntil(
-        lambda: worst.item(0).icon().pixmap(60, 40).toImage().pixelColor(30, 20).getRgb()[:3] == COLORS["red"]
+        lambda: worst.viewport().grab().toImage().pixelColor(middle).getRgb()[:3] == COLORS["red"]
     )
     requests = []
     view.search_requested.connect(lambda *request: requests.append(request))
-    qtbot.mouseClick(worst.viewport(), LEFT, pos=worst.visualItemRect(worst.item(0)).center())
+    qtbot.mouseClick(worst.viewport(), LEFT, pos=middle)
     qtbot.keyClick(worst, Qt.Key.Key_Return)
     assert requests == [(misfiled, make_method("histogram"), photos)] * 2
 
@@ -173,6 +174,15 @@ def test_a_dropped_list_is_opened_and_its_missing_files_are_told(user, view, pho
     monkeypatch.setattr(dialogs, "tell", lambda parent, headline, text: told.append(text))
     user.click("1 could not be read…")
     assert told == ["red/gone.png: there is no such file"]
+
+
+def test_a_dropped_folder_is_never_taken_as_moved(user, view, photos):
+    data, actions = desktop.file_data([photos]), Qt.DropAction.CopyAction | Qt.DropAction.MoveAction
+    drop = QDropEvent(QPointF(), actions, data, LEFT, Qt.KeyboardModifier.ShiftModifier)
+    assert drop.proposedAction() == Qt.DropAction.MoveAction
+    view.dropEvent(drop)
+    assert drop.dropAction() == Qt.DropAction.CopyAction
+    user.wait_for("?")
 
 
 def test_a_bad_list_replaces_the_earlier_results_with_its_fault(user, view, photos):
@@ -229,6 +239,7 @@ def test_everything_is_exported(qtbot, user, view, photos, tmp_path, monkeypatch
         "Rankings as TREC files…": "trec-2",
     }.items():
         user.export(text)
+        assert not any(action.isEnabled() for action in view.results.export_menu.actions())
         qtbot.waitUntil(lambda name=name: view.status.text.text() == f"Saved {tmp_path / name}")
     (row,) = csv.DictReader((tmp_path / "summary.csv").read_text("utf-8-sig").splitlines())
     assert float(row["map"]) == json.loads((tmp_path / "results.json").read_text())["cde"]["map"] == 1

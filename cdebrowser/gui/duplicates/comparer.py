@@ -7,11 +7,11 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QTransform
 from PySide6.QtWidgets import QWidget
 
-from cdebrowser.gui.duplicates.actions import button_for, command
 from cdebrowser.gui.duplicates.pair import Pair, Side, load_pair
 from cdebrowser.gui.duplicates.panes import STEP, Pane, Viewpoint
 from cdebrowser.gui.kit import theme
 from cdebrowser.gui.kit.jobs import Runner
+from cdebrowser.gui.kit.keys import button_for, command
 from cdebrowser.gui.kit.widgets import STRETCH, Choice, ElidedLabel, column, label, row, surface, tooltip
 from cdebrowser.gui.thumbnails import Thumbnails
 from cdebrowser.library.catalog import Entry
@@ -34,12 +34,11 @@ class Comparer(QWidget):
         thumbnails.loaded.connect(self._fill_in)
 
         self.panes = [Pane(self.viewpoint, side) for side in (0, 1)]
-        self.titles = [ElidedLabel(), ElidedLabel()]
+        self.titles = [ElidedLabel("strong"), ElidedLabel("strong")]
         self.notes = [ElidedLabel("muted"), ElidedLabel("muted")]
         halves = row()
         self._halves = []
         for title, note, pane in zip(self.titles, self.notes, self.panes, strict=True):
-            title.setFont(theme.font(bold=True))
             self._halves.append(surface(column(title, note, 2, pane, gap=2)))
             halves.addWidget(self._halves[-1], 1)
         self.mode = Choice("Way to compare", ["Side by side", "Flip"])

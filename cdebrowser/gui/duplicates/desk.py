@@ -5,17 +5,17 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
 from cdebrowser.errors import Error
-from cdebrowser.gui.duplicates.actions import button_for, command, menu_button
 from cdebrowser.gui.duplicates.comparer import Comparer
 from cdebrowser.gui.duplicates.file_table import FileTable
 from cdebrowser.gui.duplicates.group_list import GroupList
 from cdebrowser.gui.duplicates.review import Review
 from cdebrowser.gui.kit import desktop, dialogs, theme
 from cdebrowser.gui.kit.jobs import Runner
-from cdebrowser.gui.kit.widgets import column, surface
+from cdebrowser.gui.kit.keys import button_for, command
+from cdebrowser.gui.kit.widgets import column, dropdown, surface
 from cdebrowser.gui.thumbnails import Thumbnails
 from cdebrowser.library.catalog import Entry
 from cdebrowser.library.duplicates import Group
@@ -43,23 +43,28 @@ class Desk(QSplitter):
         self._keep = command(self, "Keep this one", self._on_file(self._keep_file), "K")
         self._tick = command(self, "Tick for the trash", self._on_file(self._tick_file), "T", "Del")
         self._mark = command(self, "Not a duplicate", self._on_file(self._part), "N")
-        more = [
+        on_files = [
             self._tick,
             command(self, "Tick all copies in this group", self._tick_group, "Shift+T", "Shift+Del"),
             command(self, "None of these are duplicates", partial(self._part, None), "Shift+N"),
             command(self, "Find similar pictures", self._on_file(self._search_with)),
             command(self, "Open", self._on_file(partial(self._hand_over, desktop.open_file))),
             command(self, "Show in folder", self._on_file(partial(self._hand_over, desktop.show_in_folder))),
+        ]
+        steps = [
             command(self, "Next group", lambda: self.groups.go_to(self.groups.row + 1), "]"),
             command(self, "Previous group", lambda: self.groups.go_to(self.groups.row - 1), "["),
         ]
-        self.files.addActions([self._keep, self._mark, *more[:6]])
+        self.files.addActions([self._keep, self._mark, *on_files])
         enlarge = command(self, "Enlarge", self._toggle_enlarged, "E")
         self._enlarge = button_for(enlarge)
         self._enlarge.setCheckable(True)
-        self.comparer.controls.insertWidget(self.comparer.controls.count() - 3, self._enlarge)
-        for one in (button_for(self._keep), button_for(self._mark), menu_button("More", *more)):
-            self.comparer.controls.addWidget(one)
+        controls = self.comparer.controls
+        controls.insertWidget(controls.indexOf(self.comparer.zoom_text) - 1, self._enlarge)
+        menu = QMenu(self)
+        menu.addActions([*on_files, *steps])
+        for one in (button_for(self._keep), button_for(self._mark), dropdown("More", menu)):
+            controls.addWidget(one)
 
         self._table_part = surface(column(self.files, margin=theme.TIGHT), "panel")
         details = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)

@@ -6,9 +6,9 @@ from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTreeView
 
-from cdebrowser.gui.duplicates.group_list import Index
 from cdebrowser.gui.duplicates.review import Review
 from cdebrowser.gui.kit import theme
+from cdebrowser.gui.kit.grid import Index
 from cdebrowser.gui.kit.widgets import tooltip
 from cdebrowser.library.catalog import Entry
 from cdebrowser.library.duplicates import Group
@@ -124,4 +124,7 @@ def _cells(group: Group, file: Entry) -> tuple[str, ...]:
 def _date(file: Entry) -> str:
     if file.taken:
         return f"Taken {file.taken[:16]}"
-    return time.strftime("Modified %Y-%m-%d %H:%M", time.localtime(file.modified))
+    try:
+        return time.strftime("Modified %Y-%m-%d %H:%M", time.localtime(file.modified))
+    except (OSError, OverflowError, ValueError):  # Windows refuses times before 1970
+        return ""

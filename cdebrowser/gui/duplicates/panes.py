@@ -8,15 +8,10 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from cdebrowser.gui.duplicates.pair import Pair
 from cdebrowser.gui.kit import theme
+from cdebrowser.gui.kit.keys import ARROWS
 
 STEP = 1.5
 MOST_ZOOM = 32
-_ARROWS = {
-    Qt.Key.Key_Left: (1, 0),
-    Qt.Key.Key_Right: (-1, 0),
-    Qt.Key.Key_Up: (0, 1),
-    Qt.Key.Key_Down: (0, -1),
-}
 
 
 class Viewpoint(QObject):
@@ -104,8 +99,8 @@ class Pane(QWidget):
             self.zoom_by(max(2, 1 / (self.zoom * self.devicePixelRatio())), event.position())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if step := _ARROWS.get(Qt.Key(event.key())):
-            self._pan(QPointF(*step) * (self.height() / 8))
+        if step := ARROWS.get(event.key()):
+            self._pan(QPointF(*step) * (-self.height() / 8))
         else:
             super().keyPressEvent(event)
 

@@ -6,11 +6,11 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from cdebrowser.gui.duplicates.system_trash import move_to_trash
+from cdebrowser.gui.duplicates.wording import files_text
 from cdebrowser.gui.kit import dialogs
 from cdebrowser.gui.kit.jobs import Runner
 from cdebrowser.gui.kit.widgets import plural
 from cdebrowser.library.paths import printable
-from cdebrowser.library.storage import size_text
 from cdebrowser.library.trash import Outcome, Removal, trash_copies
 
 _NAMED = 6
@@ -28,13 +28,12 @@ class Trashing(QObject):
         self.runner.failed.connect(self._tell_failure)
 
     def offer(self, removals: list[Removal]) -> None:
-        size = size_text(sum(file.size for file, _ in removals))
         edited = sum(file.hash != kept.hash for file, kept in removals)
         lines = [_listed([printable(file.path) for file, _ in removals[:_NAMED]], len(removals))]
         if edited:
             lines.append(f"Not identical to the file that is kept: {plural(edited, 'file')}.")
         lines.append("Each is moved only if it and the file to keep are both there and unchanged.")
-        question = f"Move {plural(len(removals), 'file')} ({size}) to the trash?"
+        question = f"Move {files_text([file for file, _ in removals])} to the trash?"
         if dialogs.confirm(self._owner, question, "\n\n".join(lines), "Move to trash"):
             self._outcome = Outcome()
             self.runner.start(partial(trash_copies, removals, move_to_trash, self._outcome))

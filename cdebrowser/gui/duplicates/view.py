@@ -4,15 +4,16 @@ from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QFocusEvent, QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from cdebrowser.engine.copies import Strictness
-from cdebrowser.gui.duplicates.actions import button_for, command, menu_button
 from cdebrowser.gui.duplicates.desk import Desk
 from cdebrowser.gui.duplicates.finder import Finder, Findings
 from cdebrowser.gui.duplicates.review import Review
 from cdebrowser.gui.duplicates.trashing import Trashing
+from cdebrowser.gui.duplicates.wording import files_text, summary_text, why_empty
 from cdebrowser.gui.kit import dialogs, theme
+from cdebrowser.gui.kit.keys import button_for, command
 from cdebrowser.gui.kit.progress_line import ProgressLine
 from cdebrowser.gui.kit.widgets import (
     STRETCH,
@@ -21,8 +22,8 @@ from cdebrowser.gui.kit.widgets import (
     Placeholder,
     button,
     column,
+    dropdown,
     label,
-    plural,
     row,
     surface,
     tooltip,
@@ -31,8 +32,6 @@ from cdebrowser.gui.thumbnails import Thumbnails
 from cdebrowser.library.catalog import Entry
 from cdebrowser.library.duplicates import Mark
 from cdebrowser.library.library import Library
-from cdebrowser.library.paths import printable
-from cdebrowser.library.storage import size_text
 from cdebrowser.library.trash import plan_removals
 
 STEPS = list(Strictness)
@@ -99,6 +98,10 @@ class DuplicatesView(QWidget):
     def focusInEvent(self, event: QFocusEvent) -> None:
         self.desk.take_focus()
 
+    @property
+    def _step(self) -> Strictness:
+        return STEPS[self.strictness.current]
+
     def _build_placeholder(self) -> QWidget:
         self._retry = button("Look again", self._search, "primary")
         self.placeholder = Placeholder(buttons=[self._retry])
@@ -128,12 +131,14 @@ class DuplicatesView(QWidget):
 
     def _build_bottom(self) -> QWidget:
         self.summary = ElidedLabel("muted")
-        self._ticking = menu_button(
-            "Tick",
+        ways = [
             command(self, "All identical copies", lambda: self._tick_all(identical_only=True)),
             command(self, "All copies, edited ones too", lambda: self._tick_all(identical_only=False)),
             command(self, "None", self._tick_none),
-        )
+        ]
+        menu = QMenu(self)
+        menu.addActions(ways)
+        self._ticking = dropdown("Tick", menu)
         self._trash = command(self, "Move the ticked files to the trash", self._offer_trashing, "Ctrl+Del")
         self.trash_button = button_for(self._trash, kind="primary")
         items = self.summary, STRETCH, ProgressLine(self.trashing.runner), self._ticking, self.trash_button
@@ -145,7 +150,7 @@ class DuplicatesView(QWidget):
         if not self._wanted:
             self.notice.hide()
             self._say("Looking for duplicates…", "You can use the other tabs meanwhile.", retry=False)
-            self.finder.search(self._scope, STEPS[self.strictness.current])
+            self.finder.search(self._scope, self._step)
 
     def _offer_new_search(self) -> None:
         """Groups are never changed under the eyes of someone who is looking through them."""
@@ -178,43 +183,22 @@ class DuplicatesView(QWidget):
     def _update(self) -> None:
         groups, ticked, free = self.review.groups, self.review.ticked, not self.trashing.runner.busy
         listing = bool(self._findings and groups)
-        if self._findings and not groups:
-            self.placeholder.say(*self._why_empty(len(self._findings.searched)))
         self._pages.setCurrentWidget(self.desk if listing else self.placeholder)
         self._bottom.setVisible(listing)
         for widget in (self._top, self.notice, self.desk, self._ticking):
             widget.setEnabled(free)
-        self._meaning.show_text(STEPS[self.strictness.current].summary)
+        self._meaning.show_text(self._step.summary)
         self._undo.setEnabled(bool(self._findings) and self.review.can_undo and free)
         self._undo_button.setVisible(self._undo.isEnabled())
         self._forget_button.setVisible(self._forget.isEnabled())
         self._widen.setVisible(self._scope is not None)
         self._trash.setEnabled(listing and bool(ticked) and free)
-        files = f"{plural(len(ticked), 'file')} ({size_text(sum(file.size for file in ticked))}) " * bool(
-            ticked
-        )
-        self.trash_button.setText(f"Move {files}to trash…")
+        self.trash_button.setText(f"Move {files_text(ticked)} to trash…" if ticked else "Move to trash…")
         if self._findings:
-            spare = size_text(sum(group.spare_bytes for group in groups))
-            searched = plural(len(self._findings.searched) - self._trashed, "picture")
-            parts = [f"{plural(len(groups), 'group')} among {searched} {self._place()}", f"{spare} to spare"]
-            parts += [f"{plural(self._trashed, 'file')} moved to the trash"] * bool(self._trashed)
-            self.summary.show_text(" · ".join(parts))
-
-    def _place(self) -> str:
-        return f"in “{printable(self._scope.name or self._scope)}”" if self._scope else "in the library"
-
-    def _why_empty(self, searched: int) -> tuple[str, str]:
-        if not searched:
-            return "No pictures yet", f"There are no pictures {self._place()}. Add a folder to begin."
-        if self._trashed:
-            return "No duplicates left", f"{plural(self._trashed, 'file')} moved to the trash."
-        hint = (
-            ""
-            if STEPS[self.strictness.current] is Strictness.LOOSE
-            else " A looser strictness may find some."
-        )
-        return "No duplicates", f"{plural(searched, 'picture')} {self._place()} compared.{hint}"
+            counts = len(self._findings.searched), self._trashed
+            self.summary.show_text(summary_text(groups, self._scope, *counts))
+            if not groups:
+                self.placeholder.say(*why_empty(self._step, self._scope, *counts))
 
     def _tick_all(self, *, identical_only: bool) -> None:
         self.review.tick_all(identical_only=identical_only)

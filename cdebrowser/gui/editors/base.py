@@ -1,6 +1,6 @@
 """What the editors share: pacing their signal, and areas that answer to both mouse and keys."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import ClassVar
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, QTimer, Signal
@@ -9,16 +9,10 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from cdebrowser.engine.arrays import Color
 from cdebrowser.gui.kit import theme, widgets
+from cdebrowser.gui.kit.grid import inside
 from cdebrowser.gui.kit.images import fitted
+from cdebrowser.gui.kit.keys import ARROWS
 
-ARROWS: dict[int, tuple[int, int]] = {
-    Qt.Key.Key_Left: (-1, 0),
-    Qt.Key.Key_Right: (1, 0),
-    Qt.Key.Key_Up: (0, -1),
-    Qt.Key.Key_Down: (0, 1),
-}
-CHOOSE = (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter)
-REMOVE = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 INSET = 3  # room for the focus frame
 
 _PACE_MS = 250
@@ -34,6 +28,12 @@ class Editor(QWidget):
         self._pending = QTimer(self, singleShot=True, interval=_PACE_MS)
         self._pending.timeout.connect(self.changed)
 
+    def _follow(self, control: "Control", refresh: Callable[[], None]) -> None:
+        """At each change of the control, `refresh` the other widgets and then pass the change on."""
+        for signal, tell in ((control.editing, self._editing), (control.edited, self._edited)):
+            signal.connect(refresh)
+            signal.connect(tell)
+
     def _edited(self) -> None:
         self._pending.stop()
         self.changed.emit()
@@ -47,6 +47,8 @@ class Editor(QWidget):
 class Control(QWidget):
     """Paints itself, is framed while it has the keyboard, and keeps its keys from the window's shortcuts."""
 
+    editing = Signal()  # a drag or a held key has changed it, and goes on
+    edited = Signal()
     keys: ClassVar[Collection[int]] = ()
 
     def __init__(self, name: str, usage: str) -> None:
@@ -60,7 +62,7 @@ class Control(QWidget):
         self.setMouseTracking(True)
 
     def area(self) -> QRectF:
-        return QRectF(self.rect()).adjusted(INSET, INSET, -INSET, -INSET)
+        return inside(QRectF(self.rect()), INSET)
 
     def draw(self, painter: QPainter) -> None:
         raise NotImplementedError
@@ -74,6 +76,9 @@ class Control(QWidget):
 
     def announce(self, state: str) -> None:
         self.setAccessibleDescription(f"{state}. {self._usage}")
+
+    def tell_edit(self, key: QKeyEvent) -> None:
+        (self.editing if key.isAutoRepeat() else self.edited).emit()
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.MouseButtonPress:
@@ -102,7 +107,7 @@ class Control(QWidget):
             )
             if self.has_keys():
                 painter.setPen(QPen(theme.colors().text, 1))
-                painter.drawRoundedRect(self.area().adjusted(-2.5, -2.5, 2.5, 2.5), 3, 3)
+                painter.drawRoundedRect(inside(self.area(), -2.5), 3, 3)
             self.draw(painter)
 
 
@@ -147,14 +152,14 @@ class ImageControl(Control):
         return area.topLeft() + QPointF(fraction.x() * area.width(), fraction.y() * area.height())
 
     def step_pointer(self, key: int) -> None:
-        self.pointer = inside(self.pointer + QPointF(*ARROWS[key]) * _POINTER_STEP)
+        self.pointer = on_image(self.pointer + QPointF(*ARROWS[key]) * _POINTER_STEP)
 
 
 def clamped(value: float, low: float, high: float) -> float:
     return max(low, min(value, high))
 
 
-def inside(fraction: QPointF) -> QPointF:
+def on_image(fraction: QPointF) -> QPointF:
     return QPointF(clamped(fraction.x(), 0, 1), clamped(fraction.y(), 0, 1))
 
 
@@ -164,11 +169,6 @@ def shifted(event: QKeyEvent) -> bool:
 
 def rgb(color: QColor) -> Color:
     return color.red(), color.green(), color.blue()
-
-
-def ink_on(color: Color) -> QColor:
-    """Black or white, whichever reads on that color."""
-    return QColor("black" if 0.3 * color[0] + 0.59 * color[1] + 0.11 * color[2] > 135 else "white")
 
 
 def outline(painter: QPainter, shape: QRectF, *, oval: bool = False) -> None:

@@ -10,6 +10,8 @@ from cdebrowser.engine.queries.colors import parse_color
 from cdebrowser.errors import ParameterError
 from cdebrowser.gui.editors import base
 from cdebrowser.gui.kit import theme, widgets
+from cdebrowser.gui.kit.grid import inside
+from cdebrowser.gui.kit.keys import ARROWS, CHOOSE
 
 # Pale, vivid, muted and dark rows, since photos are mostly less vivid than paint.
 PALETTE = tuple(
@@ -27,7 +29,7 @@ _ROW_HEIGHT = 19
 
 class Swatches(base.Control):
     picked = Signal(object)
-    keys = (*base.ARROWS, *base.CHOOSE)
+    keys = (*ARROWS, *CHOOSE)
 
     def __init__(self) -> None:
         super().__init__("Palette", "Arrow keys go to a color, and Space chooses it.")
@@ -44,22 +46,22 @@ class Swatches(base.Control):
     def draw(self, painter: QPainter) -> None:
         for row, colors in enumerate(PALETTE):
             for column, color in enumerate(colors):
-                cell = self.cell(row, column).adjusted(1.5, 1.5, -1.5, -1.5)
+                cell = inside(self.cell(row, column), 1.5)
                 painter.setPen(theme.edge_for(QColor(*color)))
                 painter.setBrush(QColor(*color))
                 painter.drawRoundedRect(cell, 3, 3)
                 if color in self.marked:
-                    painter.setPen(base.ink_on(color))
-                    painter.setBrush(base.ink_on(color))
+                    painter.setPen(theme.ink_on(QColor(*color)))
+                    painter.setBrush(theme.ink_on(QColor(*color)))
                     painter.drawEllipse(base.around(cell.center(), 2.5))
         if self.has_keys():
             base.outline(painter, self.cell(self._row, self._column))
 
     def press(self, event: QKeyEvent) -> None:
-        if event.key() in base.CHOOSE:
+        if event.key() in CHOOSE:
             self.picked.emit(PALETTE[self._row][self._column])
             return
-        across, down = base.ARROWS[event.key()]
+        across, down = ARROWS[event.key()]
         self._row, self._column = (self._row + down) % _ROWS, (self._column + across) % _COLUMNS
         self.announce(color_name(PALETTE[self._row][self._column]))
 

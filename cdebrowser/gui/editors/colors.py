@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter
-from PySide6.QtWidgets import QComboBox, QFrame, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QSizePolicy, QWidget
 
 from cdebrowser.engine.arrays import Color
 from cdebrowser.engine.color_names import color_name, hex_code
@@ -17,13 +17,14 @@ from cdebrowser.gui.editors.chooser import ColorChooser, named
 from cdebrowser.gui.editors.share_bar import ShareBar
 from cdebrowser.gui.kit import theme, widgets
 from cdebrowser.gui.kit.images import to_pixels
+from cdebrowser.gui.kit.keys import ARROWS, CHOOSE
 
 _SPREAD_LABELS = {"any": "Any way", "patch": "One patch", "scattered": "Scattered"}
 
 
 class Dropper(base.ImageControl):
     picked = Signal(object)
-    keys = (*base.ARROWS, *base.CHOOSE)
+    keys = (*ARROWS, *CHOOSE)
 
     def __init__(self) -> None:
         usage = "Click a color to add it, or go to it with the arrow keys and press Space."
@@ -35,7 +36,7 @@ class Dropper(base.ImageControl):
             base.outline(painter, base.around(self.point(self.pointer), 4), oval=True)
 
     def press(self, event: QKeyEvent) -> None:
-        if event.key() in base.CHOOSE:
+        if event.key() in CHOOSE:
             self.picked.emit(self._color_at(self.pointer))
         else:
             self.step_pointer(event.key())
@@ -66,11 +67,8 @@ class WishRow(QWidget):
         self.spread.setStyleSheet("QComboBox { padding: 5px 0 5px 6px }")
         self.spread.addItems([_SPREAD_LABELS[spread] for spread in SPREADS])
         self.spread.setToolTip(widgets.tooltip("How this color should lie in the picture"))
-        self.remove_button = QToolButton()
-        self.remove_button.setIcon(theme.icon("close"))
+        self.remove_button = widgets.icon_button("close", "Remove")
         self.remove_button.setIconSize(QSize(11, 11))
-        self.remove_button.setProperty("kind", "quiet")
-        self.remove_button.setToolTip("Remove")
         layout = widgets.row(self._chip, self.name, self.spread, self.remove_button, gap=theme.TIGHT)
         layout.setContentsMargins(base.INSET, 0, 0, 0)
         layout.setStretch(1, 1)
@@ -106,9 +104,7 @@ class ColorsEditor(base.Editor):
         )
         self.chooser.picked.connect(self._add)
         self.dropper.picked.connect(self._add)
-        for signal, tell in ((self.bar.editing, self._editing), (self.bar.edited, self._edited)):
-            signal.connect(self._refresh)
-            signal.connect(tell)
+        self._follow(self.bar, self._refresh)
         for index, row in enumerate(self.rows):
             row.spread.activated.connect(partial(self._set_spread, index))
             row.remove_button.clicked.connect(partial(self._remove, index))

@@ -1,11 +1,12 @@
 """Mark a part of a picture with a rectangle."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPainterPath
 
 from cdebrowser.engine.queries.locating import Box
 from cdebrowser.gui.editors import base
 from cdebrowser.gui.kit import theme, widgets
+from cdebrowser.gui.kit.keys import ARROWS, CHOOSE, REMOVE
 
 _SMALLEST = 0.05  # of the picture's width and height
 _KEY_STEP = 0.025
@@ -27,9 +28,7 @@ _CURSORS = {
 
 
 class BoxView(base.ImageControl):
-    editing = Signal()
-    edited = Signal()
-    keys = (*base.ARROWS, *base.CHOOSE, *base.REMOVE)
+    keys = (*ARROWS, *CHOOSE, *REMOVE)
 
     def __init__(self) -> None:
         usage = "Space marks the middle. Arrow keys move the box, and resize it with Shift. Delete clears it."
@@ -58,16 +57,16 @@ class BoxView(base.ImageControl):
                 painter.drawRect(base.around(corner, base.INSET))
 
     def press(self, event: QKeyEvent) -> None:
-        if event.key() in base.REMOVE:
+        if event.key() in REMOVE:
             box = None
-        elif self.box and event.key() in base.ARROWS:
+        elif self.box and event.key() in ARROWS:
             grip = (1, 1) if base.shifted(event) else (0, 0)
-            box = _dragged(self.box, grip, QPointF(*base.ARROWS[event.key()]) * _KEY_STEP)
+            box = _dragged(self.box, grip, QPointF(*ARROWS[event.key()]) * _KEY_STEP)
         else:
             box = self.box or _FIRST_BOX
         if box != self.box:
             self.box = box
-            (self.editing if event.isAutoRepeat() else self.edited).emit()
+            self.tell_edit(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
@@ -84,7 +83,7 @@ class BoxView(base.ImageControl):
         if before and grip:
             self.box = _dragged(before, grip, now - start)
         else:
-            drawn = QRectF(base.inside(start), base.inside(now)).normalized()
+            drawn = QRectF(base.on_image(start), base.on_image(now)).normalized()
             if min(drawn.width(), drawn.height()) < _SMALLEST:
                 return
             self.box = (drawn.x(), drawn.y(), drawn.width(), drawn.height())
@@ -118,9 +117,7 @@ class PartEditor(base.Editor):
         self.clear_button = widgets.button("Clear box", self._clear, "quiet", "Search with the whole picture")
         status = widgets.row(self.extent, widgets.STRETCH, self.clear_button)
         self.setLayout(widgets.column(self.view, status, self.hint, widgets.STRETCH, gap=theme.TIGHT))
-        for signal, tell in ((self.view.editing, self._editing), (self.view.edited, self._edited)):
-            signal.connect(self._refresh)
-            signal.connect(tell)
+        self._follow(self.view, self._refresh)
         self._refresh()
 
     @property

@@ -4,22 +4,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 
 from cdebrowser.engine.color_names import color_name
 from cdebrowser.engine.queries.colors import Wish
 from cdebrowser.gui.editors import base
 from cdebrowser.gui.kit import theme
+from cdebrowser.gui.kit.grid import inside
+from cdebrowser.gui.kit.keys import ARROWS
 
 LEAST_SHARE = 0.03
 _KEY_STEP = 0.05
 
 
 class ShareBar(base.Control):
-    editing = Signal()
-    edited = Signal()
-    keys = tuple(base.ARROWS)
+    keys = tuple(ARROWS)
 
     def __init__(self) -> None:
         usage = "Drag the borders. Left and Right go to a color; Up and Down ask for more or less of it."
@@ -59,23 +59,23 @@ class ShareBar(base.Control):
             painter.fillRect(band, QColor(*wish.color))
             text = f"{wish.share:.0%}"
             if painter.fontMetrics().horizontalAdvance(text) + 8 < band.width():
-                painter.setPen(base.ink_on(wish.color))
+                painter.setPen(theme.ink_on(QColor(*wish.color)))
                 painter.drawText(band, Qt.AlignmentFlag.AlignCenter, text)
         painter.setPen(theme.colors().line)
         painter.drawRect(self.area())
         if self.has_keys():
-            base.outline(painter, bands[self._current].adjusted(1, 1, -1, -1))
+            base.outline(painter, inside(bands[self._current], 1))
         painter.setPen(QColor(0, 0, 0, 170))
         painter.setBrush(QColor("white"))
         for band in bands[:-1]:
             painter.drawRoundedRect(QRectF(band.right() - 2.5, band.center().y() - 9, 5, 18), 2, 2)
 
     def press(self, event: QKeyEvent) -> None:
-        across, down = base.ARROWS[event.key()]
+        across, down = ARROWS[event.key()]
         self._current = (self._current + across) % len(self.wishes)
         if down:
             self.wishes = _grown(self.wishes, self._current, -down * _KEY_STEP)
-            (self.editing if event.isAutoRepeat() else self.edited).emit()
+            self.tell_edit(event)
         wish = self.wishes[self._current]
         self.announce(f"{wish.share:.0%} {color_name(wish.color)}")
 
@@ -85,6 +85,8 @@ class ShareBar(base.Control):
             self._drag = (distances.index(min(distances)), self.wishes)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if not event.buttons():
+            self._drag = None  # the release went elsewhere
         if self._drag:
             area = self.area()
             self.wishes = _with_border(

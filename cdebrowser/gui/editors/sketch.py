@@ -2,8 +2,8 @@
 
 from collections import deque
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QAction, QColor, QImage, QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPen
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QSlider
 
 from cdebrowser.engine.arrays import Color, Pixels
@@ -11,6 +11,7 @@ from cdebrowser.gui.editors import base
 from cdebrowser.gui.editors.chooser import PALETTE, ColorChooser
 from cdebrowser.gui.kit import theme, widgets
 from cdebrowser.gui.kit.images import to_image, to_pixels
+from cdebrowser.gui.kit.keys import ARROWS, CHOOSE, button_for, command
 
 _SIZE = (256, 192)
 _UNDO_STEPS = 100
@@ -18,9 +19,7 @@ _CHECK = 10  # pixels
 
 
 class Canvas(base.ImageControl):
-    editing = Signal()
-    edited = Signal()
-    keys = (*base.ARROWS, *base.CHOOSE)
+    keys = (*ARROWS, *CHOOSE)
 
     def __init__(self) -> None:
         usage = (
@@ -69,13 +68,13 @@ class Canvas(base.ImageControl):
 
     def press(self, event: QKeyEvent) -> None:
         start = self.pointer
-        if event.key() in base.ARROWS:
+        if event.key() in ARROWS:
             self.step_pointer(event.key())
-        if event.key() in base.CHOOSE or base.shifted(event):
+        if event.key() in CHOOSE or base.shifted(event):
             if not event.isAutoRepeat():
                 self.history.append(self.image.copy())
             self._paint(start, self.erasing)
-            (self.editing if event.isAutoRepeat() else self.edited).emit()
+            self.tell_edit(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._stroke is None and event.button() in (Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton):
@@ -86,6 +85,8 @@ class Canvas(base.ImageControl):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         start, self.pointer = self.pointer, self.fraction(event.position())
+        if not event.buttons():
+            self.mouseReleaseEvent(event)  # it may have gone elsewhere, as to a dialog that opened
         if self._stroke is not None:
             self._paint(start, self._stroke)
             self.editing.emit()
@@ -97,7 +98,7 @@ class Canvas(base.ImageControl):
             self.edited.emit()
 
     def leaveEvent(self, event: QEvent) -> None:
-        self.pointer = base.inside(self.pointer)
+        self.pointer = base.on_image(self.pointer)
         self.update()
 
     def _show(self, image: QImage) -> None:
@@ -132,13 +133,8 @@ class SketchEditor(base.Editor):
         self.brush_size.setAccessibleName("Brush size")
         self.eraser = widgets.button("Eraser", tip="Make painted areas mean “anything” again")
         self.eraser.setCheckable(True)
-        undo = QAction("Undo", self)
-        undo.setShortcut(QKeySequence.StandardKey.Undo)
-        undo.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
-        undo.triggered.connect(self.canvas.undo)
-        self.addAction(undo)
-        keys = undo.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-        self.undo_button = widgets.button("Undo", self.canvas.undo, tip=f"Take back the last stroke ({keys})")
+        undo = command(self, "Undo the last stroke", self.canvas.undo, QKeySequence.StandardKey.Undo)
+        self.undo_button = button_for(undo, "Undo")
         self.clear_button = widgets.button("Clear", self._clear)
         caption = widgets.label("The checker means “anything”.", "muted", wrap=True)
         caption.setFont(theme.font(0.9))
@@ -152,9 +148,7 @@ class SketchEditor(base.Editor):
         self.chooser.picked.connect(self._use_color)
         self.eraser.toggled.connect(self._use_eraser)
         self.brush_size.valueChanged.connect(self._use_size)
-        for signal, tell in ((self.canvas.editing, self._editing), (self.canvas.edited, self._edited)):
-            signal.connect(self._refresh)
-            signal.connect(tell)
+        self._follow(self.canvas, self._refresh)
         self._use_color(self.canvas.color)
         self._refresh()
 

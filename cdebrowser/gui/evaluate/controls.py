@@ -21,6 +21,7 @@ from cdebrowser.gui.kit.widgets import (
     ElidedLabel,
     button,
     column,
+    dropdown,
     label,
     row,
     scrolling,
@@ -66,11 +67,10 @@ class Controls(QFrame):
     def __init__(self, sources: QMenu) -> None:
         super().__init__()
         self.name, self.size_text = ElidedLabel("strong"), ElidedLabel("muted")
-        self.name.setFont(theme.font(bold=True))
         self.name.show_text("None chosen")
-        choose = button("Choose", tip="A folder of class folders, or a CSV of file and label")
-        choose.setIcon(theme.icon("folder"))
-        choose.setMenu(sources)
+        choose = dropdown(
+            "Choose", sources, "folder", "A folder of class folders, or a CSV of file and label"
+        )
         self.experiments = Choice("Experiment", [one.label for one in EXPERIMENTS])
         self.experiments.chosen.connect(lambda place: self.select(EXPERIMENTS[place]))
 

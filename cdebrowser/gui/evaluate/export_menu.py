@@ -25,6 +25,7 @@ class ExportMenu(QMenu):
     def __init__(self, runner: Runner, parent: QWidget) -> None:
         super().__init__(parent)
         self._runner, self._owner = runner, parent
+        runner.busy_changed.connect(self._enable)
 
     def offer(self, outcome: Outcome, metric: Metric) -> None:
         self.clear()
@@ -39,6 +40,12 @@ class ExportMenu(QMenu):
         if isinstance(outcome, Evaluation):
             self.addSeparator()
             self.addAction("Rankings as TREC files…", partial(self._save_trec, outcome))
+        self._enable()
+
+    def _enable(self) -> None:
+        """One export at a time: of several that wait, the runner would keep only the newest."""
+        for action in self.actions():
+            action.setEnabled(not self._runner.busy)
 
     def _save_table(self, outcome: Outcome, name: str) -> None:
         if path := dialogs.choose_target(self._owner, "Export table", f"{name}.csv", {".csv": "CSV table"}):
@@ -56,14 +63,14 @@ class ExportMenu(QMenu):
 
     def _save_trec(self, evaluation: Evaluation) -> None:
         if parent := dialogs.choose_folder(self._owner, "Choose where to make a folder of TREC files"):
-            self._runner.start(partial(_write_trec, evaluation, parent), interrupt=False)
+            self._runner.start(partial(_write_trec, evaluation, parent))
 
     def _write(self, path: Path, content: Callable[[], bytes]) -> None:
         def work(task: Task) -> Path:
             write_file(path, content())
             return path
 
-        self._runner.start(work, interrupt=False)
+        self._runner.start(work)
 
 
 def _write_trec(evaluation: Evaluation, parent: Path, task: Task) -> Path:

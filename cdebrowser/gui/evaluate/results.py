@@ -16,7 +16,7 @@ from cdebrowser.gui.evaluate.tables import class_table, table_of
 from cdebrowser.gui.evaluate.worst import WorstQueries
 from cdebrowser.gui.kit import theme
 from cdebrowser.gui.kit.jobs import Runner
-from cdebrowser.gui.kit.widgets import STRETCH, Choice, button, column, label, row, surface
+from cdebrowser.gui.kit.widgets import STRETCH, Choice, column, dropdown, label, row, surface
 
 _OVERVIEW, _CLASSES, _WORST = range(3)
 _WORST_CAPTION = "The lowest average precision (AP) comes first. Click a picture to search with it."
@@ -35,9 +35,8 @@ class Results(QFrame):
         self.subject.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.subject.setMaximumWidth(280)
         self.subject.currentIndexChanged.connect(self._fill_page)
-        self.export_menu, export = ExportMenu(saver, self), button("Export")
-        export.setIcon(theme.icon("export"))
-        export.setMenu(self.export_menu)
+        self.export_menu = ExportMenu(saver, self)
+        export = dropdown("Export", self.export_menu, "export")
 
         self.table, self.classes, self.worst = TableView("Figures"), TableView("By class"), WorstQueries()
         self.table.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)

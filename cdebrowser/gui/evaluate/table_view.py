@@ -1,17 +1,17 @@
 """A table of figures that sorts by any column and copies as text."""
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QTableView
 
 from cdebrowser.gui.evaluate.tables import Cell, Table
 from cdebrowser.gui.kit import theme
 from cdebrowser.gui.kit.charts import LEFT, RIGHT
-from cdebrowser.gui.kit.widgets import tooltip
+from cdebrowser.gui.kit.grid import Index
+from cdebrowser.gui.kit.widgets import set_up_table, tooltip
 from cdebrowser.library.export import csv_text
 from cdebrowser.library.paths import natural_key
 
-_Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 _TOP = QModelIndex()
 _WIDEST_COLUMN, _HEADING_ROOM = 280, 28
@@ -28,13 +28,13 @@ class _Model(QAbstractTableModel):
         self.head, self.rows = list(table.head), list(map(list, table.rows))
         self.endResetModel()
 
-    def rowCount(self, parent: _Index = _TOP) -> int:
+    def rowCount(self, parent: Index = _TOP) -> int:
         return 0 if parent.isValid() else len(self.rows)
 
-    def columnCount(self, parent: _Index = _TOP) -> int:
+    def columnCount(self, parent: Index = _TOP) -> int:
         return 0 if parent.isValid() else len(self.head)
 
-    def data(self, index: _Index, role: int = _Role.DisplayRole) -> object:
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> object:
         return self._data(self.rows[index.row()][index.column()], index.column(), role)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> object:
@@ -74,18 +74,11 @@ class TableView(QTableView):
         super().__init__()
         self._model = _Model(self)
         self._widths: list[int] = []
-        self.setModel(self._model)
-        self.setAccessibleName(name)
-        self.setShowGrid(False)
-        self.setWordWrap(False)
+        set_up_table(self, name, self._model)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.setTabKeyNavigation(False)
-        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setSortingEnabled(True)
-        self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
-        self.horizontalHeader().setHighlightSections(False)
 
     def show_table(self, table: Table) -> None:
         self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.DescendingOrder)

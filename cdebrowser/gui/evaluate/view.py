@@ -137,10 +137,10 @@ class EvaluateView(QWidget):
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if len(desktop.files_in(event.mimeData())) == 1:
-            event.acceptProposedAction()
+            desktop.accept_as_copy(event)
 
     def dropEvent(self, event: QDropEvent) -> None:
-        event.acceptProposedAction()
+        desktop.accept_as_copy(event)
         self.open_collection(desktop.files_in(event.mimeData())[0])
 
     def _choose_folder(self) -> None:

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QUrl
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QMimeData, Qt, QUrl
+from PySide6.QtGui import QDropEvent, QGuiApplication
 
 from cdebrowser.errors import Error
 from cdebrowser.library.paths import printable
@@ -55,6 +55,12 @@ def files_in(data: QMimeData) -> list[Path]:
     from urllib.parse import unquote_to_bytes, urlsplit
 
     return [Path(os.fsdecode(unquote_to_bytes(urlsplit(bytes(url.toEncoded().data())).path))) for url in urls]
+
+
+def accept_as_copy(event: QDropEvent) -> None:
+    """Take a drag or a drop. A file manager would delete a file that it had "moved" here."""
+    event.setDropAction(Qt.DropAction.CopyAction)
+    event.accept()
 
 
 def _require(path: Path) -> None:

@@ -126,6 +126,11 @@ def edge_for(color: QColor) -> QColor:
     return color if abs(_luma(color) - _luma(theme.card)) > 60 else mix(color, theme.text, 0.45)
 
 
+def ink_on(color: QColor) -> QColor:
+    """Black or white, whichever reads on that color."""
+    return QColor("black" if _luma(color) > 135 else "white")
+
+
 def _luma(color: QColor) -> float:
     return 0.3 * color.red() + 0.59 * color.green() + 0.11 * color.blue()
 

@@ -38,11 +38,8 @@ _FONTS = {"heading": (0.85, True), "strong": (1.0, True), "title": (1.6, True)}
 def label(text: str = "", role: Role = "text", *, wrap: bool = False) -> QLabel:
     """Pass file names through `printable`. A heading is set in capitals."""
     made = QLabel(text.upper() if role == "heading" else text)
-    made.setTextFormat(Qt.TextFormat.PlainText)
-    made.setProperty("role", role)
+    _give_role(made, role)
     made.setWordWrap(wrap)
-    if role in _FONTS:
-        made.setFont(theme.font(_FONTS[role][0], bold=_FONTS[role][1]))
     return made
 
 
@@ -96,20 +93,34 @@ def menu_button(icon: str, name: str, menu: QMenu) -> QToolButton:
     return made
 
 
-def table_view(name: str, model: QAbstractItemModel) -> QTableView:
-    """Read-only, and selected by rows."""
-    made = QTableView()
-    made.setAccessibleName(name)
-    made.setModel(model)
-    made.setShowGrid(False)
-    made.setWordWrap(False)
-    made.setTabKeyNavigation(False)
-    made.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
-    made.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-    made.verticalHeader().hide()
-    made.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-    made.horizontalHeader().setHighlightSections(False)
+def dropdown(text: str, menu: QMenu, icon: str = "", tip: str = "") -> QPushButton:
+    """A button with words that opens a menu. It shows an arrow unless it has an icon."""
+    made = button(text if icon else f"{text} ▾", tip=tip)
+    made.setAccessibleName(text)
+    made.setMenu(menu)
+    if icon:
+        made.setIcon(theme.icon(icon))
     return made
+
+
+def table_view(name: str, model: QAbstractItemModel) -> QTableView:
+    made = QTableView()
+    set_up_table(made, name, model)
+    return made
+
+
+def set_up_table(table: QTableView, name: str, model: QAbstractItemModel) -> None:
+    """Read-only, and selected by rows."""
+    table.setAccessibleName(name)
+    table.setModel(model)
+    table.setShowGrid(False)
+    table.setWordWrap(False)
+    table.setTabKeyNavigation(False)
+    table.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
+    table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+    table.verticalHeader().hide()
+    table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+    table.horizontalHeader().setHighlightSections(False)
 
 
 def row(*items: Item, margin: int = 0, gap: int = theme.GAP) -> QHBoxLayout:
@@ -154,8 +165,7 @@ class ElidedLabel(QLabel):
 
     def __init__(self, role: Role = "text") -> None:
         super().__init__()
-        self.setTextFormat(Qt.TextFormat.PlainText)
-        self.setProperty("role", role)
+        _give_role(self, role)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     def show_text(self, text: object, tip: object = None) -> None:
@@ -217,6 +227,13 @@ class Placeholder(QFrame):
     def say(self, title: str, text: str) -> None:
         self.title.setText(title)
         self.text.setText(text)
+
+
+def _give_role(text: QLabel, role: Role) -> None:
+    text.setTextFormat(Qt.TextFormat.PlainText)
+    text.setProperty("role", role)
+    if role in _FONTS:
+        text.setFont(theme.font(_FONTS[role][0], bold=_FONTS[role][1]))
 
 
 def _filled(layout: Box, items: Sequence[Item], margin: int, gap: int) -> Box:

@@ -1,15 +1,28 @@
-"""Commands of this tab, each declared once for its key, its button and its menu."""
+"""A view's own keys: commands declared once for key, button and menu, and groups of keys."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from cdebrowser.gui.kit.widgets import Kind, button
 
+# Each arrow key's step across and down.
+ARROWS: dict[int, tuple[int, int]] = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
+ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+CHOOSE = (Qt.Key.Key_Space, *ENTER)
+REMOVE = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 
-def command(owner: QWidget, text: str, run: Callable[[], object], *keys: str) -> QAction:
+
+def command(
+    owner: QWidget, text: str, run: Callable[[], object], *keys: str | QKeySequence.StandardKey
+) -> QAction:
     """Its keys work while the focus is anywhere in `owner`."""
     action = QAction(text, owner)
     action.setShortcuts([QKeySequence(key) for key in keys])
@@ -25,13 +38,4 @@ def button_for(action: QAction, text: str = "", kind: Kind = "plain") -> QPushBu
     made.setAccessibleName(action.text())
     made.setEnabled(action.isEnabled())
     action.enabledChanged.connect(made.setEnabled)
-    return made
-
-
-def menu_button(text: str, *actions: QAction) -> QPushButton:
-    made = button(f"{text} ▾")
-    made.setAccessibleName(text)
-    menu = QMenu(made)
-    menu.addActions(actions)
-    made.setMenu(menu)
     return made
