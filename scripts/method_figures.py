@@ -11,6 +11,7 @@ from pathlib import Path
 from figures import DOCS, data_folder, rewrite_tables, table
 
 from cdebrowser.engine.contract import ColorMethod, Method
+from cdebrowser.engine.parameters import value_text
 from cdebrowser.engine.registry import METHODS, make_method
 from cdebrowser.evaluation import (
     DescriptorMemory,
@@ -25,7 +26,6 @@ from cdebrowser.evaluation import (
 from cdebrowser.evaluation.edits import CHANGES
 from cdebrowser.evaluation.intervals import BEHIND, Estimate, standings
 from cdebrowser.evaluation.measures import MAP
-from cdebrowser.evaluation.naming import changed_settings, value_text
 from cdebrowser.evaluation.retrieval import Result
 from cdebrowser.evaluation.sweeps import RING_COUNT, SUN_TABLE_1
 from cdebrowser.progress import Task
@@ -67,7 +67,7 @@ def method_of(text: str) -> Method:
 
 
 def code_of(method: Method) -> str:
-    return f"`{' '.join([method.name, *changed_settings(method)])}`"
+    return f"`{' '.join([method.name, *method.setting_texts])}`"
 
 
 def result_of(evaluation: Evaluation, method: Method) -> Result:

@@ -17,6 +17,7 @@ from cdebrowser.cli.common import (
     shown_progress,
 )
 from cdebrowser.engine.contract import Method
+from cdebrowser.engine.parameters import value_text
 from cdebrowser.engine.registry import METHODS
 from cdebrowser.errors import Error, ParameterError
 from cdebrowser.evaluation import (
@@ -32,7 +33,7 @@ from cdebrowser.evaluation import (
 )
 from cdebrowser.evaluation.edits import CHANGES
 from cdebrowser.evaluation.measures import MAP, METRICS
-from cdebrowser.evaluation.naming import usual_methods, value_text
+from cdebrowser.evaluation.naming import usual_methods
 from cdebrowser.evaluation.outcomes import Outcome, remarks, run_of, scope_text
 from cdebrowser.evaluation.robustness import ROBUSTNESS_METRICS
 from cdebrowser.evaluation.trec import write_trec

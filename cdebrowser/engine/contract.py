@@ -12,7 +12,7 @@ from cdebrowser.engine.arrays import Arrays, Descriptor, Floats, Mask
 from cdebrowser.engine.bins import ColorBins
 from cdebrowser.engine.comparison import Comparison
 from cdebrowser.engine.matrix import BLOCK_SIZE, Matrix, Query, Ranking, sample_rows
-from cdebrowser.engine.parameters import Value, parameters_of
+from cdebrowser.engine.parameters import Value, parameters_of, value_text
 from cdebrowser.engine.picture import Picture
 from cdebrowser.engine.visuals import Detail, Measure, Overlay, Profile, Stage
 
@@ -55,6 +55,10 @@ class Matcher(ABC):
     @property
     @abstractmethod
     def feature(self) -> Feature: ...
+
+    @property
+    def title(self) -> str:
+        return self.label
 
     @property
     def matrix_key(self) -> str:
@@ -126,6 +130,15 @@ class Method(Matcher):
     def changed_settings(self) -> dict[str, Value]:
         defaults = {parameter.name: parameter.default for parameter in parameters_of(self)}
         return {name: value for name, value in self.settings.items() if value != defaults[name]}
+
+    @property
+    def setting_texts(self) -> list[str]:
+        return [f"{name}={value_text(value)}" for name, value in self.changed_settings.items()]
+
+    @property
+    def title(self) -> str:
+        """With the settings that are not its defaults: `CDE (rings=5)`."""
+        return f"{self.label} ({', '.join(self.setting_texts)})" if self.changed_settings else self.label
 
     @property
     @abstractmethod

@@ -67,3 +67,7 @@ def parameters_of(method: Any) -> tuple[Parameter, ...]:
         for field in dataclasses.fields(method)
         if field.default is not dataclasses.MISSING
     )
+
+
+def value_text(value: Value) -> str:
+    return f"{value:.12g}" if isinstance(value, float) else str(value).lower()

@@ -3,24 +3,8 @@
 from collections.abc import Sequence
 
 from cdebrowser.engine.contract import Method
-from cdebrowser.engine.parameters import Value
 from cdebrowser.engine.registry import DEFAULT_METHOD, make_method
 from cdebrowser.errors import ParameterError
-
-
-def value_text(value: Value) -> str:
-    return f"{value:.12g}" if isinstance(value, float) else str(value).lower()
-
-
-def changed_settings(method: Method) -> list[str]:
-    """`name=value` for each parameter that is not at its default."""
-    return [f"{name}={value_text(value)}" for name, value in method.changed_settings.items()]
-
-
-def title_of(method: Method) -> str:
-    """For people: `CDE (rings=5)`."""
-    changed = changed_settings(method)
-    return f"{method.label} ({', '.join(changed)})" if changed else method.label
 
 
 def keyed(methods: Sequence[Method]) -> dict[str, Method]:
@@ -31,7 +15,7 @@ def keyed(methods: Sequence[Method]) -> dict[str, Method]:
     names = [method.name for method in distinct]
     found = {}
     for method in distinct:
-        changed = changed_settings(method) if names.count(method.name) > 1 else []
+        changed = method.setting_texts if names.count(method.name) > 1 else []
         found[f"{method.name}:{','.join(changed)}" if changed else method.name] = method
     return found
 

@@ -4,10 +4,11 @@ import gc
 import os
 import signal
 import sys
+import threading
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -16,6 +17,8 @@ from cdebrowser.gui.window import MainWindow
 from cdebrowser.library.crash_log import message_for
 from cdebrowser.library.library import Library
 from cdebrowser.locations import CACHE_VARIABLE, resource
+
+_CLOSING_SECONDS = 15
 
 
 def create_application() -> QApplication:
@@ -43,6 +46,10 @@ def run(cache_dir: str | None, folder: str | None, query: str | None, *, demo: b
         sys.excepthook = report
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: QTimer.singleShot(0, application.closeAllWindows))
+        # A read from a dead network drive never returns, and the cache is safe to leave at any moment.
+        last_resort = threading.Timer(_CLOSING_SECONDS, os._exit, [0])
+        last_resort.daemon = True
+        window.closing.connect(last_resort.start, Qt.ConnectionType.SingleShotConnection)
         window.show()
         if demo:
             window.commands.samples.trigger()

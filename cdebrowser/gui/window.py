@@ -2,9 +2,8 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtCore import QByteArray, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget, QWidget
 
@@ -14,9 +13,10 @@ from cdebrowser.engine.contract import Method
 from cdebrowser.gui.actions import TABS, Actions
 from cdebrowser.gui.appearance import Appearance
 from cdebrowser.gui.intake import Intake
-from cdebrowser.gui.kit import dialogs
+from cdebrowser.gui.kit import desktop, dialogs
 from cdebrowser.gui.kit.jobs import Runner
 from cdebrowser.gui.kit.widgets import column, focus_first, plural, surface
+from cdebrowser.gui.lazy_tabs import LazyTabs
 from cdebrowser.gui.library.librarian import Librarian
 from cdebrowser.gui.library.snapshot import Snapshot
 from cdebrowser.gui.notices import Notices
@@ -31,10 +31,6 @@ from cdebrowser.gui.top_bar import TopBar
 from cdebrowser.gui.welcome import Welcome
 from cdebrowser.library.library import Library
 
-if TYPE_CHECKING:
-    from cdebrowser.gui.duplicates import DuplicatesView
-    from cdebrowser.gui.evaluate import EvaluateView
-
 SEARCH, COMPARE, DUPLICATES, EVALUATE = range(len(TABS))
 _FIRST_SIZE = QSize(1440, 900)
 _ABOUT = (
@@ -45,14 +41,14 @@ _ABOUT = (
 
 
 class MainWindow(QMainWindow):
+    closing = Signal()  # all is saved, and only the workers are waited for
+
     def __init__(self, library: Library) -> None:
         super().__init__()
         self.setWindowTitle("CDE Browser")
         self.setAcceptDrops(True)
         self.library, self.preferences = library, Preferences.load(library.user_data)
         self.tab = SEARCH
-        self.duplicates: DuplicatesView | None = None
-        self.evaluate: EvaluateView | None = None
         self.help: QDialog | None = None
         saved = self.preferences
         self.commands = Actions(self)
@@ -68,6 +64,7 @@ class MainWindow(QMainWindow):
         )
         self.pictures, self.intake = PictureCommands(self.commands, self.search, library.cache), Intake(self)
         self.pages = QStackedWidget()
+        self.tabs = LazyTabs(library, self.thumbnails, self.librarian, self.pages)
         self.pages.addWidget(self.search)
         self.pages.addWidget(self.welcome)
         whole = column(self.top_bar, self.notices, self.pages, self.status, gap=1)
@@ -110,38 +107,35 @@ class MainWindow(QMainWindow):
         self._show_page()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        saved, options = self.preferences, self.session.options
-        self.search.remember()
-        saved.geometry = bytes(self.saveGeometry().toHex().data()).decode()
-        saved.method, saved.k, saved.hide_own_folder = (
-            stored_method(options.method),
-            options.k,
-            options.hide_own_folder,
-        )
-        saved.overlays = self.commands.overlays.isChecked()
+        self._remember()
         self.hide()
+        for dialog in self.findChildren(QDialog):
+            dialog.close()
         runners = self.findChildren(Runner)
         for runner in runners:  # all are told before any is waited for
             runner.cancel()
-        for part in (*runners, self.librarian.lookout, self.duplicates, self.evaluate):
-            if part:
-                part.shut_down()
-        for dialog in self.findChildren(QDialog):
-            dialog.close()
-        saved.save(self.library.user_data)
+        self.preferences.save(self.library.user_data)
+        self.closing.emit()
+        for runner in runners:
+            runner.shut_down()
+        self.librarian.lookout.shut_down()
+        self.tabs.shut_down()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         # A card that is dragged out and let go too early is not a question.
         if not event.source() and self.intake.accepts(event.mimeData()):
-            event.setDropAction(Qt.DropAction.CopyAction)
-            event.accept()
+            desktop.accept_as_copy(event)
 
     def dropEvent(self, event: QDropEvent) -> None:
-        event.setDropAction(
-            Qt.DropAction.CopyAction
-        )  # a file manager would delete a file that it "moved" here
-        event.accept()
+        desktop.accept_as_copy(event)
         self.intake.take(event.mimeData())
+
+    def _remember(self) -> None:
+        saved, options = self.preferences, self.session.options
+        self.search.remember()
+        saved.geometry = bytes(self.saveGeometry().toHex().data()).decode()
+        saved.method, saved.k = stored_method(options.method), options.k
+        saved.hide_own_folder, saved.overlays = options.hide_own_folder, self.commands.overlays.isChecked()
 
     def _connect_commands(self) -> None:
         commands, session, search = self.commands, self.session, self.search
@@ -181,7 +175,8 @@ class MainWindow(QMainWindow):
         self.session.changed.connect(self._follow_session)
         search.state_changed.connect(self._show_status)
         librarian.changed.connect(self._show_snapshot)
-        librarian.scope_changed.connect(self._set_scope)
+        librarian.scope_changed.connect(lambda folder: self.session.set_options(within=folder))
+        self.tabs.search_requested.connect(self._search_from_tab)
         librarian.scanned.connect(status.flash)
         librarian.scanned.connect(search.refresh_soon)
         librarian.show_requested.connect(self.pictures.show_in_folder)
@@ -195,16 +190,19 @@ class MainWindow(QMainWindow):
     def _page(self) -> QWidget:
         snapshot = self.librarian.snapshot
         if self.tab == EVALUATE:
-            return self.evaluate or self._make_evaluate()
+            return self.tabs.evaluate()
         if snapshot and not snapshot.added and (self.session.request.browsing or self.tab == DUPLICATES):
             return self.welcome
-        return self.duplicates or self._make_duplicates() if self.tab == DUPLICATES else self.search
+        return self.tabs.duplicates() if self.tab == DUPLICATES else self.search
 
     def _show_page(self) -> None:
         page = self._page()
         if page is not self.pages.currentWidget():
             self.pages.setCurrentWidget(page)
-            self.search.take_keys() if page is self.search else focus_first(page)
+            if page is self.search:
+                self.search.take_keys()
+            else:
+                focus_first(page)
         self.top_bar.search_controls.setVisible(page is self.search)
         self._show_status()
 
@@ -222,51 +220,16 @@ class MainWindow(QMainWindow):
                 search.matches.cards if searching and self.tab == SEARCH else None, 160, 420
             )
 
-    def _make_duplicates(self) -> QWidget:
-        from cdebrowser.gui.duplicates import DuplicatesView
-
-        self.duplicates = view = DuplicatesView(self.library, self.thumbnails)
-        view.search_requested.connect(self.search_with)
-        view.files_changed.connect(self.librarian.indexing.rescan)
-        view.set_scope(self.session.options.within)
-        self.pages.addWidget(view)
-        return view
-
-    def _make_evaluate(self) -> QWidget:
-        from cdebrowser.gui.evaluate import EvaluateView
-
-        self.evaluate = view = EvaluateView()
-        view.search_requested.connect(self._search_collection)
-        view.suggest_folders(self.librarian.snapshot.added if self.librarian.snapshot else [])
-        self.pages.addWidget(view)
-        return view
-
-    def _search_collection(self, query: Path, method: Method, root: Path) -> None:
-        snapshot = self.librarian.snapshot
-        if not (snapshot and any(root.is_relative_to(folder) for folder in snapshot.added)):
-            why = "Searching needs its pictures indexed. You can remove it again in the sidebar."
-            if not dialogs.confirm(
-                self, f"Add “{self.librarian.section.tree.name_of(root)}” to the library?", why, "Add"
-            ):
-                return
-            self.librarian.indexing.add(root)
-        self.librarian.narrow_to(root)
-        self.session.set_options(method=method, hide_own_folder=False)
-        self.session.set_mode(Mode.PICTURE)
+    def _search_from_tab(self, query: Path, method: Method | None) -> None:
+        if method:
+            self.session.set_options(method=method, hide_own_folder=False)
+        if self.session.request.mode == Mode.PART:
+            self.session.set_mode(Mode.PICTURE)
         self.search_with(query)
 
     def _show_snapshot(self, snapshot: Snapshot) -> None:
         self.search.show_snapshot(snapshot)
-        if self.duplicates:
-            self.duplicates.library_changed()
-        if self.evaluate:
-            self.evaluate.suggest_folders(snapshot.added)
         self._show_page()
-
-    def _set_scope(self, folder: Path | None) -> None:
-        self.session.set_options(within=folder)
-        if self.duplicates:
-            self.duplicates.set_scope(folder)
 
     def _follow_session(self) -> None:
         # Only whole pictures can be compared across methods.

@@ -207,8 +207,26 @@ def test_storage_lists_and_clears_what_a_method_added(user, photos):
     assert "CSE" not in users()
 
 
+def draw_five_samples(monkeypatch, before=lambda task: None):
+    monkeypatch.setattr(
+        "cdebrowser.library.demo.draw_samples", lambda folder, task: [before(task), save_scenes(folder, 5)]
+    )
+
+
+def test_a_change_that_is_interrupted_by_another_is_still_made(user, monkeypatch):
+    began, interrupted = threading.Event(), threading.Event()
+    draw_five_samples(monkeypatch, lambda task: [began.set(), interrupted.wait(), task.check()])
+    window = user.start()
+    user.click(window.welcome.samples_button, wait=False)
+    user.until(began.is_set)
+    window.librarian.indexing.retry_failures()
+    interrupted.set()
+    user.wait()
+    assert window.search.browser.count == 5
+
+
 def test_samples_make_way_for_a_real_folder(user, photos, monkeypatch):
-    monkeypatch.setattr("cdebrowser.library.demo.draw_samples", lambda folder, task: save_scenes(folder, 5))
+    draw_five_samples(monkeypatch)
     window = user.start()
     user.click(window.welcome.samples_button)
     assert window.search.browser.count == 5

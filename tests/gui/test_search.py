@@ -172,7 +172,7 @@ def test_top_and_parameters_change_the_results(user, photos):
     )
     assert len(user.matches) == 3
     assert [column.name for column in user.figure.detail.columns] == ["1", "2", "3", "4"]
-    assert user.figure.summary.text().startswith("CDE (rings 4)")
+    assert user.figure.summary.text().startswith("CDE (rings=4)")
 
 
 def test_marks_by_key_and_by_click_steer_the_ranking(user, photos):

@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage, QPainter
 from cdebrowser.gui.kit import theme
 from cdebrowser.gui.kit.charts import CENTER, Chart, draw_text
 from cdebrowser.gui.kit.grid import draw_picture, inside
-from cdebrowser.gui.search.results import Results, title_of
+from cdebrowser.gui.search.results import Results
 from cdebrowser.gui.thumbnails import Thumbnails
 from cdebrowser.library.paths import printable
 
@@ -30,9 +30,7 @@ class ComparisonFigure(Chart):
         self._draw_cell(painter, first, self._query, self._rows[0].request.name)
         for down, results in enumerate(self._rows):
             title = first.translated(_WIDTH + theme.MARGIN, down * self._pitch)
-            self._draw_title(
-                painter, title.adjusted(0, 0, (COLUMNS - 1) * _WIDTH, 0), title_of(results.matcher)
-            )
+            self._draw_title(painter, title.adjusted(0, 0, (COLUMNS - 1) * _WIDTH, 0), results.matcher.title)
             for across, card in enumerate(results.cards[:COLUMNS]):
                 image = self._thumbnails.get(card.hit.picture)
                 caption = f"{card.rank}. {printable(card.hit.path.name)} · {card.hit.score:.0%}"

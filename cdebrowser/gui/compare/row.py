@@ -12,7 +12,6 @@ from cdebrowser.gui.kit.grid import State, draw_frame, draw_picture, inside
 from cdebrowser.gui.kit.widgets import STRETCH, ElidedLabel, button, column, icon_button, label, row, tooltip
 from cdebrowser.gui.search.overlays import draw_tag
 from cdebrowser.gui.search.result_grid import ResultGrid
-from cdebrowser.gui.search.results import title_of
 from cdebrowser.gui.thumbnails import Thumbnails
 
 _CELL_WIDTH = 122
@@ -83,7 +82,7 @@ class Row(QWidget):
     def point_out(self, hovered: Path | None, selected: Path | None, *, inspected: bool) -> None:
         """Say where a picture stands in this row, which may be out of sight or past its end."""
         strip, path = self.strip, hovered or selected
-        self.title.setText(title_of(self.method))
+        self.title.setText(self.method.title)
         strip.marked = hovered
         strip.viewport().update()
         self.why_button.setVisible(bool(strip.results and selected and path == selected) and not inspected)

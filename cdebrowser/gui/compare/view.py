@@ -13,7 +13,17 @@ from cdebrowser.gui.compare.figure import COLUMNS, ComparisonFigure
 from cdebrowser.gui.compare.row import Row, Strip
 from cdebrowser.gui.kit import dialogs, theme
 from cdebrowser.gui.kit.jobs import Runner
-from cdebrowser.gui.kit.widgets import STRETCH, Placeholder, button, column, row, scrolling, surface
+from cdebrowser.gui.kit.widgets import (
+    STRETCH,
+    Placeholder,
+    button,
+    column,
+    dropdown,
+    row,
+    scrolling,
+    surface,
+    tooltip,
+)
 from cdebrowser.gui.search.faces import Faces
 from cdebrowser.gui.search.focus import Focus
 from cdebrowser.gui.search.method_popup import MethodPopup
@@ -45,11 +55,10 @@ class CompareView(QFrame):
         self.runner = Runner(self)
         self.runner.succeeded.connect(self._show)
         self.runner.failed.connect(self._fail)
-        self.add_button = button("Add a method")
-        self.add_button.setIcon(theme.icon("add"))
-        self.add_button.setMenu(menu := QMenu(self))
+        menu = QMenu(self, toolTipsVisible=True)
         for name, method in METHODS.items():
-            menu.addAction(method.label, partial(self._add_named, name)).setStatusTip(method.summary)
+            menu.addAction(method.label, partial(self._add_named, name)).setToolTip(tooltip(method.summary))
+        self.add_button = dropdown("Add a method", menu, "add")
         self._list = column(margin=theme.TIGHT, gap=0)
         self.save_button = button("Save as a figure…", self._save, tip="As PNG or SVG")
         buttons = row(self.add_button, STRETCH, self.save_button, margin=theme.GAP)

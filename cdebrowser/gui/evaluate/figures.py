@@ -6,11 +6,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
+from cdebrowser.engine.parameters import value_text
 from cdebrowser.evaluation import Evaluation, Robustness, Sweep
 from cdebrowser.evaluation.edits import CHANGES
 from cdebrowser.evaluation.intervals import BEST, Standing
 from cdebrowser.evaluation.measures import RECALL_LEVELS, Metric
-from cdebrowser.evaluation.naming import title_of, value_text
 from cdebrowser.evaluation.outcomes import Outcome, metrics_of
 from cdebrowser.evaluation.sweeps import Point
 from cdebrowser.gui.evaluate.plots import Dot, GridPlot, Plot, SeriesPlot, Tile
@@ -50,7 +50,7 @@ def save_plot(outcome: Outcome, path: Path) -> None:
 def _curves(evaluation: Evaluation) -> Plot:
     series = []
     for result in evaluation.results.values():
-        name, points = title_of(result.method), zip(RECALL_LEVELS, result.precision, strict=True)
+        name, points = result.method.title, zip(RECALL_LEVELS, result.precision, strict=True)
         series.append((name, [Dot(x, y, [name, f"Precision {y:.3f} at recall {x:.2f}"]) for x, y in points]))
     return SeriesPlot("Precision against recall", "Recall", "Precision", series, whole_range=True)
 
@@ -58,7 +58,7 @@ def _curves(evaluation: Evaluation) -> Plot:
 def _changes(robustness: Robustness, metric: Metric) -> Plot:
     series = []
     for key, method in robustness.methods.items():
-        name, found = title_of(method), robustness.standings[key]
+        name, found = method.title, robustness.standings[key]
         dots = [
             _dot(place, found[change.key][metric.key], [name, change.label])
             for place, change in enumerate(CHANGES)
@@ -76,7 +76,7 @@ def _sweep_line(sweep: Sweep, metric: Metric) -> Plot:
         _dot(x, point.result.standings[metric.key], _setting_lines(sweep, point))
         for x, point in zip(places, sweep.points, strict=True)
     ]
-    title = f"{metric.label} of {title_of(sweep.method)}, with 95% intervals"
+    title = f"{metric.label} of {sweep.method.title}, with 95% intervals"
     series = [("", sorted(dots, key=lambda dot: dot.x))]
     return SeriesPlot(title, axis.parameter.label, metric.label, series, names)
 
@@ -95,7 +95,7 @@ def _sweep_grid(sweep: Sweep, metric: Metric) -> Plot:
             standing.verdict == BEST,
             [*_setting_lines(sweep, point), *standing_lines(standing)],
         )
-    title = f"{metric.label} of {title_of(sweep.method)}, with the best outlined"
+    title = f"{metric.label} of {sweep.method.title}, with the best outlined"
     columns, rows = (list(map(value_text, axis.values)) for axis in (across, down))
     return GridPlot(title, across.parameter.label, down.parameter.label, columns, rows, tiles)
 

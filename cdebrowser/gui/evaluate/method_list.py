@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
 
 from cdebrowser.engine.contract import Method
 from cdebrowser.engine.registry import METHODS
-from cdebrowser.evaluation.naming import title_of, usual_methods
+from cdebrowser.evaluation.naming import usual_methods
 from cdebrowser.gui.kit import theme
 from cdebrowser.gui.kit.parameter_form import ParameterForm
 from cdebrowser.gui.kit.widgets import STRETCH, button, column, label, row, tooltip
@@ -87,8 +87,8 @@ class MethodList(QWidget):
 
     def _describe(self, place: int, *, checked: bool) -> None:
         item, method = self.items.item(place), self._methods[place]
-        item.setText(title_of(method))
-        item.setToolTip(tooltip(title_of(method), method.summary))
+        item.setText(method.title)
+        item.setToolTip(tooltip(method.title, method.summary))
         item.setCheckState(_ON if checked else _OFF)
 
     def _check_all(self, state: Qt.CheckState) -> None:

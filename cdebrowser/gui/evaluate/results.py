@@ -7,7 +7,6 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QSizePolicy, QStackedWidget, QWidget
 
 from cdebrowser.evaluation import Evaluation
-from cdebrowser.evaluation.naming import title_of
 from cdebrowser.evaluation.outcomes import Outcome, metrics_of
 from cdebrowser.gui.evaluate.export_menu import ExportMenu
 from cdebrowser.gui.evaluate.figures import plot_of
@@ -72,7 +71,7 @@ class Results(QFrame):
         outcome, page = self._outcome, self.tabs.current
         assert outcome
         if isinstance(outcome, Evaluation) and page == _WORST:
-            subject, choices = "Method", [title_of(result.method) for result in outcome.results.values()]
+            subject, choices = "Method", [result.method.title for result in outcome.results.values()]
         else:
             subject, choices = "Measure", [metric.label for metric in metrics_of(outcome)]
         with QSignalBlocker(self.subject):

@@ -8,10 +8,9 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from cdebrowser.engine.contract import Method
-from cdebrowser.engine.parameters import Parameter, Value, parameters_of
+from cdebrowser.engine.parameters import Parameter, Value, parameters_of, value_text
 from cdebrowser.engine.registry import METHODS, make_method
 from cdebrowser.evaluation import make_axis
-from cdebrowser.evaluation.naming import changed_settings, value_text
 from cdebrowser.evaluation.sweeps import PRESETS, Axis, Preset, suggested_values
 from cdebrowser.gui.evaluate.method_list import ParameterDialog
 from cdebrowser.gui.kit import theme
@@ -116,6 +115,6 @@ class SweepForm(QWidget):
 
     def _set_method(self, method: Method) -> None:
         self.method = method
-        self._fixed.show_text(", ".join(changed_settings(method)))
+        self._fixed.show_text(", ".join(method.setting_texts))
         self._fixed.setVisible(bool(self._fixed.text()))
         self.changed.emit()

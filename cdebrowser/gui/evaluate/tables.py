@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from cdebrowser.engine.parameters import value_text
 from cdebrowser.evaluation import Evaluation, Robustness, Sweep
 from cdebrowser.evaluation.edits import CHANGES
 from cdebrowser.evaluation.intervals import BEST, Standing
 from cdebrowser.evaluation.measures import MAP, METRICS, Metric
-from cdebrowser.evaluation.naming import title_of, value_text
 from cdebrowser.evaluation.outcomes import Outcome
 from cdebrowser.library.paths import printable
 
@@ -50,7 +50,7 @@ def class_table(evaluation: Evaluation, metric: Metric) -> Table:
             for mean in means
         ]
         rows.append([Cell(name, hover=[name]), Cell(f"{queries:,}", queries), *figures])
-    methods = [Cell(title_of(result.method)) for result in evaluation.results.values()]
+    methods = [Cell(result.method.title) for result in evaluation.results.values()]
     return Table(
         [Cell("Class"), Cell("Queries"), *methods], rows, f"{metric.help} Each class’s best is bold."
     )
@@ -72,7 +72,7 @@ def _summary(evaluation: Evaluation) -> Table:
     ]
     rows = [
         [
-            Cell(title_of(result.method), hover=[title_of(result.method), result.method.summary]),
+            Cell(result.method.title, hover=[result.method.title, result.method.summary]),
             _verdict(result.standings[MAP.key]),
             *map(_figure, result.standings.values()),
             Cell(f"{1000 * result.seconds_per_query:.2f}", result.seconds_per_query),
@@ -90,7 +90,7 @@ def _changes(robustness: Robustness, metric: Metric) -> Table:
         figures = [
             Cell(f"{one.mean:.3f}", one.mean, standing_lines(one), shade=1 - one.mean) for one in found
         ]
-        rows.append([Cell(title_of(method), hover=[title_of(method), method.summary]), *figures])
+        rows.append([Cell(method.title, hover=[method.title, method.summary]), *figures])
     return Table(head, rows, f"{metric.help} Shading marks the loss.")
 
 

@@ -11,7 +11,6 @@ from cdebrowser.gui.inspector.score_charts import PartsBar, PartsList
 from cdebrowser.gui.inspector.sentence import explain
 from cdebrowser.gui.kit import theme
 from cdebrowser.gui.kit.widgets import STRETCH, column, icon_button, label, row, surface
-from cdebrowser.gui.search.results import title_of
 
 _PITCH = 22  # the least width of one color's pair of bars
 
@@ -107,7 +106,7 @@ class Figure(QWidget):
 
 def _summary(inspection: Inspection) -> str:
     """Names the method and its changed settings, so that a saved figure stands alone."""
-    parts = [title_of(inspection.matcher)]
+    parts = [inspection.matcher.title]
     parts += [f"score {inspection.comparison.score:.0%}"] if inspection.comparison else []
     parts += [f"rank {inspection.rank}"] if inspection.rank else []
     return " · ".join(parts)

@@ -76,13 +76,15 @@ class Inspector(QFrame):
         for figure in (self.figure, *([self.enlarged.figure] if self.enlarged else [])):
             figure.pictures.overlays = self._focus.overlays
             figure.show_inspection(inspection)
-        self.figure.show()
+            figure.show()
 
     def _say(self, message: str) -> None:
         self.note.setText(message or "Select a match to see here why it fits.")
         self.note.show()
         self.figure.hide()
         self.figure.inspection = None
+        if self.enlarged:
+            self.enlarged.figure.hide()
 
     def _choose(self, bin: int) -> None:
         if self.figure.inspection and self.figure.inspection.measured:

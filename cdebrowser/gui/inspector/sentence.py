@@ -43,9 +43,8 @@ def _main_cues(comparison: Comparison) -> str:
         return ""
     if comparison.score < 0.2:
         return "They have little in common. "
-    first, second, *_ = sorted(own, key=lambda cue: -own[cue])
-    names = f"{first} and {second}" if own[second] > own[first] / 2 else first
-    return f"They are most alike in {names.lower()}. "
+    leading = [cue for cue in sorted(own, key=lambda cue: -own[cue]) if own[cue] >= max(own.values()) / 2]
+    return f"They are most alike in {' and '.join(leading[:2]).lower()}. "
 
 
 def _contribution(comparison: Comparison, bin: int) -> str:

@@ -78,7 +78,6 @@ class Indexing(QObject):
 
     def give_up(self) -> None:
         """After a cancel: a later change on disk must not start the canceled scan again."""
-        self._steps.clear()
         self._steps.append(lambda task: self._unscanned.clear())
 
     def _drop_samples(self) -> None:
@@ -93,9 +92,11 @@ class Indexing(QObject):
 
     def _work(self, task: Task) -> object:
         while self._steps:
+            step = self._steps.popleft()
             try:
-                self._unscanned.update(self._steps.popleft()(task) or ())
+                self._unscanned.update(step(task) or ())
             except CanceledError:
+                self._steps.appendleft(step)
                 raise
             except Error as error:
                 self.refused.emit(str(error))

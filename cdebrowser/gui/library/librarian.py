@@ -50,6 +50,10 @@ class Librarian(QObject):
     def snapshot(self) -> Snapshot | None:
         return self.lookout.snapshot
 
+    @property
+    def added(self) -> list[Path]:
+        return self.snapshot.added if self.snapshot else []
+
     def start(self) -> None:
         self.lookout.look()
         self.indexing.resume_library()
@@ -66,7 +70,7 @@ class Librarian(QObject):
 
     def _added(self, folder: Path) -> None:
         # The samples are to be tried by themselves, even beside a real library.
-        if folder == self.indexing.samples and self.snapshot and set(self.snapshot.added) - {folder}:
+        if folder == self.indexing.samples and set(self.added) - {folder}:
             self.narrow_to(folder)
         elif folder != self._to_choose:
             self.section.tree.choose(None)

@@ -107,11 +107,11 @@ class FolderTree(QTreeWidget):
         if item.text(1) != count:
             item.setText(1, count)
             item.setToolTip(0, tooltip(folder, state) if state else tooltip(folder))
-            policy = QTreeWidgetItem.ChildIndicatorPolicy
-            has_more = bool(snapshot.children(folder))
-            item.setChildIndicatorPolicy(
-                policy.ShowIndicator if has_more else policy.DontShowIndicatorWhenChildless
-            )
+        policy = QTreeWidgetItem.ChildIndicatorPolicy
+        has_more = bool(snapshot.children(folder))
+        item.setChildIndicatorPolicy(
+            policy.ShowIndicator if has_more else policy.DontShowIndicatorWhenChildless
+        )
         if item.childCount() or item.isExpanded():
             self._fill(item)
 

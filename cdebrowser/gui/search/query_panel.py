@@ -8,6 +8,7 @@ from cdebrowser.gui.editors import ColorsEditor, PartEditor, SketchEditor
 from cdebrowser.gui.kit import theme
 from cdebrowser.gui.kit.charts import CENTER, Chart
 from cdebrowser.gui.kit.grid import draw_picture, inside
+from cdebrowser.gui.kit.keys import CHOOSE
 from cdebrowser.gui.kit.parameter_form import ParameterForm
 from cdebrowser.gui.kit.widgets import STRETCH, ElidedLabel, button, column, focus_first, label, row, surface
 from cdebrowser.gui.search.card_bars import MAIN_COLORS
@@ -64,7 +65,7 @@ class QueryPicture(Chart):
         self.clicked.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() in CHOOSE:
             self.clicked.emit()
         else:
             super().keyPressEvent(event)

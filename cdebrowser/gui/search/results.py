@@ -101,13 +101,6 @@ def find_results(
     return Results(request, answer, cards, query, leading)
 
 
-def title_of(matcher: Matcher) -> str:
-    """Its name, with the settings that are not its defaults."""
-    changed = matcher.changed_settings if isinstance(matcher, Method) else {}
-    listed = ", ".join(f"{name} {value}" for name, value in changed.items())
-    return f"{matcher.label} ({listed})" if listed else matcher.label
-
-
 def split_score(answer: Answer, hit: Hit, descriptor: Descriptor) -> Comparison:
     """The parts of the very score that the hit was ranked by."""
     pair = hit.comparison or answer.matcher.compare(answer.query, descriptor, answer.found.model)
