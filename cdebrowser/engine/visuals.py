@@ -3,6 +3,7 @@
 Positions are in pixels of the working picture, with (0, 0) at the center of the top left pixel.
 """
 
+import math
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -19,6 +20,11 @@ class Measure:
     label: str  # "Entropy"
     unit: str  # "bits", "px", "" or "%" (a value of 1 shows as 100%)
     ceiling: float | None = None  # the largest possible value, where there is one
+    logarithmic: bool = False  # its values span powers of ten
+
+    def height(self, value: float, top: float) -> float:
+        """How far up a plot that ends at `top`, from 0 to 1."""
+        return min(1, math.log1p(value) / math.log1p(top) if self.logarithmic else value / top)
 
     def text(self, value: float) -> str:
         if self.unit == "%":

@@ -33,7 +33,7 @@ class Estimate:
 
     @property
     def signed_text(self) -> str:
-        return f"{self.mean:+.3f} ({self.low:+.3f} to {self.high:+.3f})"
+        return f"{self.mean:+z.3f} ({self.low:+z.3f} to {self.high:+z.3f})"
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,10 @@ _SCORE = (
     "The score is 100% for the same picture. The inspector on the right splits it into parts that add up. "
     "Matching goes by looks, not meaning: a red bus is close to other large red things."
 )
+_OTHERS = (
+    "“Support from similar pictures” means that other pictures in your library resemble both. Other methods "
+    "sort colors into other bins and weigh entropy in their own way, so their shares and bits do not compare."
+)
 _TIPS = (
     "Double-click a match to search with it. Press M for more like it, L for less, and Space for a large "
     "preview. Drag matches into another app, or right-click to copy them to a folder. The menus show every "
@@ -136,7 +140,7 @@ class Help(QDialog):
             ("The rings", _RINGS, self.gallery),
             ("Entropy", _ENTROPY, None),
             ("The bars", _BARS, _BarKey()),
-            ("The score", _SCORE, None),
+            ("The score", f"{_SCORE} {_OTHERS}", None),
             ("Going on from a match", _TIPS, None),
         ):
             page.addWidget(label(title, "strong"))

@@ -1,5 +1,6 @@
 """What can be done with the selected pictures and with the results."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -126,7 +127,7 @@ class PictureCommands(QObject):
             self._open_preview()
 
     def _copy(self, paths: list[Path]) -> None:
-        if folder := dialogs.choose_folder(self._page, f"Copy {plural(len(paths), 'picture')} to"):
+        if folder := dialogs.choose_folder(self._page, f"Copy {plural(len(paths), 'picture')} to", "save"):
             self.writing.start(partial(_copy, paths, folder))
 
     def _export(self) -> None:
@@ -139,8 +140,10 @@ def _copy(paths: list[Path], folder: Path, task: Task) -> str:
     failures = export.copy_files(paths, folder, task)
     summary = f"Copied {plural(len(paths) - len(failures), 'picture')} to {printable(folder)}"
     if failures:
-        first = f"“{printable(failures[0].path.name)}”: {failures[0].reason}"
-        raise Error(f"{summary}. {len(failures):,} could not be copied, the first being {first}.")
+        path, others = failures[0].path, len(failures) - 1
+        why = failures[0].reason if os.path.exists(path) else "It is not there now; connect its drive"
+        more = f" and {plural(others, 'other')}" if others else ""
+        raise Error(f"{summary}, but not “{printable(path.name)}”{more}. {why}.")
     return summary
 
 

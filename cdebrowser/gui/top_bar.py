@@ -1,5 +1,7 @@
 """The bar under the menus: folders, history, how to ask, the method, and the tabs."""
 
+from itertools import accumulate
+
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QLayout, QSpinBox
@@ -8,7 +10,17 @@ from cdebrowser.engine.contract import Method
 from cdebrowser.engine.registry import METHODS, make_method
 from cdebrowser.gui.actions import MODES, TABS, Actions
 from cdebrowser.gui.kit import theme
-from cdebrowser.gui.kit.widgets import STRETCH, Choice, action_button, button, label, row, surface, tooltip
+from cdebrowser.gui.kit.widgets import (
+    STRETCH,
+    Choice,
+    action_button,
+    button,
+    column,
+    label,
+    row,
+    surface,
+    tooltip,
+)
 from cdebrowser.gui.search.method_popup import MethodPopup
 from cdebrowser.gui.search.request import Mode
 from cdebrowser.gui.search.session import Session
@@ -66,38 +78,44 @@ class TopBar(QFrame):
         return popup
 
     def minimumSizeHint(self) -> QSize:
-        """Narrower than the controls ask for, since `_fit` takes words away as the window shrinks."""
-        return QSize(round(0.8 * self._full_width), super().minimumSizeHint().height())
+        return QSize(self._controls_width + 2 * theme.GAP, self.sizeHint().height())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()
 
     def _lay_out(self) -> None:
-        actions = self._actions
-        self._captions = (label("Method", "muted"), label("Top", "muted"))
+        actions, self._method_caption = self._actions, label("Method", "muted")
         self._method_group = surface(
-            row(self._captions[0], self.method, self.settings_button, gap=theme.TIGHT)
+            row(self._method_caption, self.method, self.settings_button, gap=theme.TIGHT)
         )
         history = row(action_button(actions.back), action_button(actions.forward), self.browse_button, gap=0)
-        amount = row(self._captions[1], self.top, gap=theme.TIGHT)
+        amount = row(label("Top", "muted"), self.top, gap=theme.TIGHT)
+        self.top.setFixedWidth(self.fontMetrics().horizontalAdvance(str(MOST_RESULTS)) + 36)
         self.search_controls = surface(
             row(history, self.modes, self._method_group, amount, self.overlay_button)
         )
-        whole = row(self.add_button, self.search_controls, STRETCH, self.tabs, margin=theme.GAP)
+        self._first_row = row(self.add_button, self.search_controls, STRETCH, self.tabs)
+        self._second_row = row(STRETCH)
+        whole = column(self._first_row, self._second_row, margin=theme.GAP, gap=0)
         whole.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
         self.setLayout(whole)
-        self.top.setFixedWidth(self.fontMetrics().horizontalAdvance(str(MOST_RESULTS)) + 36)
-        self.method.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.method.setMinimumContentsLength(8)
-        self.method.view().setMinimumWidth(self.method.view().sizeHintForColumn(0) + 2 * theme.MARGIN)
-        self._full_width = whole.sizeHint().width() + 2 * theme.MARGIN  # room for a longer word than "Rings"
+        self.overlay_button.setText("Windows")  # its longest word
+        self._controls_width = self.search_controls.sizeHint().width()
+        self._full_width = whole.sizeHint().width()
 
     def _fit(self) -> None:
-        lacking = (self._full_width - self.width()) / self.fontMetrics().averageCharWidth()
-        self.browse_button.setText("" if lacking > 0 else "Library")
-        self.add_button.setText("" if lacking > 7 else "Add folder")
-        for caption in self._captions:
-            caption.setVisible(lacking <= 17)
+        """In a narrow window some words are left out; in a narrower one the bar has two rows."""
+        lacking, metrics = self._full_width - self.width(), self.fontMetrics()
+        method, add, library = accumulate(map(metrics.horizontalAdvance, ("Method", "Add folder", "Library")))
+        wrapped = lacking > library
+        self._method_caption.setVisible(wrapped or lacking <= 0)
+        self.add_button.setText("Add folder" if wrapped or lacking <= method else "")
+        self.browse_button.setText("Library" if wrapped or lacking <= add else "")
+        home, other = (self._second_row, self._first_row) if wrapped else (self._first_row, self._second_row)
+        if home.indexOf(self.search_controls) < 0:
+            other.removeWidget(self.search_controls)
+            home.insertWidget(0 if wrapped else 1, self.search_controls)
+            self._second_row.setContentsMargins(0, theme.TIGHT if wrapped else 0, 0, 0)
 
     def _connect(self) -> None:
         actions, session = self._actions, self._session

@@ -3,8 +3,8 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSize, Qt, Signal
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QStatusTipEvent
 from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget, QWidget
 
 from cdebrowser import __version__
@@ -121,6 +121,11 @@ class MainWindow(QMainWindow):
         self.librarian.lookout.shut_down()
         self.tabs.shut_down()
 
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QStatusTipEvent) and event.tip():
+            self.status.flash(event.tip())
+        return super().event(event)
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         # A card that is dragged out and let go too early is not a question.
         if not event.source() and self.intake.accepts(event.mimeData()):
@@ -173,6 +178,7 @@ class MainWindow(QMainWindow):
         self.intake.pictures_given.connect(self.search_with)
         self.pictures.done.connect(status.flash)
         self.session.changed.connect(self._follow_session)
+        self.session.changed.connect(self.notices.dismiss_if_read)
         search.state_changed.connect(self._show_status)
         librarian.changed.connect(self._show_snapshot)
         librarian.scope_changed.connect(lambda folder: self.session.set_options(within=folder))

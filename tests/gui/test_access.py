@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible, QAction
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QPushButton
 
 from cdebrowser.gui.kit import theme
 
@@ -47,6 +47,17 @@ def test_tab_goes_from_the_top_bar_through_the_columns_from_left_to_right(user, 
     expected = [window.top_bar.method, search.query.swatches, window.librarian.section.tree, user.cards]
     expected += [user.figure.values, window.status.size_slider]
     assert [one for one in stops if one in expected] == expected
+
+
+@pytest.mark.parametrize("width", [1280, 1180, 1050, 1000])
+def test_the_top_bar_squeezes_no_control_in_a_narrow_window(user, photos, width):
+    window = user.start(photos, photos / "bay/bay0.png")
+    window.resize(width, 720)
+    user.wait()
+    assert window.width() == width
+    shown = [one for one in window.top_bar.findChildren(QPushButton) if one.isVisible()]
+    assert [one.text() for one in shown if one.width() < one.sizeHint().width()] == []
+    assert window.top_bar.tabs.geometry().right() < width
 
 
 def test_cards_swatches_and_plots_say_what_they_show(user, photos):

@@ -232,7 +232,7 @@ def test_the_chosen_keeper_stays_even_if_it_was_ticked(user):
     user.open()
     user.choose("Tick", "All copies")
     user.click_file(2)
-    user.click("Keep this one")
+    user.click("Keep this instead")
     user.click("Loose")
     assert user.files()[0] == "mirrored.jpg"
     user.click_file(0)

@@ -79,6 +79,18 @@ def test_an_unplugged_drive_stays_searchable_until_it_is_forgotten(user, photos,
     assert window.librarian.snapshot.total == 0
 
 
+def test_a_renamed_folder_is_located_without_decoding(user, photos, tmp_path, answer, monkeypatch):
+    window = user.start(photos)
+    moved = photos.rename(tmp_path / "renamed")
+    user.press("F5")
+    click_folder(user, photos)
+    answer("choose_folder", moved)
+    monkeypatch.delattr(imaging, "decode")
+    user.choose_from(window.librarian.section.menu, "Locate")
+    snapshot = window.librarian.snapshot
+    assert (snapshot.added, snapshot.total, snapshot.offline, user.notice) == ([moved], 12, [], "")
+
+
 def test_a_drive_that_returns_is_noticed(user, photos, tmp_path):
     user.start(photos)
     user.quit()
@@ -200,7 +212,7 @@ def test_storage_lists_and_clears_what_a_method_added(user, photos):
     model = dialog.table.model()
 
     def users():
-        return " ".join(model.index(row, 1).data() for row in range(model.rowCount()))
+        return " ".join(model.index(row, 0).data() for row in range(model.rowCount()))
 
     assert "CSE" in users()
     user.click(dialog.clear_all_button)

@@ -249,6 +249,32 @@ def test_compare_marks_a_picture_in_every_row_and_explains_each(user, photos, tm
     assert QImage(str(tmp_path / "rows.png")).width() > 2000
 
 
+def test_compare_keeps_its_pair_and_shows_it_under_every_method(user, photos):
+    query = photos / "bay/bay0.png"
+    window = user.start(photos, query)
+    user.press("Ctrl+2")
+    compare = window.search.compare
+    user.click_cell(compare.rows[1].strip, 3)
+    user.press("Down")
+    path = compare.rows[2].strip.cards[3].hit.path
+    user.click(compare.rows[3].why_button)
+    user.click(compare.pair_button)
+    user.activate(compare.side_by_side)
+    scores = [figure.inspection.comparison.score for figure in compare.side_by_side.figures[1:]]
+    expected = [cdebrowser.compare(query, path, name).score for name in ("cde", "i-cde", "cse")]
+    assert scores == pytest.approx(expected, abs=1e-5)
+    compare.side_by_side.close()
+    user.activate(window)
+    user.wait()
+    assert (user.figure.inspection.matcher.name, user.figure.inspection.match.name) == ("cse", path.name)
+
+
+def test_good_matches_end_where_the_other_scenes_begin(user, photos):
+    window = user.start(photos, photos / "bay/bay0.png")
+    assert [user.cards.is_weak(card) for card in user.cards.cards] == [False] * 2 + [True] * 9
+    assert "weaker from rank 3 on" in window.search.status
+
+
 def test_a_click_on_a_bus_brings_buses(user, real_data):
     user.start(real_data / "wang")
     user.click_picture(real_data / "wang/buses/376.jpg")

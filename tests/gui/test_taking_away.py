@@ -7,10 +7,12 @@ import sys
 from xml.etree import ElementTree
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QDrag, QGuiApplication, QImage
+from PySide6.QtWidgets import QFileDialog
 
 from cdebrowser.gui.kit import desktop
+from cdebrowser.gui.kit.figures import MARGIN, figure_bytes
 from cdebrowser.gui.kit.widgets import tooltip
 
 SHIFT = Qt.KeyboardModifier.ShiftModifier
@@ -55,10 +57,31 @@ def test_the_inspector_is_saved_as_png_and_svg(user, window, tmp_path, answer):
     for ending in ("png", "svg"):
         answer("choose_target", tmp_path / f"why.{ending}")
         user.press("Ctrl+S")
-    assert QImage(str(tmp_path / "why.png")).size() == user.figure.size() * 2
+    assert QImage(str(tmp_path / "why.png")).size() == (user.figure.size() + QSize(16, 16)) * 2
     words = " ".join(ElementTree.parse(tmp_path / "why.svg").getroot().itertext())
     assert "Entropy (bits)" in words
     assert user.matches[0].name in words
+    assert QImage(str(tmp_path / "why.png")).pixelColor(2, 2).name() == "#ffffff"
+    assert "Saved" in window.status.text.text()
+
+
+def test_an_svg_clips_its_rings_where_its_pictures_are(user, window):
+    root = ElementTree.fromstring(figure_bytes(user.figure, svg=True))
+    corner = user.figure.pictures.mapTo(user.figure, user.figure.pictures.frames()[0].topLeft())
+    clip = root.find(".//{*}clipPath/{*}path").get("d")
+    assert [float(part) for part in clip[1:].split()[0].split(",")] == pytest.approx(
+        [corner.x() + MARGIN, corner.y() + MARGIN], abs=0.01
+    )
+    assert {text.get("font-family").split(", ")[-1] for text in root.iterfind(".//{*}text")} == {"sans-serif"}
+
+
+def test_a_dialog_opens_where_the_last_was_left(user, window, tmp_path, monkeypatch):
+    offered = []
+    reply = (str(tmp_path / "out.csv"), "")
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *asked: offered.append(asked[2]) or reply)
+    user.press("Ctrl+E")
+    user.press("Ctrl+E")
+    assert offered[1] == str(tmp_path / "matches")
 
 
 def test_the_preview_steps_through_the_matches(user, window):

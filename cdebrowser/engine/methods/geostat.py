@@ -17,7 +17,7 @@ class Geostat(SpreadMethod):
 
     @property
     def measure(self) -> Measure:
-        return Measure("looseness", "Looseness", "")
+        return Measure("looseness", "Looseness", "", logarithmic=True)
 
     def values(self, records: Descriptor) -> Floats:
         looseness: Floats = (records["sigma"] / disc_sigma(records)) ** 2

@@ -87,6 +87,7 @@ class _Fit(NamedTuple):
 class ColorsMatcher(Matcher):
     name = "colors"
     label = "Colors"
+    good_score = 0.3
 
     @property
     def feature(self) -> Palette:

@@ -33,6 +33,7 @@ _QUERY = np.dtype([("aspect", "<f4"), ("gray", "<f4", (PART_SIDE,) * 2), ("tints
 class PartMatcher(Matcher):
     name = "part"
     label = "Part"
+    good_score = 0.3
 
     @property
     def feature(self) -> Outline:

@@ -42,6 +42,7 @@ class _Paint(NamedTuple):
 class SketchMatcher(Matcher):
     name = "sketch"
     label = "Sketch"
+    good_score = 0.4
 
     @property
     def feature(self) -> ColorGrid:

@@ -1,9 +1,10 @@
 """The comparison as a figure for a report: the query, and a row of matches for each method."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QImage, QPainter, QPen
 
 from cdebrowser.gui.kit import theme
 from cdebrowser.gui.kit.charts import CENTER, Chart, draw_text
@@ -17,9 +18,12 @@ _WIDTH, _HEIGHT = 148, 102
 
 
 class ComparisonFigure(Chart):
-    def __init__(self, rows: Sequence[Results], query: QImage | None, thumbnails: Thumbnails) -> None:
+    def __init__(
+        self, rows: Sequence[Results], query: QImage | None, selected: Path | None, thumbnails: Thumbnails
+    ) -> None:
         super().__init__("Matches by method")
         self._rows, self._query, self._thumbnails = rows, query, thumbnails
+        self._selected = selected
         self._line = self.fontMetrics().height() + 2
         self._pitch = _HEIGHT + 2 * self._line + theme.GAP
         self.resize((COLUMNS + 1) * _WIDTH + 3 * theme.MARGIN, len(rows) * self._pitch + 2 * theme.GAP)
@@ -34,7 +38,11 @@ class ComparisonFigure(Chart):
             for across, card in enumerate(results.cards[:COLUMNS]):
                 image = self._thumbnails.get(card.hit.picture)
                 caption = f"{card.rank}. {printable(card.hit.path.name)} · {card.hit.score:.0%}"
-                self._draw_cell(painter, title.translated(across * _WIDTH, 0), image, caption)
+                above = title.translated(across * _WIDTH, 0)
+                self._draw_cell(painter, above, image, caption)
+                if card.hit.path == self._selected:
+                    painter.setPen(QPen(theme.colors().series[1], 2))
+                    painter.drawRect(QRectF(above.left(), above.bottom(), _WIDTH, _HEIGHT + self._line))
 
     def _draw_title(self, painter: QPainter, area: QRectF, text: str) -> None:
         painter.setFont(theme.font(bold=True))

@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPen, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from cdebrowser.engine.contract import Method
 from cdebrowser.gui.kit import theme
 from cdebrowser.gui.kit.grid import State, draw_frame, draw_picture, inside
+from cdebrowser.gui.kit.keys import ARROWS
 from cdebrowser.gui.kit.widgets import STRETCH, ElidedLabel, button, column, icon_button, label, row, tooltip
 from cdebrowser.gui.search.overlays import draw_tag
 from cdebrowser.gui.search.result_grid import ResultGrid
@@ -19,6 +20,7 @@ _CELL_WIDTH = 122
 
 class Strip(ResultGrid):
     hovered = Signal(object)  # a Path, or None
+    stepped = Signal(int)  # up or down
 
     def __init__(self, name: str, thumbnails: Thumbnails) -> None:
         super().__init__(name, thumbnails, _CELL_WIDTH)
@@ -31,7 +33,7 @@ class Strip(ResultGrid):
         self.setFixedHeight(self.cell_height(_CELL_WIDTH) + 12)
 
     def cell_height(self, width: int) -> int:
-        return round(0.66 * width) + self.fontMetrics().height() + theme.GAP
+        return round(0.62 * width) + self.fontMetrics().height() + theme.GAP
 
     def paint_cell(self, painter: QPainter, area: QRectF, row: int, state: State) -> None:
         card, room, line = self.cards[row], inside(area, theme.TIGHT), self.fontMetrics().height()
@@ -49,6 +51,12 @@ class Strip(ResultGrid):
         row = self.indexAt(event.position().toPoint()).row()
         self.hovered.emit(self.cards[row].hit.path if row >= 0 else None)
         super().mouseMoveEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if down := ARROWS.get(event.key(), (0, 0))[1]:
+            self.stepped.emit(down)
+        else:
+            super().keyPressEvent(event)
 
     def leaveEvent(self, event: QEvent) -> None:
         self.hovered.emit(None)

@@ -11,6 +11,7 @@ from cdebrowser.engine.contract import Method
 from cdebrowser.engine.registry import METHODS, make_method
 from cdebrowser.gui.compare.figure import COLUMNS, ComparisonFigure
 from cdebrowser.gui.compare.row import Row, Strip
+from cdebrowser.gui.compare.side_by_side import SideBySide
 from cdebrowser.gui.kit import dialogs, theme
 from cdebrowser.gui.kit.jobs import Runner
 from cdebrowser.gui.kit.widgets import (
@@ -61,8 +62,13 @@ class CompareView(QFrame):
         self.add_button = dropdown("Add a method", menu, "add")
         self._list = column(margin=theme.TIGHT, gap=0)
         self.save_button = button("Save as a figure…", self._save, tip="As PNG or SVG")
-        buttons = row(self.add_button, STRETCH, self.save_button, margin=theme.GAP)
-        self._content = surface(column(scrolling(surface(column(self._list, STRETCH))), buttons, gap=0))
+        self.pair_button = button(
+            "Side by side…", self._open_pair, tip="Inspect the selected picture under every method"
+        )
+        self.side_by_side: SideBySide | None = None
+        buttons = row(self.add_button, STRETCH, self.pair_button, self.save_button, margin=theme.GAP)
+        self._scroller = scrolling(surface(column(self._list, STRETCH)))
+        self._content = surface(column(self._scroller, buttons, gap=0))
         self.placeholder = Placeholder(buttons=[button("Try again", self._ask_again)])
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self._content)
@@ -78,13 +84,14 @@ class CompareView(QFrame):
 
     @property
     def status(self) -> str:
-        return "Point at a picture to find it in the other rows. Click it to see why it matched."
+        return "Point at a picture to find it in the other rows. “Side by side” shows why they differ."
 
     def add(self, methods: Sequence[Method]) -> None:
         for method in methods:
             added = Row(method, self._thumbnails)
             added.strip.hovered.connect(self._hover)
             added.strip.card_chosen.connect(partial(self._inspect, added))
+            added.strip.stepped.connect(partial(self._step, added))
             added.why_button.clicked.connect(partial(self._explain, added))
             added.settings_button.clicked.connect(partial(self._open_settings, added))
             added.remove_button.clicked.connect(partial(self._remove, added))
@@ -92,7 +99,8 @@ class CompareView(QFrame):
             self.rows.append(added)
             self.strip_added.emit(added.strip)
         self.setTabOrder(self.rows[-1].strip if self.rows else self, self.add_button)
-        self.setTabOrder(self.add_button, self.save_button)
+        self.setTabOrder(self.add_button, self.pair_button)
+        self.setTabOrder(self.pair_button, self.save_button)
 
     def follow(self) -> None:
         session = self._session
@@ -186,10 +194,29 @@ class CompareView(QFrame):
             )
             one.remove_button.setEnabled(len(self.rows) > 1)
         self.save_button.setEnabled(all(one.strip.results for one in self.rows))
+        self.pair_button.setEnabled(self.save_button.isEnabled() and bool(self._card))
+
+    def _answers(self) -> list[Results]:
+        return [one.strip.results for one in self.rows if one.strip.results]
+
+    def _open_pair(self) -> None:
+        self.side_by_side = self.side_by_side or SideBySide(self._searcher.cache, self)
+        if self._card:
+            self.side_by_side.show_pair(self._answers(), self._card)
+
+    def _step(self, start: Row, step: int) -> None:
+        """Go to the same rank in the row above or below."""
+        if (
+            0 <= (place := self.rows.index(start) + step) < len(self.rows)
+            and (strip := self.rows[place].strip).count
+        ):
+            strip.setCurrentIndex(strip.cell(min(max(start.strip.currentIndex().row(), 0), strip.count - 1)))
+            strip.setFocus()
+            self._scroller.ensureWidgetVisible(self.rows[place])
 
     def _save(self) -> None:
-        rows = [one.strip.results for one in self.rows if one.strip.results]
-        figure = ComparisonFigure(rows, self._faces.source, self._thumbnails)
+        selected = self._card.hit.path if self._card else None
+        figure = ComparisonFigure(self._answers(), self._faces.source, selected, self._thumbnails)
         figure.setParent(self)
         dialogs.save_figure(figure, "comparison")
         figure.deleteLater()

@@ -40,7 +40,7 @@ class Desk(QSplitter):
         self.files.moved.connect(self._show_file)
         self.files.toggled.connect(self._tick_file)
 
-        self._keep = command(self, "Keep this one", self._on_file(self._keep_file), "K")
+        self._keep = command(self, "Keep this instead", self._on_file(self._keep_file), "K")
         self._tick = command(self, "Tick for the trash", self._on_file(self._tick_file), "T", "Del")
         self._mark = command(self, "Not a duplicate", self._on_file(self._part), "N")
         on_files = [

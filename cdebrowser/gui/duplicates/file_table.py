@@ -88,7 +88,8 @@ class _Model(QAbstractTableModel):
             return None
         file = self.group.files[index.row()]
         if role == _Role.DisplayRole:
-            return _cells(self.group, file)[index.column()]
+            undecided = _has_box(index) and file not in self._review.ticked
+            return _cells(self.group, file)[index.column()] + "?" * undecided
         if role == _Role.ToolTipRole:
             return tooltip(file.path)
         if role == _Role.CheckStateRole and _has_box(index):

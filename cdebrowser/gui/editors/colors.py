@@ -19,7 +19,7 @@ from cdebrowser.gui.kit import theme, widgets
 from cdebrowser.gui.kit.images import to_pixels
 from cdebrowser.gui.kit.keys import ARROWS, CHOOSE
 
-_SPREAD_LABELS = {"any": "Any way", "patch": "One patch", "scattered": "Scattered"}
+_SPREAD_LABELS = {"any": "Any spread", "patch": "One patch", "scattered": "Scattered"}
 
 
 class Dropper(base.ImageControl):

@@ -16,7 +16,7 @@ from cdebrowser.evaluation.sweeps import Point
 from cdebrowser.gui.evaluate.plots import Dot, GridPlot, Plot, SeriesPlot, Tile
 from cdebrowser.gui.evaluate.tables import CHANGE_NAMES, standing_lines
 from cdebrowser.gui.kit import theme
-from cdebrowser.gui.kit.charts import figure_bytes
+from cdebrowser.gui.kit.figures import figure_bytes
 from cdebrowser.library.export import write_file
 
 _SAVED_SIZE = (900, 560)
@@ -90,7 +90,7 @@ def _sweep_grid(sweep: Sweep, metric: Metric) -> Plot:
     for place, point in enumerate(sweep.points):
         standing = point.result.standings[metric.key]
         tiles[divmod(place, len(across.values))] = Tile(
-            f"{standing.mean:.3f}",
+            f"{standing.mean:z.3f}",
             1 - (best - goodness[place]) / span,
             standing.verdict == BEST,
             [*_setting_lines(sweep, point), *standing_lines(standing)],

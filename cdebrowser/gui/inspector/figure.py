@@ -89,7 +89,7 @@ class Figure(QWidget):
         self._turn(0)
 
     def _turn(self, pages: int) -> None:
-        if not self._bins:
+        if not (self._bins and self.inspection):
             return
         width = self.width() / self._columns
         slots = max(6, int((width - 2 * theme.MARGIN - self.shares.plot_area().left()) // _PITCH))
@@ -99,7 +99,8 @@ class Figure(QWidget):
         for plot in (self.values, self.shares):
             plot.show_bins(self._bins, first, min(slots, max(len(self._bins), 8)))
         last = min(first + slots, len(self._bins))
-        self.page_label.setText(f"Colors {first + 1}–{last} of {len(self._bins)}, largest first")
+        scheme = self.inspection.measured[0].view.color_bins
+        self.page_label.setText(f"Colors {first + 1}–{last} of {len(self._bins)} ({scheme.count} bins)")
         self.earlier.setEnabled(first > 0)
         self.later.setEnabled(last < len(self._bins))
 

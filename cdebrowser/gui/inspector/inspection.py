@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QImage
 from cdebrowser import imaging
 from cdebrowser.engine.arrays import Descriptor, Ints, Mask, Pixels
 from cdebrowser.engine.comparison import Comparison
-from cdebrowser.engine.contract import ColorMethod, Feature, Matcher
+from cdebrowser.engine.contract import Feature, Matcher, Method
 from cdebrowser.engine.picture import Picture
 from cdebrowser.engine.visuals import Detail, Overlay
 from cdebrowser.gui.kit.images import to_image
@@ -90,7 +90,6 @@ class Inspecting:
         results: Results,
         card: Card | None,
         matcher: Matcher,
-        view: ColorMethod | None,
         bin: int | None,
         *,
         sharp: bool,
@@ -103,7 +102,8 @@ class Inspecting:
         names = [results.request.name, printable(card.hit.path.name) if card else ""]
         ranked = card if card in results.cards and matcher is results.matcher else None
         comparison = _compare(results, ranked, matcher, *pictures) if card else None
-        if view:
+        if isinstance(matcher, Method):
+            view = matcher.view
             measured = [Measured.of(view, one.descriptor(view.feature)) for one in pictures]
             bin = leading_bin(measured[0], [comparison] if comparison else []) if bin is None else bin
             sides = [

@@ -1,8 +1,5 @@
 """The inspector beside the results, and its enlarged twin."""
 
-from functools import partial
-from pathlib import Path
-
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDialog, QFrame, QWidget
@@ -14,7 +11,6 @@ from cdebrowser.gui.kit import dialogs, theme
 from cdebrowser.gui.kit.jobs import Runner
 from cdebrowser.gui.kit.widgets import STRETCH, action_button, button, column, label, row, scrolling, surface
 from cdebrowser.gui.search.focus import Focus
-from cdebrowser.progress import Task
 from cdebrowser.store.cache import Cache
 
 
@@ -50,8 +46,8 @@ class Inspector(QFrame):
         self.enlarged.activateWindow()
         self._follow()
 
-    def save(self) -> Path | None:
-        return save_figure(self.figure)
+    def save(self) -> None:
+        save_figure(self.figure)
 
     def _follow(self) -> None:
         focus, results = self._focus, self._focus.results
@@ -60,15 +56,11 @@ class Inspector(QFrame):
             self._say("")
             return
         matcher = focus.method_ahead or results.matcher
-        view = matcher.view if isinstance(matcher, Method) else None
-        bin = focus.bin_among(view.color_bins) if view else None
-        sharp = bool(self.enlarged and self.enlarged.isVisible())
-        work = partial(self._inspecting.inspect, results, focus.card, matcher, view, bin, sharp=sharp)
-
-        def inspect(task: Task) -> Inspection:
-            return work()
-
-        self.runner.start(inspect, interrupt=False)
+        bin = focus.bin_among(matcher.view.color_bins) if isinstance(matcher, Method) else None
+        card, sharp = focus.card, bool(self.enlarged and self.enlarged.isVisible())
+        self.runner.start(
+            lambda task: self._inspecting.inspect(results, card, matcher, bin, sharp=sharp), interrupt=False
+        )
 
     def _show(self, inspection: Inspection) -> None:
         self.heading.setText("WHY IT MATCHED" if inspection.match else "THE QUERY")
@@ -103,5 +95,6 @@ class Enlarged(QDialog):
         self.resize(parent.window().size() * 0.94)
 
 
-def save_figure(figure: Figure) -> Path | None:
-    return dialogs.save_figure(figure, "why-it-matched") if figure.inspection else None
+def save_figure(figure: Figure) -> None:
+    if figure.inspection:
+        dialogs.save_figure(figure, "why-it-matched")

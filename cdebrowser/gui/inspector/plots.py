@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QFontMetricsF, QKeyEvent, QPainter, QPen, QPolygonF
 
 from cdebrowser.engine.visuals import SHARE
 from cdebrowser.gui.inspector.inspection import Inspection
@@ -75,30 +75,46 @@ class PairPlot(InspectorChart):
     def draw(self, painter: QPainter, area: QRectF) -> None:
         if not self.inspection:
             return
-        plot, ticks = self.plot_area(), nice_ticks(0, self.top or 1, 4)
-        # A known ceiling is the top itself, so that a full bar means the most that is possible.
-        top = self.measure.ceiling or ticks[-1]
-        percent = self.measure.unit == "%"
-        shown = [tick for tick in ticks if tick <= top]
-        draw_value_axis(
-            painter, plot, shown, 0, top, lambda tick: f"{100 * tick:g}%" if percent else f"{tick:g}"
-        )
+        plot = self.plot_area()
+        top = self._draw_axis(painter, plot)
         if self.curve:
             self._draw_curves(painter, top)
         else:
             for place, column in enumerate(self.columns):
                 self._draw_bars(painter, self.slot(place), column, top)
         self.draw_foot(painter, plot)
-        room = self._draw_legend(painter, area) if self.inspection.match else area.width()
-        painter.setFont(theme.font(bold=True))
-        draw_text(painter, QRectF(0, 0, room, self.line), self.title, theme.colors().text)
+        title = theme.font(bold=True)
+        legend = painter.fontMetrics().horizontalAdvance("".join(_WHO)) + 42
+        # The other plots have the same legend, so a long title may take its place.
+        if (
+            self.inspection.match
+            and QFontMetricsF(title).horizontalAdvance(self.title) + legend < area.width()
+        ):
+            self._draw_legend(painter, area)
+        painter.setFont(title)
+        draw_text(painter, QRectF(0, 0, area.width(), self.line), self.title, theme.colors().text)
+
+    def _draw_axis(self, painter: QPainter, plot: QRectF) -> float:
+        """Returns the value at its top."""
+        measure, ticks = self.measure, nice_ticks(0, self.top or 1, 4)
+        if measure.logarithmic:
+            ticks = [0, *(10.0**power for power in range(1, math.ceil(math.log10(max(self.top, 10))) + 1))]
+        # A known ceiling is the top itself, so that a full bar means the most that is possible.
+        top = measure.ceiling or ticks[-1]
+        texts = {
+            measure.height(tick, top): f"{100 * tick:g}%" if measure.unit == "%" else f"{tick:g}"
+            for tick in ticks
+            if tick <= top
+        }
+        draw_value_axis(painter, plot, list(texts), 0, 1, texts.__getitem__)
+        return top
 
     def _draw_bars(self, painter: QPainter, slot: QRectF, column: Column, top: float) -> None:
         width = min(26, 0.84 * slot.width() / len(column.values))
         left = slot.center().x() - width * len(column.values) / 2
         for side, value in enumerate(column.values):
             if value is not None:
-                rise = max(1, slot.height() * min(1, value / top))
+                rise = max(1, slot.height() * self.measure.height(value, top))
                 bar = QRectF(left + side * width + 0.5, slot.bottom() - rise, max(1, width - 2), rise)
                 _style(painter, column.color, hollow=bool(side))
                 painter.drawRect(bar)
@@ -121,8 +137,7 @@ class PairPlot(InspectorChart):
             for point in points:
                 painter.drawEllipse(point, 3.5, 3.5)
 
-    def _draw_legend(self, painter: QPainter, area: QRectF) -> float:
-        """Returns where it begins."""
+    def _draw_legend(self, painter: QPainter, area: QRectF) -> None:
         right, muted = area.width(), theme.colors().muted
         for side in (1, 0):
             width = painter.fontMetrics().horizontalAdvance(_WHO[side]) + 1
@@ -130,7 +145,6 @@ class PairPlot(InspectorChart):
             _style(painter, muted, hollow=bool(side))
             painter.drawRect(QRectF(right - width - 11.5, self.line // 2 - 3.5, 7, 7))
             right -= width + 20
-        return right
 
 
 class BinPlot(PairPlot):
@@ -151,7 +165,8 @@ class BinPlot(PairPlot):
         self._all_bins, self.slots = all_bins, slots
         self.measure = measure = SHARE if self._shares else inspection.measured[0].view.measure
         unit = f" ({measure.unit})" if measure.unit not in ("", "%") else ""
-        self.title = "Share of the picture" if self._shares else f"{measure.label}{unit}"
+        scale = ", log scale" if measure.logarithmic else ""
+        self.title = "Share of the picture" if self._shares else f"{measure.label}{unit}{scale}"
         self.columns = [self._column(inspection, bin) for bin in all_bins[first : first + slots]]
         self.top = measure.ceiling or max(value or 0 for column in self.columns for value in column.values)
         chosen = [self.describe(column) for column in self.columns if column.bin == inspection.bin]

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QFontMetrics, QPainter, QPen
 
 from cdebrowser.engine.comparison import Comparison
 from cdebrowser.engine.visuals import SHARE
@@ -36,12 +36,12 @@ class PartsBar(InspectorChart):
         self.setAccessibleDescription(", ".join(map(self._text, self.parts[:5])))
 
     def heightForWidth(self, width: int) -> int:
-        return self.line + _BAR + 8 + (self.line if self._note else 0)
+        return self.line + _BAR + 8 + self._note_height(width)
 
     def draw(self, painter: QPainter, area: QRectF) -> None:
         colors, heading = theme.colors(), QRectF(0, 0, area.width(), self.line)
         draw_text(painter, heading, self._total, colors.muted, RIGHT)
-        draw_text(painter, heading.translated(0, self.line + _BAR + 8), self._note, colors.muted)
+        painter.drawText(area.adjusted(0, self.line + _BAR + 8, 0, 0), Qt.TextFlag.TextWordWrap, self._note)
         painter.setFont(theme.font(bold=True))
         draw_text(painter, heading, self._title, colors.text)
         draw_stack(painter, self._drawn, self._bar(), self._whole)
@@ -60,8 +60,9 @@ class PartsBar(InspectorChart):
 
     def _lay_out(self, comparison: Comparison) -> None:
         colored = [part for part in self.parts if part.color]
-        in_colors = sum(part.value for part in colored)
-        own, rest = whole_points([in_colors, comparison.score - in_colors])
+        others = [part for part in self.parts if not part.color]
+        own, *points = whole_points([sum(part.value for part in colored), *(part.value for part in others)])
+        rest = sum(points)
         self._drawn, self._whole, self._title = self.parts, 1.0, "Score by color"
         self._total, self._note = f"{own + rest} of 100", ""
         if comparison.distance is not None:
@@ -69,11 +70,22 @@ class PartsBar(InspectorChart):
             self._total = f"{comparison.distance:.2f}"
         elif comparison.cues:
             self._drawn, self._whole, self._total = colored, 0, f"{own} of the {own + rest}"
-            self._note = f"The other {rest} belong to no single color." if rest > 0 else ""
+            named = zip(others, points, strict=True)
+            listed = ", ".join(f"{part.name.lower()} {whole}" for part, whole in named if whole)
+            self._note = f"The rest: {listed}." if listed else ""
         elif rest:
             self._note = (
                 f"{'Gray' if rest > 0 else 'Hatched'}: {rest:+} points that belong to no single color."
             )
+
+    def _note_height(self, width: int) -> int:
+        room = QRect(0, 0, width, 0)
+        return (
+            QFontMetrics(theme.font(0.9)).boundingRect(room, Qt.TextFlag.TextWordWrap, self._note).height()
+            + 2
+            if self._note
+            else 0
+        )
 
     def _text(self, part: Part) -> str:
         if self.inspection and self.inspection.comparison and self.inspection.comparison.distance:

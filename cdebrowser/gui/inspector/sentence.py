@@ -44,7 +44,13 @@ def _main_cues(comparison: Comparison) -> str:
     if comparison.score < 0.2:
         return "They have little in common. "
     leading = [cue for cue in sorted(own, key=lambda cue: -own[cue]) if own[cue] >= max(own.values()) / 2]
-    return f"They are most alike in {' and '.join(leading[:2]).lower()}. "
+    alike = f"alike in {' and '.join(leading[:2]).lower()}. "
+    largest = max(comparison.cues, key=lambda cue: comparison.cues[cue])
+    return (
+        f"They are most {alike}"
+        if largest in own
+        else f"“{largest}” adds most; apart from that they are {alike}"
+    )
 
 
 def _contribution(comparison: Comparison, bin: int) -> str:

@@ -1,10 +1,10 @@
-"""What all charts share: a base widget with hover values, axes, and saving as PNG or SVG."""
+"""What all charts share: a base widget with hover values, and axes."""
 
 import math
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QBuffer, QEvent, QPoint, QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QRegion
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from cdebrowser.gui.kit import theme
@@ -29,13 +29,14 @@ class Chart(QWidget):
     def hover_lines(self, point: QPointF) -> Sequence[str]:
         return ()
 
+    def paint(self, painter: QPainter) -> None:
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+        painter.setFont(theme.font(0.9))
+        self.draw(painter, QRectF(self.rect()))
+
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.setRenderHints(
-                QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
-            )
-            painter.setFont(theme.font(0.9))
-            self.draw(painter, QRectF(self.rect()))
+            self.paint(painter)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         lines = self.hover_lines(event.position())
@@ -80,32 +81,3 @@ def draw_value_axis(
         painter.setPen(QPen(theme.faded(colors.line, 1 if tick == low else 0.6), 1))
         painter.drawLine(QPointF(plot.left(), y), QPointF(plot.right(), y))
         draw_text(painter, QRectF(plot.left() - 65, y - 10, 60, 20), text(tick), colors.muted, RIGHT)
-
-
-def figure_bytes(widget: QWidget, *, svg: bool) -> bytes:
-    """The widget as it looks, on the panel's color: vector, or PNG at twice its size."""
-    buffer = QBuffer()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    if svg:
-        from PySide6.QtSvg import QSvgGenerator
-
-        vector = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
-        vector.setOutputDevice(buffer)
-        vector.setSize(widget.size())
-        vector.setViewBox(widget.rect())
-        vector.setResolution(widget.logicalDpiX())
-        vector.setTitle(widget.accessibleName())
-        vector.setDescription("Made with CDE Browser")
-        _render(widget, QPainter(vector))
-    else:
-        image = QImage(widget.size() * 2, QImage.Format.Format_RGB32)
-        image.setDevicePixelRatio(2)
-        _render(widget, QPainter(image))
-        image.save(buffer, "PNG")  # type: ignore[call-overload]
-    return bytes(buffer.data().data())
-
-
-def _render(widget: QWidget, painter: QPainter) -> None:
-    with painter:
-        painter.fillRect(QRect(widget.rect()), theme.colors().panel)
-        widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)

@@ -1,32 +1,43 @@
 """Asking and telling. Call these as `dialogs.name(...)`, so that tests can answer in the user's place."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths, Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtGui import QStatusTipEvent
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
 
 from cdebrowser.errors import Error
-from cdebrowser.gui.kit.charts import figure_bytes
+from cdebrowser.gui.kit.figures import figure_bytes
 from cdebrowser.library.export import write_file
+from cdebrowser.library.paths import printable
 
 FIGURES = {".png": "PNG picture", ".svg": "SVG drawing"}
 
 
-def choose_folder(parent: QWidget, title: str) -> Path | None:
-    pictures = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.PicturesLocation)
-    chosen = QFileDialog.getExistingDirectory(parent, title, pictures)
+_last_folders: dict[str, str] = {}  # a dialog opens where the last one of its kind was left
+
+
+def choose_folder(parent: QWidget, title: str, kind: str = "open") -> Path | None:
+    chosen = QFileDialog.getExistingDirectory(parent, title, _start(kind))
+    _remember(kind, chosen)
     return Path(chosen) if chosen else None
 
 
 def choose_files(parent: QWidget, title: str, name_filter: str) -> list[Path]:
-    return [Path(name) for name in QFileDialog.getOpenFileNames(parent, title, "", name_filter)[0]]
+    names = QFileDialog.getOpenFileNames(parent, title, _start("open"), name_filter)[0]
+    _remember("open", os.path.dirname(names[0]) if names else "")
+    return [Path(name) for name in names]
 
 
 def choose_target(parent: QWidget, title: str, stem: str, kinds: Mapping[str, str]) -> Path | None:
     """Where to save. `kinds` maps endings to their names; the path always has one of them."""
     filters = {f"{name} (*{ending})": ending for ending, name in kinds.items()}
-    chosen, picked = QFileDialog.getSaveFileName(parent, title, stem, ";;".join(filters))
+    chosen, picked = QFileDialog.getSaveFileName(
+        parent, title, os.path.join(_start("save"), stem), ";;".join(filters)
+    )
+    _remember("save", os.path.dirname(chosen))
     if not chosen or Path(chosen).suffix.lower() in kinds:
         return Path(chosen) if chosen else None
     # The dialog asked about overwriting the name as typed, not this one.
@@ -38,16 +49,17 @@ def choose_target(parent: QWidget, title: str, stem: str, kinds: Mapping[str, st
     return path
 
 
-def save_figure(widget: QWidget, stem: str) -> Path | None:
+def save_figure(widget: QWidget, stem: str) -> None:
     """Ask where, and save the widget as PNG or SVG."""
-    path = choose_target(widget, "Save figure", stem, FIGURES)
-    if path:
-        try:
-            write_file(path, figure_bytes(widget, svg=path.suffix.lower() == ".svg"))
-        except Error as error:
-            tell(widget, "The figure was not saved", str(error))
-            return None
-    return path
+    if not (path := choose_target(widget, "Save figure", stem, FIGURES)):
+        return
+    try:
+        write_file(path, figure_bytes(widget, svg=path.suffix.lower() == ".svg"))
+    except Error as error:
+        tell(widget, "The figure was not saved", str(error))
+    else:
+        window = widget.window().parentWidget() or widget
+        QApplication.sendEvent(window.window(), QStatusTipEvent(f"Saved {printable(path)}"))
 
 
 def confirm(parent: QWidget, question: str, consequence: str, verb: str) -> bool:
@@ -63,6 +75,19 @@ def tell(parent: QWidget | None, headline: str, text: str) -> None:
     box = _box(parent, headline, text)
     box.exec()
     box.deleteLater()
+
+
+def _start(kind: str) -> str:
+    place = QStandardPaths.StandardLocation
+    usual = QStandardPaths.writableLocation(
+        place.DocumentsLocation if kind == "save" else place.PicturesLocation
+    )
+    return _last_folders.get(kind) or (usual if os.path.isdir(usual) else str(Path.home()))
+
+
+def _remember(kind: str, folder: str) -> None:
+    if folder:
+        _last_folders[kind] = folder
 
 
 def _box(parent: QWidget | None, headline: str, text: str) -> QMessageBox:

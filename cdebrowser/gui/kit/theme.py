@@ -1,6 +1,9 @@
 """One set of colors, spacing, type and icons, in light and dark."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
 from functools import cache
 from string import Template
 
@@ -64,9 +67,25 @@ LIGHT = Colors(
 )
 
 
+_PAPER = replace(LIGHT, panel=LIGHT.card, canvas=LIGHT.card)
+_printing: ContextVar[bool] = ContextVar("printing", default=False)
+
+
 def colors() -> Colors:
     """Look these up when painting: the theme can change at any time."""
+    if _printing.get():
+        return _PAPER
     return DARK if QApplication.palette().window().color().lightness() < 128 else LIGHT
+
+
+@contextmanager
+def on_paper() -> Iterator[Colors]:
+    """What is painted meanwhile is for a white page."""
+    before = _printing.set(True)
+    try:
+        yield _PAPER
+    finally:
+        _printing.reset(before)
 
 
 def apply(*, dark: bool) -> None:

@@ -50,6 +50,16 @@ class Indexing(QObject):
 
         self._queue(step)
 
+    def relocate(self, old: Path, new: Path) -> None:
+        """The old place is removed last, so that its pictures are recognized and not decoded again."""
+
+        def step(task: Task) -> None:
+            if (path := self._folders.add(new)) != old:
+                self._library.rescan([path], task)
+                self._folders.remove(old)
+
+        self._queue(step)
+
     def remove(self, folder: Path) -> None:
         self._queue(lambda task: self._folders.remove(folder))
 

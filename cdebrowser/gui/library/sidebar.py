@@ -49,6 +49,8 @@ class LibrarySection(QWidget):
             self.menu.addAction("&Include again", lambda: self._indexing.include(folder))
         else:
             self.menu.addAction("&Rescan", lambda: self._indexing.rescan([folder]))
+            if folder in snapshot.offline and folder in snapshot.added:
+                self.menu.addAction("&Locate…", lambda: self._locate(folder))
             if folder in snapshot.offline:
                 self.menu.addAction("&Forget its pictures", lambda: self._indexing.forget(folder))
             if folder in snapshot.added:
@@ -57,6 +59,11 @@ class LibrarySection(QWidget):
                 self.menu.addAction(
                     "E&xclude…", lambda: self._drop(folder, "Exclude", self._indexing.exclude)
                 )
+
+    def _locate(self, folder: Path) -> None:
+        if moved_to := dialogs.choose_folder(self, f"Where is “{self.tree.name_of(folder)}” now?"):
+            self.tree.choose(None)
+            self._indexing.relocate(folder, moved_to)
 
     def _drop(self, folder: Path, verb: str, change: Callable[[Path], None]) -> None:
         question = f"{verb} “{self.tree.name_of(folder)}” from the library?"

@@ -13,7 +13,7 @@ from cdebrowser.library.library import Library
 from cdebrowser.library.paths import printable
 from cdebrowser.progress import Task
 
-_COLUMNS = ("Stored", "Used by", "Pictures", "Size", "Can be cleared")
+_COLUMNS = ("Used by", "Stored as", "Can be cleared", "Pictures", "Size")
 
 
 class StorageDialog(QDialog):
@@ -30,7 +30,7 @@ class StorageDialog(QDialog):
         self._model.setHorizontalHeaderLabels(_COLUMNS)
         self.table = table_view("Stored data", self._model)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.table.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
+        self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.table.selectionModel().selectionChanged.connect(self._enable)
         self.clear_button = button("Clear selected", lambda: self._clear(self._selected()))
         self.clear_all_button = button("Clear all that can be", lambda: self._clear(self._items))
@@ -65,9 +65,11 @@ class StorageDialog(QDialog):
         self._model.setRowCount(0)
         self._items = items
         for item in items:
-            texts = (item.key, item.used_by, f"{item.pictures:,}", storage.size_text(item.bytes))
-            cells = [QStandardItem(text) for text in (*texts, "Yes" if item.clearable else "No")]
-            for cell in cells[2:4]:
+            words = (item.used_by, item.key, "Yes" if item.clearable else "No")
+            cells = [
+                QStandardItem(text) for text in (*words, f"{item.pictures:,}", storage.size_text(item.bytes))
+            ]
+            for cell in cells[3:]:
                 cell.setData(RIGHT, Qt.ItemDataRole.TextAlignmentRole)
             self._model.appendRow(cells)
         total = storage.size_text(sum(item.bytes for item in items))

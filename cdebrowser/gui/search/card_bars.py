@@ -25,6 +25,7 @@ class CardBars:
 
     def draw(self, painter: QPainter, area: QRectF, profile: Profile) -> None:
         colors, floor = theme.colors(), area.bottom() - _POINTER
+        measure = self._query.view.measure
         pitch, height = self._pitch(area), area.height() - _POINTER - 1
         for place, (bin, mark) in enumerate(zip(self.bins, self._marks, strict=True)):
             left, width = area.left() + place * pitch, pitch - max(2, pitch / 5)
@@ -32,13 +33,16 @@ class CardBars:
             if (value := _value(profile, bin)) is None:
                 painter.fillRect(QRectF(left, floor - 1, width, 1), colors.line)
             else:
-                rise = max(1.5, height * min(1, value / self._top))
+                rise = max(1.5, height * measure.height(value, self._top))
                 painter.setBrush(color)
                 painter.setPen(QPen(theme.edge_for(color), 1))
                 painter.drawRect(QRectF(left + 0.5, floor - rise, width - 1, rise - 0.5))
             if mark is not None:
                 _draw_mark(
-                    painter, QPointF(left, floor - height * min(1, mark / self._top)), width, colors.text
+                    painter,
+                    QPointF(left, floor - height * measure.height(mark, self._top)),
+                    width,
+                    colors.text,
                 )
             if bin == self._selected:
                 painter.fillRect(QRectF(left, floor + 2, width, _POINTER - 2), colors.accent)

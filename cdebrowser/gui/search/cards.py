@@ -62,16 +62,17 @@ class Cards(ResultGrid):
         card, places = self.cards[row], self.places(row)
         draw_frame(painter, area, state)
         image = self.thumbnails.get(card.hit.picture)
-        frame = draw_picture(painter, places.picture, image)
+        draw_picture(painter, places.picture, image)
         if image is not None and self._focus.overlays:
-            self._draw_over(painter, frame, image, card)
+            self._draw_over(painter, places.picture, image, card)
         self.draw_caption(painter, places.caption, card)
         if self.bars and card.measured:
             self.bars.draw(painter, places.plot, card.measured.profile)
         elif card.comparison:
             draw_stack(painter, named_parts(card.comparison.parts), places.plot, 1)
-        self._draw_notes(painter, area, places.picture, card)
-        if State.State_MouseOver in state:
+        if State.State_MouseOver not in state:
+            self._draw_notes(painter, area, places.picture, card)
+        else:
             for button, place in button_places(places.picture, markable=bool(self._query)).items():
                 draw_button(painter, button, place)
 
@@ -121,7 +122,8 @@ class Cards(ResultGrid):
             self.bars = CardBars(self.results, query, bin) if self.results and query else None
             self.viewport().update()
 
-    def _draw_over(self, painter: QPainter, frame: QRectF, image: QImage, card: Card) -> None:
+    def _draw_over(self, painter: QPainter, room: QRectF, image: QImage, card: Card) -> None:
+        frame = fitted(image.size(), room)
         query, bin = self._query, self._drawn[1]
         if card.hit.box:
             draw_box(painter, card.hit.box, frame)
@@ -129,10 +131,10 @@ class Cards(ResultGrid):
             return
         color = color_of(bin, card.measured.profile, query.profile)
         if color and (overlay := query.view.overlay(card.measured.descriptor, bin, query.descriptor)):
-            draw_overlay(painter, overlay, fitted(image.size(), frame), image.size(), color)
+            draw_overlay(painter, overlay, frame, image.size(), color)
         else:
             text = f"None of this {name_of(color).lower() if color else 'color'}"
-            draw_tag(painter, frame.bottomLeft() + QPointF(4, -4), text, room=frame.width() - 8)
+            draw_tag(painter, room.bottomLeft() + QPointF(4, -4), text, room=room.width() - 8)
 
     def _draw_notes(self, painter: QPainter, area: QRectF, picture: QRectF, card: Card) -> None:
         notes = ["Offline"] if card.offline else []

@@ -21,6 +21,9 @@ class Focus(QObject):
     def show(self, results: Results | None, card: Card | None = None) -> None:
         if not (results and self.results and results.request.same_source(self.results.request)):
             self._chosen.clear()
+        elif self.results.measured and results.request.marks != self.results.request.marks:
+            # Marks change which color adds most, but the rings should stay where the user is looking.
+            self._chosen.setdefault(self.results.measured.view.color_bins, self.results.leading_bin)
         if results is not self.results:
             self.method_ahead = None
         self.results, self.card = results, card

@@ -24,7 +24,7 @@ class ResultGrid(Grid):
         self.thumbnails = thumbnails
         thumbnails.loaded.connect(self.viewport().update)
         self.selectionModel().selectionChanged.connect(self._announce)
-        self.selectionModel().currentChanged.connect(self._announce)
+        self.selectionModel().currentChanged.connect(self._follow_current)
 
     @property
     def card(self) -> Card | None:
@@ -52,7 +52,7 @@ class ResultGrid(Grid):
         return [self.cards[row].hit.path for row in rows]
 
     def is_weak(self, card: Card) -> bool:
-        return bool(self.results and card.hit.score < (self.results.matcher.good_score or 0))
+        return bool(self.results and card.rank > self.results.good_count)
 
     def draw_caption(self, painter: QPainter, area: QRectF, card: Card, scale: float = 1.0) -> None:
         colors, weak = theme.colors(), self.is_weak(card)
@@ -70,9 +70,14 @@ class ResultGrid(Grid):
             name = metrics.elidedText(printable(path.stem), Qt.TextElideMode.ElideLeft, int(rest.width()))
         draw_text(painter, rest, name, colors.muted if weak else colors.text)
 
+    def _follow_current(self) -> None:
+        # Gaining the keyboard makes a cell current, which is no choice of the user's.
+        if self.selectionModel().hasSelection():
+            self._announce()
+
     def _announce(self) -> None:
         self.card_chosen.emit(self.card)
 
 
 def score_text(score: float) -> str:
-    return f"{score:.0%}"
+    return f"{score:.0%}" if score >= 0.0995 else f"{score:.1%}"

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,7 @@ from cdebrowser.library.subject import Subject
 from cdebrowser.progress import Task
 from cdebrowser.store.cache import Cache
 
+_SURELY_GOOD, _STEEP_DROP = 0.7, 0.1
 _VOTERS = 12  # how many of the best matches decide which color is selected first
 
 
@@ -63,11 +65,20 @@ class Results:
     def matcher(self) -> Matcher:
         return self.answer.matcher
 
-    @property
-    def good_count(self) -> int | None:
-        """How many matches are good, if the method's scores can tell."""
-        floor = self.matcher.good_score
-        return None if floor is None else sum(card.hit.score >= floor for card in self.cards)
+    @cached_property
+    def good_count(self) -> int:
+        """Good matches end at the method's floor, or sooner at the steepest drop. All, if it has no floor."""
+        scores = [card.hit.score for card in self.cards]
+        if (floor := self.matcher.good_score) is None:
+            return len(scores)
+        floor = 0 if self.request.disliked else floor  # they lower every score
+        above = sum(score >= floor for score in scores)
+        drops = {
+            place: scores[place - 1] - scores[place]
+            for place in range(1, min(above + 1, len(scores)))
+            if scores[place] < _SURELY_GOOD and scores[place - 1] - scores[place] > _STEEP_DROP
+        }
+        return max(drops, key=lambda place: drops[place], default=above)
 
     def card_of(self, path: Path | None) -> Card | None:
         return next((card for card in self.cards if card.hit.path == path), None)

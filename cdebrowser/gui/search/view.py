@@ -63,8 +63,8 @@ class MatchesView(QStackedWidget):
             return ""
         found, good = results.answer.found, results.good_count
         parts = [f"{len(results.cards):,} closest of {plural(found.searched, 'picture')}"]
-        if good is not None and good < len(results.cards):
-            parts.append(f"the first {good:,} match well" if good > 1 else f"{good or 'no'} good match")
+        if good < len(results.cards):
+            parts.append(f"weaker from rank {good + 1:,} on" if good else "none is close")
         if found.left_out:
             parts.append(f"{found.left_out:,} offline and not yet described by this method")
         return " · ".join(parts)
