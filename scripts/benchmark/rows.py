@@ -12,6 +12,7 @@ from scripts.benchmark.workspace import MOST_FILES, Workspace
 _MILLION = 1_000_000
 _MEMORY_TARGETS = {100_000: 600, _MILLION: 2000}
 _WINDOW_SECONDS = 40
+_BROWSING_SECONDS = 140  # the window's bounded caches take about a minute to fill
 
 
 class Row(NamedTuple):
@@ -125,7 +126,9 @@ def window(workspace: Workspace) -> Iterator[Row]:
         found = probe("window.while_indexing", workspace.files(size), _WINDOW_SECONDS)
         done = f", with {found['pictures']:,} done in {_WINDOW_SECONDS} s"
         yield _stall_row(f"scrolling and indexing {size:,}", found["stall"], done)
-        found = probe("window.while_browsing", workspace.cache(size), workspace.photos[::36], _WINDOW_SECONDS)
+        found = probe(
+            "window.while_browsing", workspace.cache(size), workspace.photos[::9], _BROWSING_SECONDS
+        )
         yield _stall_row(f"opening and scrolling {size:,}", found["scrolling"])
         yield _stall_row(f"searching {size:,}", found["searching"])
         yield _memory_row(f"Peak memory of the window with {size:,}", size, found["peak"])
