@@ -3,45 +3,32 @@
 After each small product they spin on every core, waiting for the next, and slow down decoding.
 """
 
-import ctypes
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from functools import cache
-from pathlib import Path
 
-import numpy as np
+import numpy  # noqa: F401  (its BLAS must be loaded to be found)
+from threadpoolctl import ThreadpoolController
 
 _lock = threading.Lock()
-_earlier_counts: list[int] = []  # one for each caller that is inside; the first is the user's own setting
+# Callers may leave in any order, but the limits must be undone in the reverse of theirs.
+_limits: list[ExitStack] = []
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """For the whole process, until the last caller has left."""
     with _lock:
-        _earlier_counts.append(_exchange_thread_count(1))
+        _limits.append(limit := ExitStack())
+        limit.enter_context(_controller().limit(limits=1, user_api="blas"))
     try:
         yield
     finally:
         with _lock:
-            _exchange_thread_count(_earlier_counts.pop())
-
-
-def _exchange_thread_count(count: int) -> int:
-    if (library := _openblas()) is None:
-        return count
-    earlier: int = library.scipy_openblas_get_num_threads64_()
-    library.scipy_openblas_set_num_threads64_(count)
-    return earlier
+            _limits.pop().close()
 
 
 @cache
-def _openblas() -> ctypes.CDLL | None:
-    """The copy that numpy's wheels bring. Any other BLAS is left as it is."""
-    package = Path(np.__file__).parent
-    for file in (*package.parent.glob("numpy.libs/*openblas*"), *package.glob(".dylibs/*openblas*")):
-        with suppress(OSError):
-            if hasattr(library := ctypes.CDLL(str(file)), "scipy_openblas_set_num_threads64_"):
-                return library
-    return None
+def _controller() -> ThreadpoolController:
+    return ThreadpoolController()

@@ -1,8 +1,8 @@
 import itertools
 
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
-from cdebrowser.library import blas
 from cdebrowser.library.parallel import core_count, parallel_map
 
 
@@ -15,15 +15,15 @@ def test_results_come_in_order_and_the_look_ahead_is_bounded():
 
 
 def test_numpy_has_one_thread_until_the_last_work_ends():
-    if not (library := blas._openblas()):
-        pytest.skip("this numpy brings no OpenBLAS")
-    count, usual = library.scipy_openblas_get_num_threads64_, blas._exchange_thread_count(2)
-    try:
+    def count():
+        return min(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
+
+    if "blas" not in [pool["user_api"] for pool in threadpool_info()]:
+        pytest.skip("this numpy's threads cannot be set")
+    with threadpool_limits(2, "blas"):
         first, second = (parallel_map(lambda _: count(), range(2)) for _ in range(2))
         assert (next(first), next(second)) == (1, 1)
         first.close()
         assert count() == 1
         second.close()
         assert count() == 2
-    finally:
-        blas._exchange_thread_count(usual)
