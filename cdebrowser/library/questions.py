@@ -1,6 +1,6 @@
 """The ways to ask for pictures. The window, the commands and Python all ask through these."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import TypeAlias
@@ -59,7 +59,8 @@ class PartQuestion:
     def __post_init__(self) -> None:
         box = self.box
         if box is not None and not (
-            len(box) == 4
+            isinstance(box, Sequence | np.ndarray)
+            and len(box) == 4
             and all(isinstance(value, Real) for value in box)
             and all(start >= 0 < size and start + size <= 1.001 for start, size in (box[0::2], box[1::2]))
         ):
@@ -69,7 +70,7 @@ class PartQuestion:
 
     def answer(self, searcher: Searcher, k: int, scope: Scope, task: Task) -> Answer:
         matcher, whole = PartMatcher(), Subject(searcher.cache, self.image)
-        part = whole.part(self.box) if self.box else whole.visible()[0]
+        part = whole.part(self.box) if self.box is not None else whole.visible()[0]
         query = matcher.query(part)
         found = searcher.rank(matcher, Query(query), max(k, SHORTLIST), scope, whole.own_files, task)
         hits: list[Hit] = []
@@ -86,6 +87,8 @@ class ColorsQuestion:
 
     @classmethod
     def of(cls, shares: Mapping[str, float], spreads: Mapping[str, Spread]) -> "ColorsQuestion":
+        if not (isinstance(shares, Mapping) and isinstance(spreads, Mapping)):
+            raise ParameterError('Give each color with its share, as in {"#d03020": 0.6, "#f0d040": 0.4}.')
         if unknown := spreads.keys() - shares.keys():
             raise ParameterError(f"{min(unknown)!r} has a spread but is not one of the colors.")
         return cls(tuple(Wish(parse_color(text), shares[text], spreads.get(text, "any")) for text in shares))

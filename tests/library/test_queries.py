@@ -145,3 +145,23 @@ def test_crops_of_real_photos_find_their_source(real_data, tmp_path):
                 corner = random.integers(0, np.array(image.size) // 2)
                 image.crop([*corner, *(corner + np.array(image.size) // 2)]).save(tmp_path / "crop.jpg")
             assert library.search_part(tmp_path / "crop.jpg")[0].path == source
+
+
+def test_arguments_of_the_wrong_kind_are_refused_in_words():
+    pixels = np.zeros((40, 40, 3), np.uint8)
+    with cdebrowser.Library() as library:
+        assert library.search_part(pixels, box=np.array([0, 0, 0.5, 0.5])) == []
+        with pytest.raises(cdebrowser.Error, match="A box is"):
+            library.search_part(pixels, box=5)
+        with pytest.raises(cdebrowser.Error, match="with its share"):
+            library.search_colors(["#f00"])
+
+
+def test_a_missing_accent_costs_less_than_a_missing_main_color(tmp_path):
+    for name, color in (("red", (255, 0, 0)), ("blue", (0, 0, 255))):
+        save(np.full((40, 60, 3), color, np.uint8), tmp_path / f"p/{name}.png")
+    with cdebrowser.Library() as library:
+        library.index(tmp_path / "p")
+        red, blue = library.search_colors({"#ff0000": 0.9, "#0000ff": 0.1})
+    assert (red.path.stem, blue.path.stem) == ("red", "blue")
+    assert red.score > 0.5 > 0.1 > blue.score

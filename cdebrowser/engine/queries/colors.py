@@ -164,9 +164,10 @@ def _fit(query: Descriptor, claims: Floats, block: Arrays) -> _Fit:
         fits = np.choose(query["spread"], [fits, patchiness, 1 - patchiness])
         met *= _WRONG_SPREAD + (1 - _WRONG_SPREAD) * fits
     # A picture with some of every color is better than one with plenty of only one.
-    balance = 0.3 + 0.7 * np.sqrt(met.min(axis=1) / np.maximum(met.max(axis=1), 1e-12))[:, None]
-    # How a color lies counts also where its share is small.
-    balance *= 0.7 + 0.3 * fits.min(axis=1, keepdims=True)
+    # An accent may be missed more easily than a main color, unless it was asked to lie a certain way.
+    lacking = 1 - np.sqrt(met / np.maximum(met.max(axis=1, keepdims=True), 1e-12))
+    weights = np.where(query["spread"], 1, np.sqrt(np.minimum(query["share"] * len(query), 1)))
+    balance = 1 - 0.7 * (lacking * weights).max(axis=1, keepdims=True)
     return _Fit(query["share"] * met * balance, amounts[..., _NEAR], patchiness)
 
 

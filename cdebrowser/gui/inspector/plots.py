@@ -219,7 +219,7 @@ class DetailPlot(PairPlot):
 
     def __init__(self) -> None:
         super().__init__("The selected color in detail")
-        self._axis = ""
+        self._axes = ("", "")
 
     def applies_to(self, inspection: Inspection) -> bool:
         return bool(inspection.query.detail and inspection.color(inspection.bin))
@@ -231,17 +231,17 @@ class DetailPlot(PairPlot):
             self.measure, self.curve, self.slots = first.measure, first.curve, len(first.ticks)
             unit = f", {first.measure.unit}" if first.measure.unit not in ("", "%") else ""
             self.title = f"{name_of(color)}, {first.title}"
-            self._axis = f"{first.measure.label}{unit} ↑   {first.axis} →"
+            self._axes = (f"↑ {first.measure.label}{unit}", f"→ {first.axis}")
             self.columns = [
                 Column(tick, color, [float(detail.values[place]) for detail in details])
                 for place, tick in enumerate(first.ticks)
             ]
             self.top = first.measure.ceiling or max(float(detail.values.max()) for detail in details)
-            self.setAccessibleDescription(f"{self.title}. {self._axis}")
+            self.setAccessibleDescription(". ".join([self.title, *self._axes]))
         super().show_inspection(inspection)
 
     def foot_height(self) -> int:
-        return 2 * self.line
+        return 3 * self.line - 6
 
     def draw_foot(self, painter: QPainter, plot: QRectF) -> None:
         muted, metrics = theme.colors().muted, painter.fontMetrics()
@@ -250,13 +250,9 @@ class DetailPlot(PairPlot):
         for place in range(0, self.slots, stride):
             area = QRectF(self.slot(place).center().x() - widest / 2, plot.bottom(), widest, self.line)
             draw_text(painter, area, self.columns[place].name, muted, CENTER)
-        draw_text(
-            painter,
-            QRectF(0, plot.bottom() + self.line - 2, self.width(), self.line),
-            self._axis,
-            muted,
-            CENTER,
-        )
+        for number, text in enumerate(reversed(self._axes), 1):
+            area = QRectF(plot.left(), plot.bottom() + number * (self.line - 3), plot.width(), self.line)
+            draw_text(painter, area, text, muted)
 
 
 def _style(painter: QPainter, color: QColor, *, hollow: bool) -> None:

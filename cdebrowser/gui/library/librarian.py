@@ -78,6 +78,7 @@ class Librarian(QObject):
 
     def _finished(self, report: Report | None) -> None:
         self.lookout.look()
+        self.lookout.renew_watches()
         counts = (
             {"indexed": report.indexed, "moved": report.moved, "removed": report.removed} if report else {}
         )

@@ -48,6 +48,11 @@ class Lookout(QObject):
         scope, last = self.scope, self.snapshot
         self._looking.start(lambda task: take_snapshot(self._library, scope, last), interrupt=False)
 
+    def renew_watches(self) -> None:
+        """Also after a scan, which may have found linked folders."""
+        if self.snapshot:
+            self._checking.start(partial(self._follow, self.snapshot), interrupt=False)
+
     def set_scope(self, folder: Path | None) -> None:
         self.scope = folder
         self.look()
@@ -66,7 +71,7 @@ class Lookout(QObject):
         if snapshot is before:
             return
         if not before or (before.added, before.offline) != (snapshot.added, snapshot.offline):
-            self._checking.start(partial(self._follow, snapshot), interrupt=False)
+            self.renew_watches()
         self.changed.emit(snapshot)
 
     def _report(self, message: str) -> None:
