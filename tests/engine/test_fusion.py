@@ -11,9 +11,10 @@ from cdebrowser.engine import contract
 from cdebrowser.engine.bins import BINS
 from cdebrowser.engine.contract import MARKS
 from cdebrowser.engine.matrix import Query
-from cdebrowser.engine.methods.fusion import Fusion, method, support
+from cdebrowser.engine.methods.fusion import Fusion, method, prior, support
 from cdebrowser.engine.methods.fusion.method import SAME, SUPPORT
 from cdebrowser.engine.registry import make_method
+from scripts.draw_prior import draw_prior
 from tests.engine.scoring import build, extract
 from tests.pictures import scene
 
@@ -62,6 +63,10 @@ def patch(color, *, top=True, period=8, ground=GRAY):
 def test_it_is_the_default_and_stores_under_3_kb():
     assert make_method() == FUSION
     assert library(1)[0][0].nbytes < 3000
+
+
+def test_the_stored_prior_is_what_the_blocks_measure_now():
+    assert np.abs(np.load(prior.FILE).astype(int) - draw_prior()).mean() < 0.5
 
 
 def test_a_large_library_has_rows_of_128_floats():
