@@ -65,7 +65,8 @@ class Thumbnails(QObject):
     def _keep(self, images: dict[_Key, QImage]) -> None:
         for key, image in images.items():
             self._wanted.pop(key, None)
-            self._held[key] = image
+            # Copied so that all lie in one thread's heap. Spread over the workers', freed ones are not reused.
+            self._held[key] = image.copy()
             self._bytes += _cost(image)
         while self._bytes > _MEMORY:
             self._bytes -= _cost(self._held.popitem(last=False)[1])
