@@ -47,8 +47,8 @@ class Actions:
         self.forward = make("&Forward", Key.Forward, icon="forward")
         self.browse = make("Browse the &library", "Ctrl+L", icon="grid")
         self.modes = self._choices([(f"By {name.lower()}", f"Alt+{n}") for n, name in enumerate(MODES, 1)])
-        self.next_color = make("&Next color", "Ctrl+]")
-        self.previous_color = make("&Previous color", "Ctrl+[")
+        self.next_color = make("&Next color", "Ctrl+K")
+        self.previous_color = make("&Previous color", "Ctrl+Shift+K")
         self.clear_marks = make("Clear &marks", "Ctrl+Shift+M")
         self.method_settings = make("Method &settings…", "Ctrl+,", icon="settings")
 

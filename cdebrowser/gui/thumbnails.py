@@ -65,7 +65,7 @@ class Thumbnails(QObject):
     def _keep(self, images: dict[_Key, QImage]) -> None:
         for key, image in images.items():
             self._wanted.pop(key, None)
-            # Copied so that all lie in one thread's heap. Spread over the workers', freed ones are not reused.
+            # Copied into this thread's heap. Across the workers' heaps, freed space is not reused.
             self._held[key] = image.copy()
             self._bytes += _cost(image)
         while self._bytes > _MEMORY:

@@ -1,16 +1,20 @@
 """Searching by a picture, as a user does."""
 
+import threading
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 import cdebrowser
 from cdebrowser.engine.registry import METHODS
 from cdebrowser.gui.kit.desktop import file_data
 from cdebrowser.gui.kit.images import fitted, to_image, to_pixels
 from cdebrowser.gui.search.card_buttons import CardButton, button_places
+from cdebrowser.library import descriptors
 from tests.gui.user import LEFT
 from tests.pictures import save, scene
 
@@ -92,7 +96,7 @@ def test_a_swatch_a_bar_and_a_pixel_each_select_a_color(user, photos):
     y, x = np.argwhere((bins[:-4, :-4] == swatches.bins[0]) & (bins[4:, 4:] == swatches.bins[0]))[50] + 2
     user.click(user.figure.pictures, frame.topLeft() + QPointF(x + 0.5, y + 0.5) * frame.width() / 150)
     assert swatches.selected == swatches.bins[0]
-    user.press("Ctrl+]")
+    user.press("Ctrl+K")
     assert user.figure.inspection.bin == swatches.bins[1]
 
 
@@ -149,6 +153,35 @@ def test_a_bad_query_says_why_and_leads_back(user, photos, tmp_path):
     assert "not a picture" in placeholder.text.text()
     user.press("Ctrl+L")
     assert window.search.browser.isVisible()
+
+
+def test_a_bug_is_logged_and_the_message_names_the_log(user, photos, monkeypatch):
+    window = user.start(photos)
+    monkeypatch.setattr(window.library.searcher, "rank", lambda *arguments: 1 / 0)
+    user.click_picture(photos / "bay/bay0.png")
+    log, placeholder = window.library.locations.log_file, window.search.matches.placeholder
+    assert str(log) in placeholder.text.text()
+    assert "ZeroDivisionError" in log.read_text()
+    monkeypatch.delattr(window.library.searcher, "rank")
+    user.click(window.search.matches.again_button)
+    assert len(user.matches) == 11
+
+
+def test_a_new_setting_redraws_the_pair_before_the_library_is_ready(user, photos, monkeypatch):
+    query = photos / "bay/bay0.png"
+    window = user.start(photos, query)
+    user.choose_method("CDE")
+    match, ready, read = user.matches[0], threading.Event(), descriptors.read_original
+    monkeypatch.setattr(descriptors, "read_original", lambda *asked: ready.wait(60) and read(*asked))
+    try:
+        window.top_bar.open_settings().form.controls["rings"].stepBy(-7)
+        user.until(lambda: len(user.figure.detail.columns) == 3)
+        assert window.search.matches.runner.busy
+        expected = cdebrowser.compare(query, match, "cde", rings=3).score
+        assert user.figure.inspection.comparison.score == pytest.approx(expected)
+    finally:
+        ready.set()
+        QApplication.activePopupWidget().close()
 
 
 def test_a_lone_picture_is_inspected_by_itself(user, tmp_path):
