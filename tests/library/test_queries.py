@@ -165,3 +165,22 @@ def test_a_missing_accent_costs_less_than_a_missing_main_color(tmp_path):
         red, blue = library.search_colors({"#ff0000": 0.9, "#0000ff": 0.1})
     assert (red.path.stem, blue.path.stem) == ("red", "blue")
     assert red.score > 0.5 > 0.1 > blue.score
+
+
+def test_the_spread_of_a_small_color_counts_where_the_ground_fits_poorly(tmp_path):
+    rows, columns = np.indices((120, 180))
+    for name, red in {
+        "disc": np.hypot(rows - 60, columns - 50) < 18,
+        "dots": (rows % 18 < 4) & (columns % 18 < 4),
+    }.items():
+        save(
+            np.where(red[..., None], (208, 48, 32), (20, 160, 60)).astype(np.uint8),
+            tmp_path / f"p/{name}.png",
+        )
+    with cdebrowser.Library() as library:
+        library.index(tmp_path / "p")
+        first, second = library.search_colors(
+            {"#d03020": 0.05, "#14a03c": 0.25, "#2030c0": 0.7}, spread={"#d03020": "patch"}
+        )
+    assert first.path.stem == "disc"
+    assert second.score < 0.75 * first.score

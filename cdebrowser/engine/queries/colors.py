@@ -168,6 +168,8 @@ def _fit(query: Descriptor, claims: Floats, block: Arrays) -> _Fit:
     lacking = 1 - np.sqrt(met / np.maximum(met.max(axis=1, keepdims=True), 1e-12))
     weights = np.where(query["spread"], 1, np.sqrt(np.minimum(query["share"] * len(query), 1)))
     balance = 1 - 0.7 * (lacking * weights).max(axis=1, keepdims=True)
+    # How a color lies counts also where its share is small.
+    balance *= 0.7 + 0.3 * fits.min(axis=1, keepdims=True)
     return _Fit(query["share"] * met * balance, amounts[..., _NEAR], patchiness)
 
 
