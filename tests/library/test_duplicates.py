@@ -149,6 +149,7 @@ def entry(name, size=1000, modified=100.0, width=400, taken=None):
         (entry("z.jpg", taken="2020-01-01 10:00:00"), entry("a.png", size=9000), "has the camera’s date"),
         (entry("z.jpg", size=3000, modified=900), entry("a.jpg"), "much larger file"),
         (entry("z.jpg", modified=900), entry("a - Copy.jpg"), "not named as a copy"),
+        (entry("a.jpg"), entry("a-brighter.jpg", size=1100), "not named as a copy"),
         (entry("z.jpg", modified=10), entry("a.jpg", size=1100), "oldest"),
         (entry("z.jpg"), entry("backup/a.jpg"), "shortest path"),
         (entry("2.jpg"), entry("3.jpg"), "first by name"),

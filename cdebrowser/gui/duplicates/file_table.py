@@ -17,7 +17,7 @@ from cdebrowser.library.storage import size_text
 
 # Each column with the widest text that it must hold. The others share the rest.
 COLUMNS = {
-    "Action": "☐ Trash ",
+    "Action": "☐ Trash?  ",
     "Name": "",
     "Kind": "Keeper, offline",
     "Pixels": "00000 × 00000",

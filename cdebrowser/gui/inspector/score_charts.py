@@ -61,7 +61,9 @@ class PartsBar(InspectorChart):
     def _lay_out(self, comparison: Comparison) -> None:
         colored = [part for part in self.parts if part.color]
         others = [part for part in self.parts if not part.color]
-        own, *points = whole_points([sum(part.value for part in colored), *(part.value for part in others)])
+        own, *points = _points_beside_cues(
+            comparison, [Part("", sum(part.value for part in colored), None), *others]
+        )
         rest = sum(points)
         self._drawn, self._whole, self._title = self.parts, 1.0, "Score by color"
         self._total, self._note = f"{own + rest} of 100", ""
@@ -98,6 +100,15 @@ class PartsBar(InspectorChart):
     def _part_at(self, point: QPointF) -> Part | None:
         places = stack(self._drawn, self._bar(), self._whole)
         return next((part for place, part in places if place.contains(point)), None)
+
+
+def _points_beside_cues(comparison: Comparison, parts: list[Part]) -> list[int]:
+    """Whole points that add up to the score. A part that is also a cue reads the same in both places."""
+    of_cues = dict(zip(comparison.cues, whole_points(list(comparison.cues.values())), strict=True))
+    free = [part.value for part in parts if part.name not in of_cues]
+    left = round(100 * comparison.score) - sum(of_cues.get(part.name, 0) for part in parts)
+    shares = iter(whole_points([value * left / 100 / (sum(free) or 1) for value in free]))
+    return [of_cues[part.name] if part.name in of_cues else next(shares) for part in parts]
 
 
 class PartsList(InspectorChart):
