@@ -140,7 +140,7 @@ def test_bad_files_are_listed_and_not_retried_until_they_change(library, photos,
 
 
 def test_a_missing_extra_is_named_and_tried_again(library, photos, monkeypatch, decoded):
-    monkeypatch.setitem(sys.modules, "pillow_jxl", None)
+    monkeypatch.setitem(sys.modules, "pillow_jxl.JpegXLImagePlugin", None)
     (photos / "new.jxl").write_bytes(b"\xff\x0a" + bytes(64))
     [failure] = library.index(photos).failed
     assert failure.path.name == "new.jxl"
