@@ -9,6 +9,7 @@ from PySide6.QtGui import QImage, QPainter, QPen
 from cdebrowser.gui.kit import theme
 from cdebrowser.gui.kit.charts import CENTER, Chart, draw_text
 from cdebrowser.gui.kit.grid import draw_picture, inside
+from cdebrowser.gui.search.parts import score_text
 from cdebrowser.gui.search.results import Results
 from cdebrowser.gui.thumbnails import Thumbnails
 from cdebrowser.library.paths import printable
@@ -37,7 +38,7 @@ class ComparisonFigure(Chart):
             self._draw_title(painter, title.adjusted(0, 0, (COLUMNS - 1) * _WIDTH, 0), results.matcher.title)
             for across, card in enumerate(results.cards[:COLUMNS]):
                 image = self._thumbnails.get(card.hit.picture)
-                caption = f"{card.rank}. {printable(card.hit.path.name)} · {card.hit.score:.0%}"
+                caption = f"{card.rank}. {printable(card.hit.path.name)} · {score_text(card.hit.score)}"
                 above = title.translated(across * _WIDTH, 0)
                 self._draw_cell(painter, above, image, caption)
                 if card.hit.path == self._selected:

@@ -11,6 +11,7 @@ from cdebrowser.gui.inspector.score_charts import PartsBar, PartsList
 from cdebrowser.gui.inspector.sentence import explain
 from cdebrowser.gui.kit import theme
 from cdebrowser.gui.kit.widgets import STRETCH, column, icon_button, label, row, surface
+from cdebrowser.gui.search.parts import score_text
 
 _PITCH = 22  # the least width of one color's pair of bars
 
@@ -108,7 +109,7 @@ class Figure(QWidget):
 def _summary(inspection: Inspection) -> str:
     """Names the method and its changed settings, so that a saved figure stands alone."""
     parts = [inspection.matcher.title]
-    parts += [f"score {inspection.comparison.score:.0%}"] if inspection.comparison else []
+    parts += [f"score {score_text(inspection.comparison.score)}"] if inspection.comparison else []
     parts += [f"rank {inspection.rank}"] if inspection.rank else []
     return " · ".join(parts)
 

@@ -1,7 +1,7 @@
 """Why two pictures match, in plain words."""
 
 from cdebrowser.engine.comparison import Comparison
-from cdebrowser.engine.visuals import SHARE, Measure
+from cdebrowser.engine.visuals import SHARE, Measure, Windows
 from cdebrowser.gui.inspector.inspection import Inspection
 from cdebrowser.gui.search.parts import name_of
 
@@ -34,6 +34,8 @@ def explain(inspection: Inspection) -> str:
         where = "both pictures" if ours[2] and theirs[2] else f"the {'query' if ours[2] else 'match'}"
         return f"{lead}: it is rare and scattered in {where}, so it was dropped."
     covers = f"it covers {SHARE.text(ours[0])} of the query and {SHARE.text(theirs[0])} of the match"
+    if isinstance(windows := inspection.query.overlay, Windows) and windows.partners is not None:
+        covers += ", and is compared between the windows that bear the same number"
     return f"{lead}: {covers}{'' if measure == SHARE else _likeness(measure, ours[1], theirs[1])}."
 
 

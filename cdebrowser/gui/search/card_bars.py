@@ -21,7 +21,9 @@ class CardBars:
         self._marks = [_value(query.profile, bin) for bin in self.bins]
         profiles = [query.profile, *(card.measured.profile for card in results.cards[:50] if card.measured)]
         highest = max(_value(profile, bin) or 0 for profile in profiles for bin in self.bins)
-        self._top = query.view.measure.ceiling or highest or 1
+        # One outlier among the matches must not flatten every card.
+        room = 2 * max(mark or 0 for mark in self._marks)
+        self._top = query.view.measure.ceiling or min(highest, room) or highest or 1
 
     def draw(self, painter: QPainter, area: QRectF, profile: Profile) -> None:
         colors, floor = theme.colors(), area.bottom() - _POINTER

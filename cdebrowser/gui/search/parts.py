@@ -43,6 +43,11 @@ def named_parts(values: Mapping[int | str, float], *profiles: Profile) -> list[P
     return sorted(parts, key=lambda part: (part.color is None, -part.value))
 
 
+def score_text(score: float) -> str:
+    """Correlograms score even close matches at a few percent, where whole numbers would all look alike."""
+    return f"{score:.{0 if score >= 0.0995 else 1 if score >= 0.02 else 2}%}"
+
+
 def whole_points(values: Sequence[float]) -> list[int]:
     """Hundredths, rounded so that they add up to their rounded sum."""
     points = [int(100 * value // 1) for value in values]

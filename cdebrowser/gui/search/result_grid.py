@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainter
 from cdebrowser.gui.kit import theme
 from cdebrowser.gui.kit.charts import RIGHT, draw_text
 from cdebrowser.gui.kit.grid import Grid
+from cdebrowser.gui.search.parts import score_text
 from cdebrowser.gui.search.results import Card, Results
 from cdebrowser.gui.thumbnails import Thumbnails
 from cdebrowser.library.paths import printable
@@ -77,7 +78,3 @@ class ResultGrid(Grid):
 
     def _announce(self) -> None:
         self.card_chosen.emit(self.card)
-
-
-def score_text(score: float) -> str:
-    return f"{score:.0%}" if score >= 0.0995 else f"{score:.1%}"
