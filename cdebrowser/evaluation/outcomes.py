@@ -7,6 +7,7 @@ from cdebrowser.evaluation.measures import METRICS, Metric
 from cdebrowser.evaluation.retrieval import Evaluation
 from cdebrowser.evaluation.robustness import ROBUSTNESS_METRICS, Robustness
 from cdebrowser.evaluation.sweeps import Sweep
+from cdebrowser.library.wording import plural
 
 Outcome: TypeAlias = Evaluation | Robustness | Sweep
 
@@ -24,10 +25,10 @@ def run_of(outcome: Outcome) -> Evaluation | Robustness:
 def scope_text(outcome: Outcome) -> str:
     """Such as `1,000 pictures, 10 classes, 50 queries, seed 0`."""
     run = run_of(outcome)
-    parts = [counted(len(run.corpus), "picture", "pictures")]
+    parts = [plural(len(run.corpus), "picture")]
     if isinstance(run, Evaluation):
-        parts.append(counted(len(run.corpus.class_labels), "class", "classes"))
-    return ", ".join([*parts, counted(len(run.queries), "query", "queries"), f"seed {run.seed}"])
+        parts.append(plural(len(run.corpus.class_labels), "class", "classes"))
+    return ", ".join([*parts, plural(len(run.queries), "query", "queries"), f"seed {run.seed}"])
 
 
 def remarks(outcome: Outcome) -> list[str]:
@@ -41,7 +42,3 @@ def remarks(outcome: Outcome) -> list[str]:
             f"Pictures with no other in their class ({alone:,}) are among the results, but no queries."
         )
     return notes
-
-
-def counted(count: int, one: str, many: str) -> str:
-    return f"{count:,} {one if count == 1 else many}"

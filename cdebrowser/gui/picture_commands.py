@@ -13,13 +13,13 @@ from cdebrowser.gui.actions import Actions
 from cdebrowser.gui.kit import desktop, dialogs
 from cdebrowser.gui.kit.grid import Grid
 from cdebrowser.gui.kit.jobs import Runner
-from cdebrowser.gui.kit.widgets import plural
 from cdebrowser.gui.preview import Preview
 from cdebrowser.gui.search.page import SearchPage
 from cdebrowser.gui.search.request import Mode
 from cdebrowser.gui.search.results import Results
 from cdebrowser.library import export
 from cdebrowser.library.paths import printable
+from cdebrowser.library.wording import plural
 from cdebrowser.progress import Task
 from cdebrowser.store.cache import Cache
 

@@ -12,12 +12,11 @@ from cdebrowser.gui.kit import theme
 from cdebrowser.gui.kit.charts import Chart
 from cdebrowser.gui.kit.images import fitted, to_image
 from cdebrowser.gui.kit.jobs import Runner
+from cdebrowser.gui.kit.keys import ARROWS
 from cdebrowser.gui.kit.widgets import STRETCH, ElidedLabel, button, column, icon_button, row
 from cdebrowser.library.subject import Subject
 from cdebrowser.progress import Task
 from cdebrowser.store.cache import Cache
-
-_STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Down: 1}
 
 
 class _Easel(Chart):
@@ -62,7 +61,7 @@ class Preview(QDialog):
         self.easel.setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if step := _STEPS.get(Qt.Key(event.key())):
+        if step := sum(ARROWS.get(event.key(), ())):
             self.stepped.emit(step)
         elif event.key() == Qt.Key.Key_Space:
             self.close()

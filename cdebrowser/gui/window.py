@@ -15,7 +15,7 @@ from cdebrowser.gui.appearance import Appearance
 from cdebrowser.gui.intake import Intake
 from cdebrowser.gui.kit import desktop, dialogs
 from cdebrowser.gui.kit.jobs import Runner
-from cdebrowser.gui.kit.widgets import column, focus_first, plural, surface
+from cdebrowser.gui.kit.widgets import column, focus_first, surface
 from cdebrowser.gui.lazy_tabs import LazyTabs
 from cdebrowser.gui.library.librarian import Librarian
 from cdebrowser.gui.library.snapshot import Snapshot
@@ -30,6 +30,7 @@ from cdebrowser.gui.thumbnails import Thumbnails
 from cdebrowser.gui.top_bar import TopBar
 from cdebrowser.gui.welcome import Welcome
 from cdebrowser.library.library import Library
+from cdebrowser.library.wording import plural
 
 SEARCH, COMPARE, DUPLICATES, EVALUATE = range(len(TABS))
 _FIRST_SIZE = QSize(1440, 900)

@@ -37,7 +37,6 @@ from cdebrowser.library.searcher import Searcher
 class CompareView(QFrame):
     """Rows are answered one after another, so that the quick ones do not wait for a slow one."""
 
-    answered = Signal()
     strip_added = Signal(object)
 
     def __init__(
@@ -159,7 +158,6 @@ class CompareView(QFrame):
         if self._active in (None, done):
             self._inspect(done, self._card or next(iter(results.cards), None))
         self._point_out()
-        self.answered.emit()
 
     def _fail(self, message: str) -> None:
         self._say("The comparison did not work", message)

@@ -9,10 +9,10 @@ from cdebrowser.gui.duplicates.review import Review
 from cdebrowser.gui.kit import theme
 from cdebrowser.gui.kit.charts import draw_text
 from cdebrowser.gui.kit.grid import Grid, State, draw_frame, draw_picture, inside
-from cdebrowser.gui.kit.widgets import plural
 from cdebrowser.gui.thumbnails import Thumbnails
 from cdebrowser.library.paths import printable
 from cdebrowser.library.storage import size_text
+from cdebrowser.library.wording import plural
 
 _ONE_COLUMN = 100_000  # a cell width that no window has room for twice
 

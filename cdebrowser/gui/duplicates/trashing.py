@@ -9,9 +9,9 @@ from cdebrowser.gui.duplicates.system_trash import move_to_trash
 from cdebrowser.gui.duplicates.wording import files_text
 from cdebrowser.gui.kit import dialogs
 from cdebrowser.gui.kit.jobs import Runner
-from cdebrowser.gui.kit.widgets import plural
 from cdebrowser.library.paths import printable
 from cdebrowser.library.trash import Outcome, Removal, trash_copies
+from cdebrowser.library.wording import plural
 
 _NAMED = 6
 

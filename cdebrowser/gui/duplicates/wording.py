@@ -4,11 +4,11 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from cdebrowser.engine.copies import Strictness
-from cdebrowser.gui.kit.widgets import plural
 from cdebrowser.library.catalog import Entry
 from cdebrowser.library.duplicates import Group
 from cdebrowser.library.paths import printable
 from cdebrowser.library.storage import size_text
+from cdebrowser.library.wording import plural
 
 
 def files_text(files: Collection[Entry]) -> str:

@@ -4,12 +4,13 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFrame
 
-from cdebrowser.evaluation.outcomes import Outcome, counted, remarks, run_of, scope_text
+from cdebrowser.evaluation.outcomes import Outcome, remarks, run_of, scope_text
 from cdebrowser.gui.kit import dialogs, theme
 from cdebrowser.gui.kit.jobs import Runner
 from cdebrowser.gui.kit.progress_line import ProgressLine
 from cdebrowser.gui.kit.widgets import STRETCH, ElidedLabel, button, row
 from cdebrowser.library.paths import printable
+from cdebrowser.library.wording import plural
 
 _MOST_LISTED = 12
 
@@ -32,7 +33,7 @@ class StatusLine(QFrame):
         self._notes, parts = [], []
         if outcome:
             corpus, self._notes = run_of(outcome).corpus, remarks(outcome)
-            parts += [counted(len(self._notes), "note", "notes")] if self._notes else []
+            parts += [plural(len(self._notes), "note")] if self._notes else []
             if failed := corpus.failed:
                 parts.insert(0, f"{len(failed):,} could not be read")
                 self._notes += [

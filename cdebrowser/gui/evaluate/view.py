@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMenu, QPushButton, QStackedWidget, QWidget
 from cdebrowser.errors import Error
 from cdebrowser.evaluation import Collection, DescriptorMemory, open_collection
 from cdebrowser.evaluation.collection import require_classes
-from cdebrowser.evaluation.outcomes import Outcome, counted
+from cdebrowser.evaluation.outcomes import Outcome
 from cdebrowser.gui.evaluate.controls import ROBUSTNESS, Controls, Experiment
 from cdebrowser.gui.evaluate.results import Results
 from cdebrowser.gui.evaluate.status import StatusLine
@@ -20,6 +20,7 @@ from cdebrowser.gui.kit import desktop, dialogs
 from cdebrowser.gui.kit.jobs import Runner
 from cdebrowser.gui.kit.widgets import STRETCH, Placeholder, button, column, row, surface
 from cdebrowser.library.paths import printable
+from cdebrowser.library.wording import plural
 from cdebrowser.progress import Task
 
 _INVITATION = (
@@ -40,7 +41,7 @@ class _Survey:
 
     @property
     def text(self) -> str:
-        return f"{counted(self.pictures, 'picture', 'pictures')}, {counted(self.classes, 'class', 'classes')}"
+        return f"{plural(self.pictures, 'picture')}, {plural(self.classes, 'class', 'classes')}"
 
 
 class EvaluateView(QWidget):

@@ -12,6 +12,7 @@ from cdebrowser.gui.inspector.inspection import Inspection
 from cdebrowser.gui.inspector.pictures import InspectorChart
 from cdebrowser.gui.kit import theme
 from cdebrowser.gui.kit.charts import CENTER, draw_text, draw_value_axis, nice_ticks
+from cdebrowser.gui.kit.keys import ARROWS
 from cdebrowser.gui.search.parts import name_of
 
 _WHO = ("query", "match")
@@ -193,7 +194,7 @@ class BinPlot(PairPlot):
         return column.bin if (column := self.column_at(point)) else None
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        step = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}.get(Qt.Key(event.key()))
+        step = ARROWS.get(event.key(), (0, 0))[0]
         if step and self.inspection:
             bins, bin = self._all_bins, self.inspection.bin
             self.bin_chosen.emit(bins[(bins.index(bin) + step) % len(bins) if bin in bins else 0])

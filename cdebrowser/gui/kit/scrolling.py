@@ -1,22 +1,19 @@
 """A scroll area that is no taller than its content."""
 
-from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
+from PySide6.QtCore import QEvent, QSize
+from PySide6.QtWidgets import QScrollArea, QSizePolicy
 
 
 class SnugScroll(QScrollArea):
-    def __init__(self, content: QWidget) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self._content = content
-        self.setWidget(content)
-        self.setWidgetResizable(True)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
 
     def sizeHint(self) -> QSize:
-        wanted = self._content.sizeHint()
-        height = self._content.heightForWidth(self.width()) if self._content.hasHeightForWidth() else -1
+        if not (content := self.widget()):
+            return super().sizeHint()
+        wanted = content.sizeHint()
+        height = content.heightForWidth(self.width()) if content.hasHeightForWidth() else -1
         return QSize(wanted.width(), wanted.height() if height < 0 else height)
 
     def event(self, event: QEvent) -> bool:

@@ -138,9 +138,9 @@ def surface(layout: QLayout, kind: Literal["clear", "panel", "canvas", "card", "
     return made
 
 
-def scrolling(content: QWidget) -> QScrollArea:
+def scrolling(content: QWidget, kind: type[QScrollArea] = QScrollArea) -> QScrollArea:
     """Scrolls up and down where the content is too tall."""
-    made = QScrollArea()
+    made = kind()
     made.setWidget(content)
     made.setWidgetResizable(True)
     made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -154,10 +154,6 @@ def focus_first(area: QWidget) -> None:
         if one.focusPolicy() & Qt.FocusPolicy.TabFocus and one.isVisible() and one.isEnabled():
             one.setFocus()
             return
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 class ElidedLabel(QLabel):

@@ -5,9 +5,10 @@ from PySide6.QtWidgets import QDialog, QHeaderView, QTableView, QWidget
 
 from cdebrowser.gui.kit import theme
 from cdebrowser.gui.kit.grid import Index
-from cdebrowser.gui.kit.widgets import STRETCH, button, column, label, plural, row, table_view, tooltip
+from cdebrowser.gui.kit.widgets import STRETCH, button, column, label, row, table_view, tooltip
 from cdebrowser.library.paths import printable
 from cdebrowser.library.report import Failure
+from cdebrowser.library.wording import plural
 
 _COLUMNS = ("File", "Cause", "Folder")
 _ROOT = QModelIndex()

@@ -7,10 +7,11 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from cdebrowser.gui.kit import dialogs, theme
-from cdebrowser.gui.kit.widgets import STRETCH, button, column, label, menu_button, plural, row
+from cdebrowser.gui.kit.widgets import STRETCH, button, column, label, menu_button, row
 from cdebrowser.gui.library.indexing import Indexing
 from cdebrowser.gui.library.snapshot import Snapshot
 from cdebrowser.gui.library.tree import FolderTree
+from cdebrowser.library.wording import plural
 
 
 class LibrarySection(QWidget):

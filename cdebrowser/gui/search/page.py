@@ -10,7 +10,7 @@ from cdebrowser.gui.kit import theme
 from cdebrowser.gui.kit.grid import Grid
 from cdebrowser.gui.kit.jobs import Runner
 from cdebrowser.gui.kit.scrolling import SnugScroll
-from cdebrowser.gui.kit.widgets import Placeholder, button, column, focus_first, plural, surface
+from cdebrowser.gui.kit.widgets import Placeholder, button, column, focus_first, scrolling, surface
 from cdebrowser.gui.library.browser import Browser
 from cdebrowser.gui.library.sidebar import LibrarySection
 from cdebrowser.gui.library.snapshot import Snapshot
@@ -25,12 +25,12 @@ from cdebrowser.gui.search.view import MatchesView
 from cdebrowser.gui.thumbnails import Thumbnails
 from cdebrowser.library.features import DEFAULT_FEATURES
 from cdebrowser.library.library import Library
+from cdebrowser.library.wording import plural
 
 _REFRESH_SECONDS = 3  # results that moved more often could not be read or clicked
 
 
 class SearchPage(QSplitter):
-    answered = Signal()
     state_changed = Signal()  # another grid is in front, or there is something new to say about it
 
     def __init__(
@@ -64,9 +64,6 @@ class SearchPage(QSplitter):
         self.browser.picked.connect(session.search_with)
         self.query.open_requested.connect(actions.open_picture.trigger)
         self.query.picture.clicked.connect(self._click_query)
-        for view in (self.matches, self.compare):
-            view.answered.connect(self.answered)
-            view.answered.connect(self.state_changed)
         self.matches.currentChanged.connect(self.state_changed)
         self.matches.cards.card_chosen.connect(self._offer_colors)
         self.focus.changed.connect(self.state_changed)
@@ -141,7 +138,7 @@ class SearchPage(QSplitter):
         folders.setContentsMargins(theme.MARGIN, theme.TIGHT, theme.GAP, theme.TIGHT)
         folders.setMinimumHeight(8 * self.fontMetrics().height())
         folders.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        sections = column(SnugScroll(self.query), folders, gap=0)
+        sections = column(scrolling(self.query, SnugScroll), folders, gap=0)
         sections.setStretch(1, 1)
         sidebar = surface(sections, "panel")
         sidebar.setMinimumWidth(240)

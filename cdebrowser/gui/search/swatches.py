@@ -10,6 +10,7 @@ from cdebrowser.engine.visuals import SHARE
 from cdebrowser.gui.kit import theme
 from cdebrowser.gui.kit.charts import Chart
 from cdebrowser.gui.kit.grid import inside
+from cdebrowser.gui.kit.keys import ARROWS
 from cdebrowser.gui.search.card_bars import MAIN_COLORS, main_bins
 from cdebrowser.gui.search.focus import Focus
 from cdebrowser.gui.search.parts import color_of, name_of
@@ -17,7 +18,6 @@ from cdebrowser.gui.search.results import Measured
 
 _COLUMNS = MAIN_COLORS // 2
 _ROW_HEIGHT = 30
-_STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: -_COLUMNS, Qt.Key.Key_Down: _COLUMNS}
 
 
 class Swatches(Chart):
@@ -66,7 +66,8 @@ class Swatches(Chart):
             self._focus.choose(self._query.view.color_bins, bin)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if step := _STEPS.get(Qt.Key(event.key())):
+        across, down = ARROWS.get(event.key(), (0, 0))
+        if step := across + down * _COLUMNS:
             self._focus.step(step)
         else:
             super().keyPressEvent(event)

@@ -3,11 +3,10 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
 from cdebrowser.gui.kit.jobs import Runner
-from cdebrowser.gui.kit.widgets import Placeholder, button, plural
+from cdebrowser.gui.kit.widgets import Placeholder, button
 from cdebrowser.gui.search.card_buttons import CardButton
 from cdebrowser.gui.search.cards import Cards
 from cdebrowser.gui.search.focus import Focus
@@ -16,6 +15,7 @@ from cdebrowser.gui.search.results import Card, Results, find_results
 from cdebrowser.gui.search.session import Session
 from cdebrowser.gui.thumbnails import Thumbnails
 from cdebrowser.library.searcher import Searcher
+from cdebrowser.library.wording import plural
 from cdebrowser.progress import Progress
 
 _INVITATIONS = {
@@ -29,8 +29,6 @@ _INVITATIONS = {
 
 
 class MatchesView(QStackedWidget):
-    answered = Signal()
-
     def __init__(
         self, searcher: Searcher, thumbnails: Thumbnails, session: Session, focus: Focus, card_width: int
     ) -> None:
@@ -136,7 +134,6 @@ class MatchesView(QStackedWidget):
         else:
             self._stand_in("No other pictures here", self._why_none())
         self._focus.show(results, card)
-        self.answered.emit()
 
     def _why_none(self) -> str:
         scope = self._session.scope
