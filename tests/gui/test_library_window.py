@@ -189,6 +189,19 @@ def test_the_next_start_returns_to_the_same_library_and_layout(user, photos):
     theme.apply(dark=False)
 
 
+def test_dragged_columns_are_remembered_whichever_view_was_last(user, photos):
+    page = user.start(photos, photos / "bay/bay0.png").search
+    before = page.inspector.width()
+    user.drag(page.inspector.parent().handle(1), (0.5, 0.5), (-15, 0.5))
+    user.drag(page.handle(1), (0.5, 0.5), (10, 0.5))
+    widths = (page.widget(0).width(), page.inspector.width())
+    assert widths[1] > before
+    user.press("Ctrl+L")
+    user.quit()
+    page = user.start(query=photos / "bay/bay0.png").search
+    assert (page.widget(0).width(), page.inspector.width()) == widths
+
+
 def test_a_damaged_cache_is_rebuilt_with_a_plain_message(user, photos):
     path = user.start(photos).library.cache.path
     user.quit()

@@ -45,7 +45,7 @@ class SearchPage(QSplitter):
         super().__init__()
         self.session, self._preferences = session, preferences
         self._snapshot: Snapshot | None = None
-        self._indexing = self._comparing = self._sized = False
+        self._indexing = self._comparing = False
         self._tree, self._searcher, self._warming = folders.tree, library.searcher, Runner(self)
         self.focus = Focus(self)
         faces = Faces(library.cache, self)
@@ -122,10 +122,6 @@ class SearchPage(QSplitter):
 
     def remember(self) -> None:
         preferences = self._preferences
-        if self._sized:
-            preferences.sidebar_width = self.sizes()[0]
-        if self._results.isVisible():
-            preferences.inspector_width = self._results.sizes()[1]
         preferences.thumbnail_width, preferences.card_width = (
             self.browser.cell_width,
             self.matches.cards.cell_width,
@@ -146,6 +142,15 @@ class SearchPage(QSplitter):
         self._results = _split(QSplitter(), self._views, self.inspector, 1, preferences.inspector_width)
         self._pages = _stacked(self.no_pictures, self.browser, self._results)
         _split(self, sidebar, self._pages, 0, preferences.sidebar_width)
+        # Noted as they are dragged: a splitter that is out of sight at the end has no true sizes.
+        self.splitterMoved.connect(self._note_sidebar_width)
+        self._results.splitterMoved.connect(self._note_inspector_width)
+
+    def _note_sidebar_width(self) -> None:
+        self._preferences.sidebar_width = self.sizes()[0]
+
+    def _note_inspector_width(self) -> None:
+        self._preferences.inspector_width = self._results.sizes()[1]
 
     def _follow(self) -> None:
         request = self.session.request
@@ -172,7 +177,6 @@ class SearchPage(QSplitter):
             self.no_pictures.say(
                 "No pictures here", "Nothing in this folder or its subfolders could be read as one."
             )
-        self._sized |= self.isVisible()
         self.state_changed.emit()
 
     def _warm_up(self) -> None:
