@@ -6,10 +6,10 @@ Overlapping shapes of all sizes, the "dead leaves" model, share many statistics 
 import cv2
 import numpy as np
 
-from cdebrowser.engine.arrays import Pixels
+from cdebrowser.engine.core.arrays import Pixels
+from cdebrowser.engine.core.picture import Picture
 from cdebrowser.engine.methods.fusion.blocks import FusionBlocks
 from cdebrowser.engine.methods.fusion.prior import FILE
-from cdebrowser.engine.picture import Picture
 
 _COUNT = 32
 _WIDTH, _HEIGHT = 256, 176

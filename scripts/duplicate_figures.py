@@ -21,10 +21,10 @@ from figures import data_folder, table
 from PIL import Image
 
 from cdebrowser.cli.common import shown_progress
-from cdebrowser.engine.copies import Strictness
+from cdebrowser.engine.duplicates import Strictness
+from cdebrowser.library.indexing.scan import find_pictures
 from cdebrowser.library.library import Library
 from cdebrowser.library.parallel import core_count, parallel_map
-from cdebrowser.library.scan import find_pictures
 from cdebrowser.progress import Progress, Task
 
 sys.path.insert(0, str(Path(__file__).parent.parent))

@@ -18,19 +18,19 @@ from figures import DOCS, data_folder, rewrite_tables, table
 from PIL import Image, ImageOps
 
 from cdebrowser import imaging
-from cdebrowser.engine.arrays import Arrays, Descriptor, Ints, Mask
-from cdebrowser.engine.contract import Matcher
-from cdebrowser.engine.matrix import Matrix, Query, Ranking
+from cdebrowser.engine.core.arrays import Arrays, Descriptor, Ints, Mask
+from cdebrowser.engine.core.contract import Matcher
+from cdebrowser.engine.core.matrix import Examples, Matrix, Ranking
+from cdebrowser.engine.core.picture import Picture
 from cdebrowser.engine.methods.fusion import Fusion
 from cdebrowser.engine.methods.fusion.blocks import BLOCKS, unpack
 from cdebrowser.engine.methods.fusion.space import learn_space
-from cdebrowser.engine.picture import Picture
 from cdebrowser.engine.registry import make_method
 from cdebrowser.errors import Error
 from cdebrowser.evaluation import DescriptorMemory, Evaluation, evaluate, open_collection
 from cdebrowser.evaluation.corpus import Corpus
 from cdebrowser.evaluation.measures import measure
-from cdebrowser.library.features import DEFAULT_FEATURES
+from cdebrowser.library.indexing.features import DEFAULT_FEATURES
 
 FUSION = Fusion()
 RIVALS = ("histogram", "cde", "local-l1")
@@ -63,7 +63,7 @@ class WithoutBlock(Fusion):
 
 @dataclass(frozen=True)
 class WithoutSupport(Fusion):
-    def rank(self, query: Query, matrix: Matrix, k: int, allowed: Mask) -> Ranking:
+    def rank(self, query: Examples, matrix: Matrix, k: int, allowed: Mask) -> Ranking:
         return Matcher.rank(self, query, matrix, k, allowed)
 
 
@@ -131,7 +131,7 @@ def copies_first(corpus: Corpus, edit: Callable[[Image.Image], tuple[Image.Image
         descriptors.append(FUSION.feature.extract(Picture(imaging.decode(stream, "copy.jpg").pixels)))
     rows = np.arange(len(descriptors))
     matrix = FUSION.build(descriptors, rows.astype(np.uint64))
-    firsts = [FUSION.rank(Query(descriptors[row]), matrix, 1, rows != row).rows[0] for row in sources]
+    firsts = [FUSION.rank(Examples(descriptors[row]), matrix, 1, rows != row).rows[0] for row in sources]
     return float(np.mean(firsts == rows[len(corpus) :]))
 
 
@@ -143,7 +143,9 @@ def marks_table(corpus: Corpus) -> str:
         right = corpus.classes[marked] == corpus.classes[row]
         marks = (tuple(descriptors[one] for one in rows) for rows in (marked[right], marked[~right]))
         allowed = np.isin(np.arange(len(corpus)), rest)
-        steered = FUSION.rank(Query(descriptors[row], *marks), corpus.matrix(FUSION), len(rest), allowed).rows
+        steered = FUSION.rank(
+            Examples(descriptors[row], *marks), corpus.matrix(FUSION), len(rest), allowed
+        ).rows
         for results, rows in ((before, rest), (after, steered)):
             first_ten = corpus.classes[rows[:10]] == corpus.classes[row]
             results.append([average_precision(corpus, row, rows), first_ten.mean()])

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from figures import DOCS, data_folder, rewrite_tables, table
 
-from cdebrowser.engine.contract import ColorMethod, Method
-from cdebrowser.engine.parameters import value_text
+from cdebrowser.engine.core.contract import ColorMethod, Method
+from cdebrowser.engine.core.parameters import value_text
 from cdebrowser.engine.registry import METHODS, make_method
 from cdebrowser.evaluation import (
     DescriptorMemory,

@@ -19,15 +19,15 @@ from PIL import Image
 from query_trials import SIZE, disc_and_confetti, overlap, painting, save_crop
 
 import cdebrowser
-from cdebrowser.engine.color_names import hex_code
-from cdebrowser.engine.picture import Picture
+from cdebrowser.engine.color.names import hex_code
+from cdebrowser.engine.core.picture import Picture
 from cdebrowser.engine.queries import FEATURES
 from cdebrowser.engine.queries.main_colors import main_colors
 from cdebrowser.library.content import stamp_of
-from cdebrowser.library.features import stored_key
+from cdebrowser.library.indexing.features import stored_key
+from cdebrowser.library.indexing.reading import read_file
 from cdebrowser.library.library import Library
-from cdebrowser.library.reading import read_file
-from cdebrowser.library.searcher import Hit
+from cdebrowser.library.search.searcher import Hit
 from cdebrowser.store.records import NewFile
 
 COLLECTIONS = ("wang", "holidays")
@@ -125,8 +125,8 @@ def palettes(bench: Bench) -> Rows:
         random, places = np.random.default_rng(bench.seed), []
         for source in bench.sources(name):
             colors = {
-                hex_code(random.normal(wish.color, 10).clip(0, 255).astype(int)): wish.share
-                for wish in main_colors(cdebrowser.load(source))[:3]
+                hex_code(random.normal(target.color, 10).clip(0, 255).astype(int)): target.share
+                for target in main_colors(cdebrowser.load(source))[:3]
             }
             places.append(_place(source, bench.library.search_colors(colors, 10, within=bench.data / name)))
         yield name.title(), *(f"{share:.0%}" for share in np.mean(places, axis=0))

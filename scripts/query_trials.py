@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
-from cdebrowser.engine.arrays import Color, Pixels
+from cdebrowser.engine.core.arrays import Color, Pixels
 from cdebrowser.engine.queries.locating import Box
-from cdebrowser.gui.editors.chooser import PALETTE
+from cdebrowser.gui.search.editors.chooser import PALETTE
 
 Random = np.random.Generator
 SIZE = (256, 192)

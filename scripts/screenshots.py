@@ -10,8 +10,8 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 from PySide6.QtWidgets import QApplication, QWidget
 
 from cdebrowser.gui.app import create_application
-from cdebrowser.gui.kit.jobs import Runner
-from cdebrowser.gui.window import COMPARE, MainWindow
+from cdebrowser.gui.shell.window import COMPARE, MainWindow
+from cdebrowser.gui.widgets.jobs import Runner
 from cdebrowser.library.library import Library
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
@@ -28,7 +28,7 @@ def main() -> None:
         window.resize(1360, 800)
         window.commands.samples.trigger()
         settle(window)
-        window.search_with(window.librarian.indexing.samples / QUERY)
+        window.search_with(window.library_controller.indexing.samples / QUERY)
         save(window, window, "search")
         window.commands.themes[1].trigger()
         window.search.inspector.enlarge()
@@ -41,7 +41,11 @@ def main() -> None:
 
 def settle(window: MainWindow) -> None:
     """Until nothing but the watch for changes has worked for a second."""
-    runners = [one for one in window.findChildren(Runner) if one.parent() is not window.librarian.lookout]
+    runners = [
+        one
+        for one in window.findChildren(Runner)
+        if one.parent() is not window.library_controller.change_monitor
+    ]
     calm_since = time.monotonic()
     while time.monotonic() < calm_since + 1:
         QApplication.processEvents()

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from cdebrowser.engine.contract import Method
+from cdebrowser.engine.core.contract import Method
 from cdebrowser.engine.registry import DEFAULT_METHOD, make_method
 from cdebrowser.errors import ParameterError
 from cdebrowser.library.paths import printable

@@ -4,9 +4,9 @@ import argparse
 from typing import Any
 
 from cdebrowser.cli.common import Commands, add_command, note, print_json, print_table, shown_progress
-from cdebrowser.engine.copies import Strictness
+from cdebrowser.engine.duplicates import Strictness
 from cdebrowser.errors import Error
-from cdebrowser.library.duplicates import Group
+from cdebrowser.library.duplicates.groups import Group
 from cdebrowser.library.library import Library
 from cdebrowser.library.storage import size_text
 

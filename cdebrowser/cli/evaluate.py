@@ -16,8 +16,8 @@ from cdebrowser.cli.common import (
     print_table,
     shown_progress,
 )
-from cdebrowser.engine.contract import Method
-from cdebrowser.engine.parameters import value_text
+from cdebrowser.engine.core.contract import Method
+from cdebrowser.engine.core.parameters import value_text
 from cdebrowser.engine.registry import METHODS
 from cdebrowser.errors import Error, ParameterError
 from cdebrowser.evaluation import (
@@ -132,7 +132,7 @@ def _save(outcome: Outcome, args: argparse.Namespace) -> None:
         with shown_progress() as task:
             written += write_trec(outcome, args.trec, args.trec_depth, task)
     for path in args.plot:
-        from cdebrowser.gui.evaluate.figures import save_plot
+        from cdebrowser.gui.lab.evaluate.figures import save_plot
 
         save_plot(outcome, path)
     for path in [*written, *args.plot]:

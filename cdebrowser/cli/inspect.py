@@ -12,8 +12,8 @@ from cdebrowser.cli.common import (
     print_json,
     print_table,
 )
-from cdebrowser.engine.color_names import color_name, hex_code
-from cdebrowser.engine.parameters import parameters_of
+from cdebrowser.engine.color.names import color_name, hex_code
+from cdebrowser.engine.core.parameters import parameters_of
 from cdebrowser.engine.registry import METHODS
 from cdebrowser.imaging import load
 from cdebrowser.library.pairs import compare, describe

@@ -21,7 +21,7 @@ from cdebrowser.errors import Error, ParameterError
 from cdebrowser.library.export import records
 from cdebrowser.library.library import Library
 from cdebrowser.library.paths import real
-from cdebrowser.library.searcher import Hit
+from cdebrowser.library.search.searcher import Hit
 from cdebrowser.progress import Task
 
 Search = Callable[..., list[Hit]]

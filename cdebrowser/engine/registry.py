@@ -2,22 +2,22 @@
 
 from collections.abc import Mapping
 
-from cdebrowser.engine.contract import Method
-from cdebrowser.engine.methods.annular import Annular
-from cdebrowser.engine.methods.autocorrelogram import Autocorrelogram
-from cdebrowser.engine.methods.ccv import Ccv
-from cdebrowser.engine.methods.cde import Cde
-from cdebrowser.engine.methods.che import Che
-from cdebrowser.engine.methods.correlogram import Correlogram
-from cdebrowser.engine.methods.cse import Cse
+from cdebrowser.engine.core.contract import Method
+from cdebrowser.engine.core.parameters import parameters_of
+from cdebrowser.engine.methods.alaoui.che import Che
+from cdebrowser.engine.methods.alaoui.cse import Cse
+from cdebrowser.engine.methods.alaoui.local_l1 import LocalL1
+from cdebrowser.engine.methods.alaoui.pmm import Pmm
+from cdebrowser.engine.methods.classic.autocorrelogram import Autocorrelogram
+from cdebrowser.engine.methods.classic.ccv import Ccv
+from cdebrowser.engine.methods.classic.correlogram import Correlogram
+from cdebrowser.engine.methods.classic.geostat import Geostat
+from cdebrowser.engine.methods.classic.histogram import Histogram
+from cdebrowser.engine.methods.classic.sch import Sch
 from cdebrowser.engine.methods.fusion import Fusion
-from cdebrowser.engine.methods.geostat import Geostat
-from cdebrowser.engine.methods.histogram import Histogram
-from cdebrowser.engine.methods.improved_cde import ImprovedCde
-from cdebrowser.engine.methods.local_l1 import LocalL1
-from cdebrowser.engine.methods.pmm import Pmm
-from cdebrowser.engine.methods.sch import Sch
-from cdebrowser.engine.parameters import parameters_of
+from cdebrowser.engine.methods.sun.annular import Annular
+from cdebrowser.engine.methods.sun.cde import Cde
+from cdebrowser.engine.methods.sun.improved_cde import ImprovedCde
 from cdebrowser.errors import ParameterError
 
 # In the order that menus show them. The first is the default.

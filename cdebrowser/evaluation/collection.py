@@ -8,9 +8,9 @@ from pathlib import Path
 
 from cdebrowser.errors import Error
 from cdebrowser.evaluation.label_file import read_labels
+from cdebrowser.library.indexing.report import Failure
+from cdebrowser.library.indexing.scan import Walker
 from cdebrowser.library.paths import PathLike, joined, printable
-from cdebrowser.library.report import Failure
-from cdebrowser.library.scan import Walker
 from cdebrowser.progress import Task
 
 LAYOUT = (

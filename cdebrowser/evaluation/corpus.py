@@ -6,14 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 import xxhash
 
-from cdebrowser.engine.arrays import Ints
-from cdebrowser.engine.contract import Feature, Method
-from cdebrowser.engine.matrix import Matrix, Query, Ranking
+from cdebrowser.engine.core.arrays import Ints
+from cdebrowser.engine.core.contract import Feature, Method
+from cdebrowser.engine.core.matrix import Examples, Matrix, Ranking
 from cdebrowser.errors import Error, ParameterError
 from cdebrowser.evaluation.collection import LAYOUT, Collection
 from cdebrowser.evaluation.descriptors import DescriptorMemory, unedited
+from cdebrowser.library.indexing.report import Failure
 from cdebrowser.library.paths import natural_key, printable
-from cdebrowser.library.report import Failure
 from cdebrowser.progress import Task
 
 
@@ -83,7 +83,7 @@ class Corpus:
         """The best k for one of the pictures, which is left out of its own results."""
         allowed = np.ones(len(self), bool)
         allowed[row] = False
-        query = Query(self.descriptors[method.feature][row])
+        query = Examples(self.descriptors[method.feature][row])
         return method.rank(query, self.matrix(method), min(k, len(self) - 1), allowed)
 
 

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import TypeAlias
 
 from cdebrowser import imaging
-from cdebrowser.engine.arrays import Descriptor, Pixels
-from cdebrowser.engine.contract import Feature
-from cdebrowser.engine.picture import Picture
+from cdebrowser.engine.core.arrays import Descriptor, Pixels
+from cdebrowser.engine.core.contract import Feature
+from cdebrowser.engine.core.picture import Picture
 from cdebrowser.library.content import content_hash, stamp_of, tiebreak_of
+from cdebrowser.library.indexing.report import Failure
+from cdebrowser.library.indexing.scan import is_placeholder
 from cdebrowser.library.parallel import parallel_map
-from cdebrowser.library.report import Failure
-from cdebrowser.library.scan import is_placeholder
 from cdebrowser.progress import Task
 from cdebrowser.store.records import Stamp
 

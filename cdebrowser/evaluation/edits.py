@@ -6,7 +6,7 @@ from functools import partial
 import cv2
 import numpy as np
 
-from cdebrowser.engine.arrays import Pixels
+from cdebrowser.engine.core.arrays import Pixels
 from cdebrowser.evaluation.descriptors import Edit
 from cdebrowser.imaging import shrink
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cdebrowser.engine.arrays import Floats, Ints
+from cdebrowser.engine.core.arrays import Floats, Ints
 from cdebrowser.evaluation.measures import Metric
 from cdebrowser.progress import Task
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cdebrowser.engine.arrays import Floats, Ints
+from cdebrowser.engine.core.arrays import Floats, Ints
 
 _RECALL_STEPS = 20
 RECALL_LEVELS = np.arange(_RECALL_STEPS + 1) / _RECALL_STEPS

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cdebrowser.engine.contract import Method
+from cdebrowser.engine.core.contract import Method
 from cdebrowser.engine.registry import DEFAULT_METHOD, make_method
 from cdebrowser.errors import ParameterError
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from cdebrowser.engine.contract import Method
+from cdebrowser.engine.core.contract import Method
 from cdebrowser.errors import Error
 from cdebrowser.evaluation.intervals import Standing
 from cdebrowser.evaluation.measures import RECALL_LEVELS

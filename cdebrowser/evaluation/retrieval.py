@@ -7,8 +7,8 @@ from functools import partial
 
 import numpy as np
 
-from cdebrowser.engine.arrays import Floats, Ints
-from cdebrowser.engine.contract import Method
+from cdebrowser.engine.core.arrays import Floats, Ints
+from cdebrowser.engine.core.contract import Method
 from cdebrowser.evaluation.collection import Collection, require_classes
 from cdebrowser.evaluation.corpus import Corpus
 from cdebrowser.evaluation.descriptors import DescriptorMemory

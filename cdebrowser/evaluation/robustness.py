@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from cdebrowser.engine.arrays import Descriptor, Floats, Ints
-from cdebrowser.engine.contract import Method
-from cdebrowser.engine.matrix import Matrix, Query
+from cdebrowser.engine.core.arrays import Descriptor, Floats, Ints
+from cdebrowser.engine.core.contract import Method
+from cdebrowser.engine.core.matrix import Examples, Matrix
 from cdebrowser.errors import Error
 from cdebrowser.evaluation.collection import Collection
 from cdebrowser.evaluation.corpus import Corpus
@@ -90,7 +90,7 @@ def _find_original(method: Method, matrix: Matrix, task: Task, query: tuple[int,
     outcomes = []
     for copy in copies:
         task.check()
-        ranking = method.rank(Query(copy), matrix, len(matrix), np.ones(len(matrix), bool))
+        ranking = method.rank(Examples(copy), matrix, len(matrix), np.ones(len(matrix), bool))
         place = int(np.argmax(matrix.tiebreak[ranking.rows] == matrix.tiebreak[row]))
         outcomes.append((place == 0, 1 / (place + 1), ranking.scores[place]))
     return np.array(outcomes, float)

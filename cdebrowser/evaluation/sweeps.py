@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cdebrowser.engine.contract import ColorMethod, Method
-from cdebrowser.engine.parameters import Parameter, Value, parameters_of
+from cdebrowser.engine.core.contract import ColorMethod, Method
+from cdebrowser.engine.core.parameters import Parameter, Value, parameters_of
 from cdebrowser.engine.registry import make_method
 from cdebrowser.errors import ParameterError
 from cdebrowser.evaluation.collection import Collection

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 import numpy as np
 
-from cdebrowser.engine.arrays import Floats
+from cdebrowser.engine.core.arrays import Floats
 from cdebrowser.errors import Error, ParameterError
 from cdebrowser.evaluation.reports import make_folder
 from cdebrowser.evaluation.retrieval import Evaluation

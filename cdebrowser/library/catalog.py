@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from cdebrowser.engine.arrays import Ints, Mask
+from cdebrowser.engine.core.arrays import Ints, Mask
 from cdebrowser.library.paths import is_within, is_within_any, joined, natural_key
 from cdebrowser.store.files import Listing
 from cdebrowser.store.records import FileRow

@@ -15,9 +15,9 @@ from pathlib import Path
 from typing import Any
 
 from cdebrowser.errors import Error
+from cdebrowser.library.indexing.report import Failure
 from cdebrowser.library.paths import printable
-from cdebrowser.library.report import Failure
-from cdebrowser.library.searcher import Hit
+from cdebrowser.library.search.searcher import Hit
 from cdebrowser.progress import Task
 from cdebrowser.store.cache import Cache
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cdebrowser.errors import Error
-from cdebrowser.library.indexer import Indexer
+from cdebrowser.library.indexing.indexer import Indexer
+from cdebrowser.library.indexing.report import Failure, Report
 from cdebrowser.library.paths import PathLike, is_within, is_within_any, joined, printable, real
-from cdebrowser.library.report import Failure, Report
 from cdebrowser.locations import Locations
 from cdebrowser.progress import Task
 from cdebrowser.store.cache import Cache

@@ -7,25 +7,25 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Self, TypeVar
 
-from cdebrowser.engine.copies import Strictness
+from cdebrowser.engine.duplicates import Strictness
 from cdebrowser.engine.queries.colors import Spread
 from cdebrowser.engine.registry import DEFAULT_METHOD, make_method
 from cdebrowser.errors import Error, ParameterError
 from cdebrowser.imaging import ImageSource
 from cdebrowser.imaging.sketches import load_sketch
 from cdebrowser.library.catalog import Scope
-from cdebrowser.library.duplicates import Group, find_groups
+from cdebrowser.library.duplicates.groups import Group, find_groups
 from cdebrowser.library.folders import Folders
+from cdebrowser.library.indexing.report import Report
 from cdebrowser.library.paths import PathLike, printable
-from cdebrowser.library.questions import (
-    ColorsQuestion,
-    PartQuestion,
-    PictureQuestion,
-    Question,
-    SketchQuestion,
+from cdebrowser.library.search.queries import (
+    ColorsQuery,
+    PartQuery,
+    PictureQuery,
+    Query,
+    SketchQuery,
 )
-from cdebrowser.library.report import Report
-from cdebrowser.library.searcher import Box, Hit, Searcher
+from cdebrowser.library.search.searcher import Box, Hit, Searcher
 from cdebrowser.locations import locate
 from cdebrowser.progress import Task
 from cdebrowser.store.cache import Cache, CacheDamagedError
@@ -85,7 +85,7 @@ class Library:
         **settings: object,
     ) -> list[Hit]:
         """The k closest pictures, best first, without the files that were asked with."""
-        question = PictureQuestion(image, make_method(method, **settings), tuple(like), tuple(unlike))
+        question = PictureQuery(image, make_method(method, **settings), tuple(like), tuple(unlike))
         return self._ask(question, k, within, task)
 
     def search_part(
@@ -98,7 +98,7 @@ class Library:
         task: Task | None = None,
     ) -> list[Hit]:
         """Pictures that contain `image`, or the `box` in it. Boxes are x, y, width, height as fractions."""
-        return self._ask(PartQuestion(image, box), k, within, task)
+        return self._ask(PartQuery(image, box), k, within, task)
 
     def search_colors(
         self,
@@ -110,13 +110,13 @@ class Library:
         task: Task | None = None,
     ) -> list[Hit]:
         """Pictures with these hex colors in these proportions. `spread` gives some "patch" or "scattered"."""
-        return self._ask(ColorsQuestion.of(colors, spread or {}), k, within, task)
+        return self._ask(ColorsQuery.of(colors, spread or {}), k, within, task)
 
     def search_sketch(
         self, sketch: ImageSource, k: int = 20, *, within: PathLike | None = None, task: Task | None = None
     ) -> list[Hit]:
         """Pictures colored like a rough painting: a file or an RGBA array, transparent for "anything"."""
-        return self._ask(SketchQuestion(load_sketch(sketch)), k, within, task)
+        return self._ask(SketchQuery(load_sketch(sketch)), k, within, task)
 
     def duplicates(
         self,
@@ -141,7 +141,7 @@ class Library:
             lambda: find_groups(self.searcher, self.user_data, within, strictness, work), work
         )
 
-    def _ask(self, question: Question, k: int, within: PathLike | None, task: Task | None) -> list[Hit]:
+    def _ask(self, question: Query, k: int, within: PathLike | None, task: Task | None) -> list[Hit]:
         if not isinstance(k, numbers.Integral) or k < 1:
             raise ParameterError(f"k must be a whole number of at least 1, not {k!r}.")
         scope, work = Scope(self._narrowed(within)), task or Task()
@@ -151,7 +151,7 @@ class Library:
         report = self.folders.scan(folders, task)
         default, matrices = make_method(), self.searcher.matrices
         if default.sample_size and not matrices.is_settled(default, self.cache.files.revision()):
-            matrices.settle(default, self.searcher.catalog(), task)
+            matrices.refit_if_drifted(default, self.searcher.catalog(), task)
         return report
 
     def _narrowed(self, within: PathLike | None) -> Path | None:

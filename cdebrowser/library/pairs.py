@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from cdebrowser.engine.comparison import Comparison
-from cdebrowser.engine.picture import Picture
+from cdebrowser.engine.core.comparison import Comparison
+from cdebrowser.engine.core.picture import Picture
 from cdebrowser.engine.registry import DEFAULT_METHOD, make_method
 from cdebrowser.imaging import ImageSource, load
 

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
-from cdebrowser.engine import copies, queries
+from cdebrowser.engine import duplicates, queries
 from cdebrowser.engine.registry import METHODS, make_method
 from cdebrowser.errors import Error
-from cdebrowser.library.features import DEFAULT_FEATURES
+from cdebrowser.library.indexing.features import DEFAULT_FEATURES
 from cdebrowser.library.library import Library
 
 _MATRIX, _OTHER_MATRICES = "matrix", "other matrices"  # of the default method, and of any other settings
 _PURPOSES = {feature.name: "Part, colors and sketch" for feature in queries.FEATURES} | {
-    feature.name: "Duplicates" for feature in copies.FEATURES
+    feature.name: "Duplicates" for feature in duplicates.FEATURES
 }
 
 

@@ -1,5 +1,7 @@
 """The cache's tables. A released migration never changes: add another."""
 
+from cdebrowser.store.migrations import CACHE_VERSION_2
+
 _VERSION_1 = (
     # One row per distinct content, however many files hold it. Its descriptors never change.
     """CREATE TABLE pictures (
@@ -38,4 +40,4 @@ _VERSION_1 = (
     "INSERT INTO sqlite_sequence SELECT 'pictures', revision FROM state",
     "INSERT INTO sqlite_sequence SELECT 'files', revision FROM state",
 )
-MIGRATIONS = (_VERSION_1,)
+MIGRATIONS = (_VERSION_1, CACHE_VERSION_2)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from cdebrowser.store.database import Database
+from cdebrowser.store.migrations import USER_DATA_VERSION_2
 
 _VERSION_1 = (
     "CREATE TABLE folders (path BLOB PRIMARY KEY, excluded INTEGER NOT NULL)",
@@ -18,7 +19,7 @@ _VERSION_1 = (
 
 class UserData(Database):
     def __init__(self, folder: Path) -> None:
-        super().__init__(folder / "library.sqlite3", (_VERSION_1,))
+        super().__init__(folder / "library.sqlite3", (_VERSION_1, USER_DATA_VERSION_2))
 
     def folders(self, *, excluded: bool = False) -> list[Path]:
         with self.connection() as connection:

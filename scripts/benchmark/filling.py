@@ -8,10 +8,10 @@ import numpy as np
 import xxhash
 
 from cdebrowser import Library, imaging
-from cdebrowser.engine.arrays import Descriptor
-from cdebrowser.engine.contract import Feature
-from cdebrowser.engine.picture import Picture
-from cdebrowser.library.features import stored_key
+from cdebrowser.engine.core.arrays import Descriptor
+from cdebrowser.engine.core.contract import Feature
+from cdebrowser.engine.core.picture import Picture
+from cdebrowser.library.indexing.features import stored_key
 from cdebrowser.library.parallel import parallel_map
 from cdebrowser.store.records import NewFile, NewPicture, Stamp
 

@@ -13,7 +13,7 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from cdebrowser import Library
 from cdebrowser.cli.main import main
 from cdebrowser.gui.app import create_application
-from cdebrowser.gui.window import MainWindow
+from cdebrowser.gui.shell.window import MainWindow
 from scripts.benchmark.probe import memory
 
 _PATIENCE_SECONDS = 300

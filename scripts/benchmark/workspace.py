@@ -15,10 +15,10 @@ import xxhash
 from PIL import Image
 
 from cdebrowser import Library, imaging
-from cdebrowser.engine.contract import Feature
-from cdebrowser.engine.picture import Picture
+from cdebrowser.engine.core.contract import Feature
+from cdebrowser.engine.core.picture import Picture
 from cdebrowser.engine.registry import METHODS, make_method
-from cdebrowser.library.features import stored_key
+from cdebrowser.library.indexing.features import stored_key
 from scripts.benchmark.filling import fill
 
 MOST_FILES = 100_000

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 
-from cdebrowser.engine.picture import Picture
+from cdebrowser.engine.core.picture import Picture
 from tests.pictures import CONFORMANCE
 
 DESCRIPTORS = json.loads((CONFORMANCE / "descriptors.json").read_text())

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from cdebrowser.engine import contract
-from cdebrowser.engine.matrix import Query
-from cdebrowser.engine.methods import pmm
-from cdebrowser.engine.methods.local_l1 import IN_NEITHER, IN_ONE
-from cdebrowser.engine.picture import Picture
+from cdebrowser.engine.core import contract
+from cdebrowser.engine.core.matrix import Examples
+from cdebrowser.engine.core.picture import Picture
+from cdebrowser.engine.methods.alaoui import pmm
+from cdebrowser.engine.methods.alaoui.local_l1 import IN_NEITHER, IN_ONE
 from cdebrowser.engine.registry import make_method
 from tests.engine.scoring import DESCRIPTORS, build, compare, describe, extract
 from tests.pictures import conformance_picture, scene
@@ -93,7 +93,7 @@ def test_pruning_leaves_the_ranking_exact(crowd, k):
     for query in descriptors[:8]:
         scores = method.score(query, matrix)
         expected = [row for row in np.lexsort((matrix.tiebreak, -scores)) if allowed[row]][:k]
-        ranking = method.rank(Query(query), matrix, k, allowed)
+        ranking = method.rank(Examples(query), matrix, k, allowed)
         assert ranking.rows.tolist() == expected
         assert ranking.scores == pytest.approx(scores[expected])
 
@@ -102,15 +102,15 @@ def test_pruning_spares_most_pairings(crowd, monkeypatch):
     method, descriptors, matrix = crowd
     solved, assign = [], pmm._assign
     monkeypatch.setattr(pmm, "_assign", lambda costs: solved.extend(costs) or assign(costs))
-    method.rank(Query(descriptors[5]), matrix, 5, np.ones(len(matrix), bool))
+    method.rank(Examples(descriptors[5]), matrix, 5, np.ones(len(matrix), bool))
     assert 5 <= len(solved) < len(matrix) / 3
 
 
 def test_marks_move_a_pmm_ranking(crowd):
     method, descriptors, matrix = crowd
     allowed = np.ones(len(matrix), bool)
-    last = method.rank(Query(descriptors[5]), matrix, len(matrix), allowed).rows[-1]
-    marked = method.rank(Query(descriptors[5], liked=(descriptors[last],)), matrix, 2, allowed)
+    last = method.rank(Examples(descriptors[5]), matrix, len(matrix), allowed).rows[-1]
+    marked = method.rank(Examples(descriptors[5], liked=(descriptors[last],)), matrix, 2, allowed)
     assert set(marked.rows) == {5, last}
 
 

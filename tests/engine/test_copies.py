@@ -3,8 +3,8 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from cdebrowser import imaging
-from cdebrowser.engine.copies import MINIATURE, SIDE, Strictness, candidates, group_copies, line_up
-from cdebrowser.engine.picture import Picture
+from cdebrowser.engine.core.picture import Picture
+from cdebrowser.engine.duplicates import MINIATURE, SIDE, Strictness, candidates, group_copies, line_up
 from cdebrowser.errors import CanceledError
 from cdebrowser.progress import Task
 from tests import edits

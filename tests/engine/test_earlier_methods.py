@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from cdebrowser.engine.picture import Picture
+from cdebrowser.engine.core.picture import Picture
 from cdebrowser.engine.registry import make_method
 from tests.engine.scoring import build, describe, extract
 from tests.pictures import scene

@@ -7,14 +7,14 @@ from functools import cache
 import numpy as np
 import pytest
 
-from cdebrowser.engine import contract
-from cdebrowser.engine.contract import ColorMethod
-from cdebrowser.engine.matrix import Query
-from cdebrowser.engine.parameters import parameters_of
-from cdebrowser.engine.picture import Picture
+from cdebrowser.engine.core import contract
+from cdebrowser.engine.core.contract import ColorMethod
+from cdebrowser.engine.core.matrix import Examples
+from cdebrowser.engine.core.parameters import parameters_of
+from cdebrowser.engine.core.picture import Picture
+from cdebrowser.engine.core.visuals import Overlay
+from cdebrowser.engine.methods.sun.ring_method import RingMethod
 from cdebrowser.engine.registry import METHODS, make_method
-from cdebrowser.engine.ring_method import RingMethod
-from cdebrowser.engine.visuals import Overlay
 from cdebrowser.errors import ParameterError
 from tests.engine.scoring import build, compare, extract
 from tests.pictures import CONFORMANCE, conformance_picture, scene
@@ -88,7 +88,7 @@ def test_blocks_change_no_ranking(method, monkeypatch):
     monkeypatch.setattr(contract, "BLOCK_SIZE", 3)
     split, allowed = build(method, descriptors), np.arange(len(descriptors)) != 2
     assert len(split.blocks) == 4
-    for query in map(Query, descriptors):
+    for query in map(Examples, descriptors):
         expected, found = (method.rank(query, matrix, 4, allowed) for matrix in (whole, split))
         assert found.scores == pytest.approx(expected.scores, abs=1e-6)
         assert 2 not in found.rows
@@ -96,7 +96,7 @@ def test_blocks_change_no_ranking(method, monkeypatch):
 
 @each(EVERY)
 def test_an_empty_collection_gives_no_results(method):
-    query = Query(collection(method)[0][0])
+    query = Examples(collection(method)[0][0])
     assert len(method.rank(query, build(method, []), 5, np.zeros(0, bool)).rows) == 0
 
 

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from cdebrowser.engine import contract
-from cdebrowser.engine.bins import BINS
-from cdebrowser.engine.contract import MARKS
-from cdebrowser.engine.matrix import Query
-from cdebrowser.engine.methods.fusion import Fusion, method, prior, support
+from cdebrowser.engine.color.bins import BINS
+from cdebrowser.engine.core import contract
+from cdebrowser.engine.core.contract import MARKS
+from cdebrowser.engine.core.matrix import Examples
+from cdebrowser.engine.methods.fusion import Fusion, diffusion, method, prior
 from cdebrowser.engine.methods.fusion.method import SAME, SUPPORT
 from cdebrowser.engine.registry import make_method
 from scripts.draw_prior import draw_prior
@@ -35,7 +35,7 @@ def library(count):
 
 def rank(descriptor, matrix, k=None, without=(), using=FUSION, **marks):
     allowed = ~np.isin(np.arange(len(matrix)), without)
-    return using.rank(Query(descriptor, **marks), matrix, k or len(matrix), allowed)
+    return using.rank(Examples(descriptor, **marks), matrix, k or len(matrix), allowed)
 
 
 def jpeg(image, quality):
@@ -225,7 +225,7 @@ def test_marks_raise_what_is_like_the_liked_and_lower_what_is_like_the_disliked(
 def test_support_follows_a_chain_of_neighbors_and_not_a_gap():
     # Two arcs of a circle. The far end of the first is as distant from its start as the second arc is.
     angles = np.concatenate([np.linspace(0, 1, 40), np.linspace(-1, -2, 40)])
-    backing = support.support(np.column_stack([np.cos(angles), np.sin(angles)]).astype(np.float32), 1)[0]
+    backing = diffusion.support(np.column_stack([np.cos(angles), np.sin(angles)]).astype(np.float32), 1)[0]
     assert backing[38] > 0.3
     assert backing[39] == pytest.approx(0, abs=1e-3)
 
@@ -234,4 +234,4 @@ def test_support_follows_a_chain_of_neighbors_and_not_a_gap():
 def test_the_inverse_by_halves_is_an_inverse(size):
     rows = np.random.default_rng(size).standard_normal((size, 2 * size), np.float32)
     matrix = rows @ rows.T
-    assert support._inverse(matrix) @ matrix == pytest.approx(np.eye(size), abs=1e-3)
+    assert diffusion._inverse(matrix) @ matrix == pytest.approx(np.eye(size), abs=1e-3)

@@ -2,10 +2,10 @@ import cv2
 import numpy as np
 import pytest
 
-from cdebrowser.engine.matrix import Query
-from cdebrowser.engine.picture import Picture
+from cdebrowser.engine.core.matrix import Examples
+from cdebrowser.engine.core.picture import Picture
 from cdebrowser.engine.queries import FEATURES, part
-from cdebrowser.engine.queries.colors import ColorsMatcher, Wish, parse_color, swatch_picture
+from cdebrowser.engine.queries.colors import ColorsMatcher, ColorTarget, parse_color, swatch_picture
 from cdebrowser.engine.queries.locating import locate
 from cdebrowser.engine.queries.main_colors import main_colors
 from cdebrowser.engine.queries.part import PartMatcher
@@ -58,7 +58,10 @@ def test_any_shape_of_picture_is_described_and_located(shape):
     ("matcher", "asked"),
     [
         (PartMatcher(), cut(scene(2), (0.25, 0.25, 0.5, 0.5))),
-        (ColorsMatcher(), [Wish(RED, 2, "patch"), Wish(BLUE, 1, "scattered"), Wish(YELLOW)]),
+        (
+            ColorsMatcher(),
+            [ColorTarget(RED, 2, "patch"), ColorTarget(BLUE, 1, "scattered"), ColorTarget(YELLOW)],
+        ),
         (SketchMatcher(), sketch_of(scene(2), slice(30))),
     ],
 )
@@ -97,7 +100,7 @@ def test_the_steps_for_large_collections_keep_the_source(monkeypatch):
     matcher, pictures = PartMatcher(), [scene(seed) for seed in range(80)]
     matrix, allowed = matrix_of(matcher, pictures), np.arange(80) != 7
     for source in (0, 7, 41, 79):
-        query = Query(matcher.query(cut(pictures[source], (0.3, 0.2, 0.5, 0.5))))
+        query = Examples(matcher.query(cut(pictures[source], (0.3, 0.2, 0.5, 0.5))))
         rows = matcher.rank(query, matrix, 79, allowed).rows
         assert sorted(rows) == np.flatnonzero(allowed).tolist()
         assert rows[0] == source or source == 7
@@ -110,7 +113,7 @@ def test_hex_codes(text, color):
 
 def test_the_asked_proportions_rank_first():
     pictures = [bands(*[RED] * reds, *[YELLOW] * (4 - reds)) for reds in (3, 2, 1, 0)]
-    found = scores(ColorsMatcher(), [Wish(RED, 75), Wish(YELLOW, 25)], *pictures, bands(BLUE))
+    found = scores(ColorsMatcher(), [ColorTarget(RED, 75), ColorTarget(YELLOW, 25)], *pictures, bands(BLUE))
     assert found[0] > 0.95
     assert (np.diff(found) < 0).all()
     assert found[-1] < 0.05
@@ -119,7 +122,9 @@ def test_the_asked_proportions_rank_first():
 @pytest.mark.parametrize("edge", [32, 64, 128, 192, 224])
 def test_a_shade_across_a_bin_edge_still_matches(edge):
     asked = (edge - 1, 127, 63)
-    across, other = scores(ColorsMatcher(), [Wish(asked)], bands((edge + 2, 130, 66)), bands((edge, 40, 220)))
+    across, other = scores(
+        ColorsMatcher(), [ColorTarget(asked)], bands((edge + 2, 130, 66)), bands((edge, 40, 220))
+    )
     assert across > 0.95
     assert other < 0.2
 
@@ -134,7 +139,9 @@ def test_a_disc_is_told_from_confetti_of_the_same_area(center, dot):
         cv2.circle(confetti, random.integers(0, (256, 192)).tolist(), dot, RED, -1)
 
     def asking(spread):
-        return scores(ColorsMatcher(), [Wish(RED, 0.06, spread), Wish(WHITE, 0.94)], disc, confetti)
+        return scores(
+            ColorsMatcher(), [ColorTarget(RED, 0.06, spread), ColorTarget(WHITE, 0.94)], disc, confetti
+        )
 
     assert asking("patch")[0] > asking("patch")[1] + 0.2
     assert asking("scattered")[1] > asking("scattered")[0] + 0.2
@@ -142,13 +149,13 @@ def test_a_disc_is_told_from_confetti_of_the_same_area(center, dot):
 
 
 def test_main_colors_are_a_pictures_own_in_their_proportions():
-    wishes = main_colors(bands(BLUE, RED, RED, YELLOW, RED, BLUE))
-    assert [wish.color for wish in wishes] == [RED, BLUE, YELLOW]
-    assert [wish.share for wish in wishes] == pytest.approx([3 / 6, 2 / 6, 1 / 6])
+    targets = main_colors(bands(BLUE, RED, RED, YELLOW, RED, BLUE))
+    assert [target.color for target in targets] == [RED, BLUE, YELLOW]
+    assert [target.share for target in targets] == pytest.approx([3 / 6, 2 / 6, 1 / 6])
 
 
 def test_the_picture_of_a_query_shows_its_proportions():
-    pixels = swatch_picture([Wish(RED, 3), Wish(BLUE, 1)])
+    pixels = swatch_picture([ColorTarget(RED, 3), ColorTarget(BLUE, 1)])
     assert (pixels == RED).all(axis=2).mean() == pytest.approx(0.75, abs=0.01)
 
 

@@ -5,11 +5,11 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from cdebrowser.engine.bins import BINS
-from cdebrowser.engine.entropy import entropy, improved_entropy
-from cdebrowser.engine.picture import Picture
+from cdebrowser.engine.color.bins import BINS
+from cdebrowser.engine.color.entropy import entropy, improved_entropy
+from cdebrowser.engine.core.picture import Picture
+from cdebrowser.engine.features.rings import RingCounts
 from cdebrowser.engine.registry import make_method
-from cdebrowser.engine.rings import RingCounts
 from tests.pictures import CONFORMANCE, conformance_picture, scene
 
 EXPECTED = json.loads((CONFORMANCE / "descriptors.json").read_text())

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from cdebrowser.gui.kit import dialogs
+from cdebrowser.gui.widgets import dialogs
 from tests.gui.user import User
 from tests.pictures import save, scene
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible, QAction
 from PySide6.QtWidgets import QApplication, QPushButton
 
-from cdebrowser.gui.kit import theme
+from cdebrowser.gui.widgets import theme
 
 
 def tab_stops(user):
@@ -44,7 +44,12 @@ def test_tab_goes_from_the_top_bar_through_the_columns_from_left_to_right(user, 
     window = user.start(photos, photos / "bay/bay0.png")
     window.top_bar.add_button.setFocus()
     stops, search = tab_stops(user), window.search
-    expected = [window.top_bar.method, search.query.swatches, window.librarian.section.tree, user.cards]
+    expected = [
+        window.top_bar.method,
+        search.query.swatches,
+        window.library_controller.section.tree,
+        user.cards,
+    ]
     expected += [user.figure.values, window.status.size_slider]
     assert [one for one in stops if one in expected] == expected
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from cdebrowser.gui.kit.desktop import file_data
+from cdebrowser.gui.widgets.desktop import file_data
 from tests.pictures import save
 
 RED, BLUE = (208, 48, 32), (40, 80, 200)
@@ -63,7 +63,7 @@ def test_colors_are_typed_and_asked_for_in_one_patch_or_scattered(user, flags):
     assert names.index("disc") < names.index("confetti")
     assert "in one patch" in user.figure.sentence.text()
     user.press("Alt+Left", "Alt+Right")
-    assert editor.wishes[0].spread == "patch"
+    assert editor.targets[0].spread == "patch"
 
 
 def test_results_follow_a_sketch_and_its_undo(user, flags):

@@ -11,10 +11,10 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QPushButton
 
 import cdebrowser
-from cdebrowser.gui.duplicates import DuplicatesView
-from cdebrowser.gui.kit import dialogs
-from cdebrowser.gui.kit.images import to_pixels
-from cdebrowser.gui.thumbnails import Thumbnails
+from cdebrowser.gui.cleanup import DuplicatesView
+from cdebrowser.gui.state.thumbnails import Thumbnails
+from cdebrowser.gui.widgets import dialogs
+from cdebrowser.gui.widgets.images import to_pixels
 from tests.edits import photo, write
 
 Key, LEFT, CONTROL = Qt.Key, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier

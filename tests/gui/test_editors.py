@@ -5,10 +5,10 @@ from PySide6.QtGui import QColor, QMouseEvent, QShortcut
 from PySide6.QtTest import QSignalSpy, QTest
 from PySide6.QtWidgets import QApplication, QColorDialog
 
-from cdebrowser.engine.queries.colors import Wish
-from cdebrowser.gui.editors import ColorsEditor, PartEditor, SketchEditor
-from cdebrowser.gui.editors.chooser import PALETTE
-from cdebrowser.gui.kit.images import to_image
+from cdebrowser.engine.queries.colors import ColorTarget
+from cdebrowser.gui.search.editors import ColorsEditor, PartEditor, SketchEditor
+from cdebrowser.gui.search.editors.chooser import PALETTE
+from cdebrowser.gui.widgets.images import to_image
 
 Key, LEFT, SHIFT = Qt.Key, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
 RED, BLUE = (208, 48, 32), (40, 80, 200)
@@ -72,7 +72,7 @@ def press(*keys, modifier=Qt.KeyboardModifier.NoModifier):
 
 
 def shares(editor):
-    return [wish.share for wish in editor.wishes]
+    return [target.share for target in editor.targets]
 
 
 def paint_at(editor, x, y):
@@ -120,7 +120,7 @@ def test_colors_come_from_the_palette_a_code_and_the_picture(colors):
     pick(colors, 1, 3)
     QTest.keyClicks(colors.chooser.code, "#0a0\r")
     QTest.mouseClick(colors.dropper, LEFT, pos=at(colors.dropper, 0.9, 0.5))
-    assert [wish.color for wish in colors.wishes] == [PALETTE[1][3], (0, 170, 0), BLUE]
+    assert [target.color for target in colors.targets] == [PALETTE[1][3], (0, 170, 0), BLUE]
     assert shares(colors) == pytest.approx([1 / 3] * 3)
     assert colors.changes.count() == 3
 
@@ -136,19 +136,19 @@ def test_a_bad_code_a_repeat_and_a_sixth_color_are_explained(colors):
     for column in range(1, 6):
         pick(colors, 1, column)
     assert "Remove one" in problem.text()
-    assert len(colors.wishes) == colors.changes.count() == 5
+    assert len(colors.targets) == colors.changes.count() == 5
     QTest.mouseClick(colors.rows[0].remove_button, LEFT)
-    assert [wish.color for wish in colors.wishes] == list(PALETTE[1][1:5])
+    assert [target.color for target in colors.targets] == list(PALETTE[1][1:5])
     assert not problem.isVisible()
 
 
 def test_one_click_takes_the_pictures_main_colors(colors):
     QTest.mouseClick(colors.main_button, LEFT)
-    assert colors.wishes == (Wish(RED, 0.75), Wish(BLUE, 0.25))
+    assert colors.targets == (ColorTarget(RED, 0.75), ColorTarget(BLUE, 0.25))
 
 
 def test_dragging_a_border_trades_between_its_two_colors(colors):
-    colors.set_wishes([Wish(RED, 1), Wish(BLUE, 1), Wish((0, 0, 0), 2)])
+    colors.set_wishes([ColorTarget(RED, 1), ColorTarget(BLUE, 1), ColorTarget((0, 0, 0), 2)])
     assert colors.changes.count() == 0
     drag(colors.bar, (0.5, 0.5), (0.8, 0.5))
     assert shares(colors) == pytest.approx([0.25, 0.55, 0.2], abs=0.01)
@@ -160,10 +160,10 @@ def test_a_whole_query_by_colors_is_made_with_keys(colors):
     colors.chooser.swatches.setFocus()
     press(Key.Key_Space, Key.Key_Tab, Key.Key_Tab, Key.Key_Tab, *[Key.Key_Right] * 10, Key.Key_Space)
     press(Key.Key_Tab, Key.Key_Tab, Key.Key_Up, Key.Key_Up, Key.Key_Tab, Key.Key_Down)
-    assert [(wish.color, wish.spread) for wish in colors.wishes] == [(RED, "patch"), (BLUE, "any")]
+    assert [(target.color, target.spread) for target in colors.targets] == [(RED, "patch"), (BLUE, "any")]
     assert shares(colors) == pytest.approx([0.6, 0.4])
     press(Key.Key_Tab, Key.Key_Tab, Key.Key_Tab, Key.Key_Space, Key.Key_Space)
-    assert colors.wishes == ()
+    assert colors.targets == ()
     assert colors.chooser.swatches.hasFocus()
 
 
@@ -239,7 +239,7 @@ def test_a_stroke_ends_though_its_release_went_elsewhere(sketch):
 
 
 def test_a_border_is_let_go_though_its_release_went_elsewhere(colors):
-    colors.set_wishes([Wish(RED, 1), Wish(BLUE, 1)])
+    colors.set_wishes([ColorTarget(RED, 1), ColorTarget(BLUE, 1)])
     QTest.mousePress(colors.bar, LEFT, pos=at(colors.bar, 0.5, 0.5))
     hover(colors.bar, 0.8, 0.5)
     QTest.mouseRelease(colors.bar, LEFT)

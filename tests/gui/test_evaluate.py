@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QDialog, QPushButton
 
 from cdebrowser import imaging
 from cdebrowser.engine.registry import METHODS, make_method
-from cdebrowser.gui.evaluate import EvaluateView
-from cdebrowser.gui.kit import desktop, dialogs
+from cdebrowser.gui.lab.evaluate import EvaluateView
+from cdebrowser.gui.widgets import desktop, dialogs
 from cdebrowser.locations import locate
 from tests.evaluation.labeled import COLORS, arbitrary, separable
 from tests.pictures import save, save_scenes

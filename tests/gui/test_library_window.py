@@ -9,13 +9,13 @@ import threading
 from PySide6.QtCore import QPoint, Qt
 
 from cdebrowser import imaging
-from cdebrowser.gui.kit import theme
-from cdebrowser.gui.kit.desktop import file_data
+from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.desktop import file_data
 from tests.pictures import save, save_scenes, scene
 
 
 def click_folder(user, folder):
-    tree = user.window.librarian.section.tree
+    tree = user.window.library_controller.section.tree
     item = tree._row_of(tree.invisibleRootItem(), folder) if folder else tree.topLevelItem(0)
     tree.scrollToItem(item)
     user.click(tree.viewport(), tree.visualItemRect(item).center())
@@ -38,7 +38,7 @@ def test_a_folder_narrows_the_grid_and_the_search(user, photos):
 
 def test_folders_are_excluded_included_and_removed(user, photos, answer):
     window = user.start(photos)
-    menu = window.librarian.section.menu
+    menu = window.library_controller.section.menu
     answer("confirm", True)
     click_folder(user, photos / "bay")
     user.choose_from(menu, "Exclude")
@@ -75,8 +75,8 @@ def test_an_unplugged_drive_stays_searchable_until_it_is_forgotten(user, photos,
     user.click_picture(photos / "bay/bay0.png")
     assert user.matches[0].parent.name == "bay"
     assert "thumbnail" in user.figure.offline_note.text()
-    user.choose_from(window.librarian.section.menu, "Forget its pictures")
-    assert window.librarian.snapshot.total == 0
+    user.choose_from(window.library_controller.section.menu, "Forget its pictures")
+    assert window.library_controller.snapshot.total == 0
 
 
 def test_a_renamed_folder_is_located_without_decoding(user, photos, tmp_path, answer, monkeypatch):
@@ -86,8 +86,8 @@ def test_a_renamed_folder_is_located_without_decoding(user, photos, tmp_path, an
     click_folder(user, photos)
     answer("choose_folder", moved)
     monkeypatch.delattr(imaging, "decode")
-    user.choose_from(window.librarian.section.menu, "Locate")
-    snapshot = window.librarian.snapshot
+    user.choose_from(window.library_controller.section.menu, "Locate")
+    snapshot = window.library_controller.snapshot
     assert (snapshot.added, snapshot.total, snapshot.offline, user.notice) == ([moved], 12, [], "")
 
 
@@ -96,9 +96,9 @@ def test_a_drive_that_returns_is_noticed(user, photos, tmp_path):
     user.quit()
     photos.rename(tmp_path / "unplugged")
     window = user.start()
-    assert window.librarian.snapshot.offline == [photos]
+    assert window.library_controller.snapshot.offline == [photos]
     (tmp_path / "unplugged").rename(photos)
-    user.until(lambda: not window.librarian.snapshot.offline)
+    user.until(lambda: not window.library_controller.snapshot.offline)
 
 
 def test_failed_files_are_listed_as_text_and_retried(user, photos, monkeypatch):
@@ -112,8 +112,8 @@ def test_failed_files_are_listed_as_text_and_retried(user, photos, monkeypatch):
     save(scene(30), photos / "<h1>a.png")
     monkeypatch.setattr(imaging, "decode", failing)
     window = user.start(photos)
-    user.click(window.librarian.section.failures_button)
-    dialog = window.librarian.failures
+    user.click(window.library_controller.section.failures_button)
+    dialog = window.library_controller.failures
     table = dialog.table.model()
     assert [table.index(0, column).data() for column in (0, 1)] == ["<h1>a.png", "It is damaged"]
     assert "<h1>" not in table.index(0, 0).data(Qt.ItemDataRole.ToolTipRole)
@@ -221,7 +221,7 @@ def test_storage_lists_and_clears_what_a_method_added(user, photos):
     window = user.start(photos, photos / "bay/bay0.png")
     user.choose_method("CSE")
     user.choose_from(window.menuBar().actions()[4].menu(), "Storage")
-    dialog = window.librarian.storage
+    dialog = window.library_controller.storage
     model = dialog.table.model()
 
     def users():
@@ -234,7 +234,7 @@ def test_storage_lists_and_clears_what_a_method_added(user, photos):
 
 def draw_five_samples(monkeypatch, before=lambda task: None):
     monkeypatch.setattr(
-        "cdebrowser.library.demo.draw_samples", lambda folder, task: [before(task), save_scenes(folder, 5)]
+        "cdebrowser.demo.draw_samples", lambda folder, task: [before(task), save_scenes(folder, 5)]
     )
 
 
@@ -244,7 +244,7 @@ def test_a_change_that_is_interrupted_by_another_is_still_made(user, monkeypatch
     window = user.start()
     user.click(window.welcome.samples_button, wait=False)
     user.until(began.is_set)
-    window.librarian.indexing.retry_failures()
+    window.library_controller.indexing.retry_failures()
     interrupted.set()
     user.wait()
     assert window.search.browser.count == 5

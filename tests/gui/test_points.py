@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from cdebrowser.engine.comparison import Comparison
+from cdebrowser.engine.core.comparison import Comparison
 from cdebrowser.gui.inspector.score_charts import _points_beside_cues
 from cdebrowser.gui.search.parts import Part, whole_points
 

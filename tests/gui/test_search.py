@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QApplication
 
 import cdebrowser
 from cdebrowser.engine.registry import METHODS
-from cdebrowser.gui.kit.desktop import file_data
-from cdebrowser.gui.kit.images import fitted, to_image, to_pixels
 from cdebrowser.gui.search.card_buttons import CardButton, button_places
-from cdebrowser.library import descriptors
+from cdebrowser.gui.widgets.desktop import file_data
+from cdebrowser.gui.widgets.images import fitted, to_image, to_pixels
+from cdebrowser.library.indexing import descriptors
 from tests.gui.user import LEFT
 from tests.pictures import save, scene
 

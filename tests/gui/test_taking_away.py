@@ -11,9 +11,9 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QDrag, QGuiApplication, QImage
 from PySide6.QtWidgets import QFileDialog
 
-from cdebrowser.gui.kit import desktop
-from cdebrowser.gui.kit.figures import MARGIN, figure_bytes
-from cdebrowser.gui.kit.widgets import tooltip
+from cdebrowser.gui.widgets import desktop
+from cdebrowser.gui.widgets.controls import tooltip
+from cdebrowser.gui.widgets.figures import MARGIN, figure_bytes
 
 SHIFT = Qt.KeyboardModifier.ShiftModifier
 

@@ -5,9 +5,9 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from cdebrowser.gui.kit.jobs import Runner
-from cdebrowser.gui.library.snapshot import take_snapshot
-from cdebrowser.gui.window import MainWindow
+from cdebrowser.gui.shell.window import MainWindow
+from cdebrowser.gui.state.snapshot import take_snapshot
+from cdebrowser.gui.widgets.jobs import Runner
 from cdebrowser.library.library import Library
 
 LEFT, NO_KEY = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -49,15 +49,18 @@ class User:
         window, calm = self.window, []
 
         def at_rest():
-            lookout = window.librarian.lookout
-            runners = [runner for runner in window.findChildren(Runner) if runner.parent() is not lookout]
+            change_monitor = window.library_controller.change_monitor
+            runners = [
+                runner for runner in window.findChildren(Runner) if runner.parent() is not change_monitor
+            ]
             pending = [runner.parent() for runner in runners if runner.busy]
             pending += ["thumbnails"] * window.thumbnails.busy + [
                 "refresh"
             ] * window.search._refreshing.isActive()
             if (
                 not pending
-                and take_snapshot(window.library, lookout.scope, lookout.snapshot) is not lookout.snapshot
+                and take_snapshot(window.library, change_monitor.scope, change_monitor.snapshot)
+                is not change_monitor.snapshot
             ):
                 pending = ["snapshot"]
             calm[:] = [] if pending else [*calm, True]

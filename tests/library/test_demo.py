@@ -4,9 +4,9 @@ from itertools import groupby
 import numpy as np
 import pytest
 
+from cdebrowser.demo import draw_samples
 from cdebrowser.errors import CanceledError, Error
 from cdebrowser.imaging import load
-from cdebrowser.library.demo import draw_samples
 from cdebrowser.progress import Task
 
 

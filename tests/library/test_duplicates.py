@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 import cdebrowser
 from cdebrowser.cli.main import main
 from cdebrowser.library.catalog import Entry
-from cdebrowser.library.duplicates import Group
+from cdebrowser.library.duplicates.groups import Group
 from tests import edits
 from tests.edits import photo, write
 

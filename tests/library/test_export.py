@@ -12,7 +12,7 @@ from PIL import Image
 
 from cdebrowser import Error, Task
 from cdebrowser.library import export
-from cdebrowser.library.searcher import Hit
+from cdebrowser.library.search.searcher import Hit
 from tests.library.support import posix_only, run_python
 from tests.pictures import scene
 

@@ -4,7 +4,7 @@ import pytest
 
 from cdebrowser import Library
 from cdebrowser.engine.registry import make_method
-from cdebrowser.library import matrices
+from cdebrowser.library.search import matrices
 from tests.pictures import save_scenes, scene
 
 

@@ -5,7 +5,7 @@ import pytest
 
 import cdebrowser
 from cdebrowser.errors import CanceledError
-from cdebrowser.library.trash import Outcome, Removal, plan_removals, trash_copies
+from cdebrowser.library.cleanup.trash import Outcome, Removal, plan_removals, trash_copies
 from cdebrowser.progress import Task
 from tests.edits import photo, write
 

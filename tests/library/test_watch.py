@@ -6,7 +6,7 @@ import pytest
 from watchdog.observers.api import BaseObserver
 
 from cdebrowser import Library, Task
-from cdebrowser.library.watch import Watcher
+from cdebrowser.library.indexing.watch import Watcher
 from tests.pictures import save_scenes
 
 

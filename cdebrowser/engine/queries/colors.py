@@ -9,11 +9,11 @@ from typing import Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 
-from cdebrowser.engine.arrays import Arrays, Color, Descriptor, Floats, Pixels, join
-from cdebrowser.engine.color_names import color_name, hex_code
-from cdebrowser.engine.comparison import Comparison
-from cdebrowser.engine.contract import Matcher
-from cdebrowser.engine.matrix import Matrix
+from cdebrowser.engine.color.names import color_name, hex_code
+from cdebrowser.engine.core.arrays import Arrays, Color, Descriptor, Floats, Pixels, join
+from cdebrowser.engine.core.comparison import Comparison
+from cdebrowser.engine.core.contract import Matcher
+from cdebrowser.engine.core.matrix import Matrix
 from cdebrowser.engine.queries.features import PALETTE_SIZE, Palette, palette_shares, unpack_places
 from cdebrowser.engine.queries.shades import differences_from
 from cdebrowser.errors import ParameterError
@@ -32,7 +32,7 @@ _QUERY = np.dtype([("color", "u1", (3,)), ("share", "<f4"), ("spread", "u1")])
 
 
 @dataclass(frozen=True)
-class Wish:
+class ColorTarget:
     color: Color
     share: float = 1.0
     spread: Spread = "any"
@@ -50,33 +50,33 @@ def parse_color(text: str) -> Color:
     return red, green, blue
 
 
-def normalized(wishes: Sequence[Wish]) -> tuple[Wish, ...]:
-    """The wishes, checked, with shares that sum to 1."""
-    if not 1 <= len(wishes) <= MOST_COLORS:
-        raise ParameterError(f"Give 1 to {MOST_COLORS} colors, not {len(wishes)}.")
-    for wish in wishes:
-        _check(wish)
-    largest = max(wish.share for wish in wishes)  # dividing by it first keeps the sum finite
-    total = sum(wish.share / largest for wish in wishes)
-    return tuple(replace(wish, share=float(wish.share / largest / total)) for wish in wishes)
+def normalized(targets: Sequence[ColorTarget]) -> tuple[ColorTarget, ...]:
+    """The targets, checked, with shares that sum to 1."""
+    if not 1 <= len(targets) <= MOST_COLORS:
+        raise ParameterError(f"Give 1 to {MOST_COLORS} colors, not {len(targets)}.")
+    for target in targets:
+        _check(target)
+    largest = max(target.share for target in targets)  # dividing by it first keeps the sum finite
+    total = sum(target.share / largest for target in targets)
+    return tuple(replace(target, share=float(target.share / largest / total)) for target in targets)
 
 
-def swatch_picture(wishes: Sequence[Wish]) -> Pixels:
+def swatch_picture(targets: Sequence[ColorTarget]) -> Pixels:
     """A picture that stands for the query: a band for each color, dotted where it is to be scattered."""
-    wishes = normalized(wishes)
+    targets = normalized(targets)
     rows, columns = np.indices((170, 256))
     dots = np.hypot((columns + rows // 14 % 2 * 7) % 14 - 6.5, rows % 14 - 6.5) < 5
-    owners = np.searchsorted(np.cumsum([wish.share for wish in wishes]), (columns + 0.5) / 256)
+    owners = np.searchsorted(np.cumsum([target.share for target in targets]), (columns + 0.5) / 256)
     pixels = np.empty((*owners.shape, 3), np.uint8)
-    for index, wish in enumerate(wishes):
-        pixels[owners == index] = wish.color
-        if wish.spread == "scattered":
-            pixels[(owners == index) & ~dots] = 40 if sum(wish.color) > 480 else 235
+    for index, target in enumerate(targets):
+        pixels[owners == index] = target.color
+        if target.spread == "scattered":
+            pixels[(owners == index) & ~dots] = 40 if sum(target.color) > 480 else 235
     return pixels
 
 
 class _Fit(NamedTuple):
-    """Each is pictures × wishes."""
+    """Each is pictures × targets."""
 
     points: Floats
     amounts: Floats
@@ -93,8 +93,8 @@ class ColorsMatcher(Matcher):
     def feature(self) -> Palette:
         return Palette()
 
-    def query(self, wishes: Sequence[Wish]) -> Descriptor:
-        return np.array([(w.color, w.share, SPREADS.index(w.spread)) for w in normalized(wishes)], _QUERY)
+    def query(self, targets: Sequence[ColorTarget]) -> Descriptor:
+        return np.array([(w.color, w.share, SPREADS.index(w.spread)) for w in normalized(targets)], _QUERY)
 
     def prepare(self, descriptors: Sequence[Descriptor], model: Arrays) -> Arrays:
         records, owners = join(descriptors)
@@ -121,23 +121,25 @@ class ColorsMatcher(Matcher):
         return Comparison(min(1, sum(parts.values())), parts, reason=_reason(query, fit))
 
 
-def _check(wish: Wish) -> None:
-    color: object = wish.color
+def _check(target: ColorTarget) -> None:
+    color: object = target.color
     channels = list(color) if isinstance(color, tuple | list | np.ndarray) else []
     if len(channels) != 3 or not all(isinstance(one, Integral) and 0 <= int(one) <= 255 for one in channels):
         raise ParameterError(f"{color!r} is not a color. Give red, green and blue from 0 to 255.")
-    share: object = wish.share
-    if not (isinstance(share, Real) and 0 < wish.share < math.inf):
-        raise ParameterError(f"The share of {hex_code(wish.color)} must be a number above 0, not {share!r}.")
-    if wish.spread not in SPREADS:
+    share: object = target.share
+    if not (isinstance(share, Real) and 0 < target.share < math.inf):
+        raise ParameterError(
+            f"The share of {hex_code(target.color)} must be a number above 0, not {share!r}."
+        )
+    if target.spread not in SPREADS:
         choices = ", ".join(SPREADS)
         raise ParameterError(
-            f"The spread of {hex_code(wish.color)} must be one of {choices}, not {wish.spread!r}."
+            f"The spread of {hex_code(target.color)} must be one of {choices}, not {target.spread!r}."
         )
 
 
 def _claims(query: Descriptor) -> Floats:
-    """Shades × wishes × tolerances: how much of a pixel serves each wish. Never more than all of it."""
+    """Shades × targets × tolerances: how much of a pixel serves each target. Never more than all of it."""
     distances = np.stack([differences_from(color) for color in query["color"].tolist()])
     squares = np.square(distances[:, None] / _TOLERANCES[:, None])
     likeness = 1 / (1 + np.square(np.square(squares)))
@@ -188,12 +190,12 @@ def _patchiness(amount: Floats, means: Floats) -> Floats:
 
 def _reason(query: Descriptor, fit: _Fit) -> str:
     clauses = []
-    for wish, amount, patchiness in zip(query, fit.amounts[0], fit.patchiness[0], strict=True):
+    for target, amount, patchiness in zip(query, fit.amounts[0], fit.patchiness[0], strict=True):
         lying = ""
-        if wish["spread"] and amount >= 0.005:
+        if target["spread"] and amount >= 0.005:
             lying = (", scattered", ", partly together", ", in one patch")[min(2, int(patchiness * 3))]
         clauses.append(
-            f"{amount:.0%} {color_name(wish['color'].tolist())}{lying} ({wish['share']:.0%} asked)"
+            f"{amount:.0%} {color_name(target['color'].tolist())}{lying} ({target['share']:.0%} asked)"
         )
     listed = " and ".join(filter(None, [", ".join(clauses[:-1]), clauses[-1]]))
     return f"The picture is about {listed}."

@@ -7,9 +7,9 @@ from typing import Any
 import cv2
 import numpy as np
 
-from cdebrowser.engine.arrays import Descriptor, Floats, Ints, Pixels
-from cdebrowser.engine.contract import Feature
-from cdebrowser.engine.picture import Picture
+from cdebrowser.engine.core.arrays import Descriptor, Floats, Ints, Pixels
+from cdebrowser.engine.core.contract import Feature
+from cdebrowser.engine.core.picture import Picture
 from cdebrowser.engine.queries.shades import shade_of
 
 GRAY_SIDE = 20

@@ -8,8 +8,8 @@ from typing import TypeAlias
 import cv2
 import numpy as np
 
-from cdebrowser.engine.arrays import Floats, Pixels
-from cdebrowser.engine.comparison import Comparison
+from cdebrowser.engine.core.arrays import Floats, Pixels
+from cdebrowser.engine.core.comparison import Comparison
 from cdebrowser.engine.queries.sliding import part_sizes
 
 Box: TypeAlias = tuple[float, float, float, float]  # x, y, width and height, as fractions of the picture

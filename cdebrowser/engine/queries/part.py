@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from cdebrowser.engine.arrays import Arrays, Descriptor, Floats, Mask, Pixels, join
-from cdebrowser.engine.comparison import Comparison
-from cdebrowser.engine.contract import Matcher
-from cdebrowser.engine.matrix import Matrix, Query, Ranking
+from cdebrowser.engine.core.arrays import Arrays, Descriptor, Floats, Mask, Pixels, join
+from cdebrowser.engine.core.comparison import Comparison
+from cdebrowser.engine.core.contract import Matcher
+from cdebrowser.engine.core.matrix import Examples, Matrix, Ranking
 from cdebrowser.engine.queries.features import TINT_SLOTS, Outline, tint_shares
 from cdebrowser.engine.queries.locating import Box, Located, locate, refine
 from cdebrowser.engine.queries.sliding import PART_SIDE, best_fit
@@ -58,7 +58,7 @@ class PartMatcher(Matcher):
         """In a large collection, rows that drop out early get only their points for color."""
         return _scores(query, matrix, np.ones(len(matrix), bool))
 
-    def rank(self, query: Query, matrix: Matrix, k: int, allowed: Mask) -> Ranking:
+    def rank(self, query: Examples, matrix: Matrix, k: int, allowed: Mask) -> Ranking:
         scores = _scores(query.descriptor, matrix, allowed)
         rows = matrix.best(scores, k, allowed)
         return Ranking(rows, scores[rows])

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from cdebrowser.engine.arrays import Color, Floats, Ints, Pixels
+from cdebrowser.engine.core.arrays import Color, Floats, Ints, Pixels
 
 # Björn Ottosson's Oklab: linear sRGB to cone responses, and their cube roots to lightness, a and b.
 _CONES = np.array([[0.41222, 0.53633, 0.05145], [0.21190, 0.68070, 0.10740], [0.08830, 0.28172, 0.62998]])

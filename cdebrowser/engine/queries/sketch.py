@@ -8,11 +8,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from cdebrowser.engine.arrays import Arrays, Descriptor, Floats, Ints, join
-from cdebrowser.engine.color_names import color_name, hex_code
-from cdebrowser.engine.comparison import Comparison
-from cdebrowser.engine.contract import Matcher
-from cdebrowser.engine.matrix import Matrix
+from cdebrowser.engine.color.names import color_name, hex_code
+from cdebrowser.engine.core.arrays import Arrays, Descriptor, Floats, Ints, join
+from cdebrowser.engine.core.comparison import Comparison
+from cdebrowser.engine.core.contract import Matcher
+from cdebrowser.engine.core.matrix import Matrix
 from cdebrowser.engine.queries.features import GRID_SIDE, ColorGrid
 from cdebrowser.engine.queries.shades import differences_from, main_shades, shade_of
 from cdebrowser.errors import ParameterError

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from cdebrowser.engine.arrays import Floats, Pixels
+from cdebrowser.engine.core.arrays import Floats, Pixels
 
 PART_SIDE = 48
 SMALLEST_AREA = 0.04  # of the picture

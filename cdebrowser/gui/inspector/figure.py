@@ -9,9 +9,9 @@ from cdebrowser.gui.inspector.pictures import PairPictures, Stages
 from cdebrowser.gui.inspector.plots import BinPlot, DetailPlot
 from cdebrowser.gui.inspector.score_charts import PartsBar, PartsList
 from cdebrowser.gui.inspector.sentence import explain
-from cdebrowser.gui.kit import theme
-from cdebrowser.gui.kit.widgets import STRETCH, column, icon_button, label, row, surface
 from cdebrowser.gui.search.parts import score_text
+from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.controls import STRETCH, column, icon_button, label, row, surface
 
 _PITCH = 22  # the least width of one color's pair of bars
 

@@ -10,17 +10,17 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QColor, QImage
 
 from cdebrowser import imaging
-from cdebrowser.engine.arrays import Descriptor, Ints, Mask, Pixels
-from cdebrowser.engine.comparison import Comparison
-from cdebrowser.engine.contract import Feature, Matcher, Method
-from cdebrowser.engine.picture import Picture
-from cdebrowser.engine.visuals import Detail, Overlay
-from cdebrowser.gui.kit.images import to_image
+from cdebrowser.engine.core.arrays import Descriptor, Ints, Mask, Pixels
+from cdebrowser.engine.core.comparison import Comparison
+from cdebrowser.engine.core.contract import Feature, Matcher, Method
+from cdebrowser.engine.core.picture import Picture
+from cdebrowser.engine.core.visuals import Detail, Overlay
 from cdebrowser.gui.search.parts import color_of
-from cdebrowser.gui.search.results import Card, Measured, Results, leading_bin, split_score
+from cdebrowser.gui.state.results import Card, Measured, Results, leading_bin, split_score
+from cdebrowser.gui.widgets.images import to_image
 from cdebrowser.library.paths import printable
-from cdebrowser.library.searcher import Box
-from cdebrowser.library.subject import Subject
+from cdebrowser.library.search.picture_source import PictureSource
+from cdebrowser.library.search.searcher import Box
 from cdebrowser.store.cache import Cache
 
 _SHARP_SIDE = 1024
@@ -65,7 +65,7 @@ class Inspection:
 
 @dataclass(frozen=True, eq=False)
 class _Opened:
-    subject: Subject
+    subject: PictureSource
     picture: Picture
     original: bool
     shown: Pixels  # larger than the working picture for the enlarged view
@@ -121,11 +121,11 @@ class Inspecting:
             matcher, sides[0], sides[1] if card else None, comparison, ranked.rank if ranked else None, bin
         )
 
-    def _subject_of(self, path: Path, picture: int) -> Subject:
+    def _subject_of(self, path: Path, picture: int) -> PictureSource:
         """`picture` tells the file's content apart from what it held before an edit."""
-        return Subject(self._cache, path)
+        return PictureSource(self._cache, path)
 
-    def _open_subject(self, subject: Subject, sharp: bool) -> _Opened:
+    def _open_subject(self, subject: PictureSource, sharp: bool) -> _Opened:
         pixels, original = subject.visible()
         shown = (
             imaging.read(subject.path, _SHARP_SIDE).pixels if sharp and original and subject.path else pixels

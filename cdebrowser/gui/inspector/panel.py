@@ -4,18 +4,27 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDialog, QFrame, QWidget
 
-from cdebrowser.engine.contract import Method
+from cdebrowser.engine.core.contract import Method
 from cdebrowser.gui.inspector.figure import Figure
 from cdebrowser.gui.inspector.inspection import Inspecting, Inspection
-from cdebrowser.gui.kit import dialogs, theme
-from cdebrowser.gui.kit.jobs import Runner
-from cdebrowser.gui.kit.widgets import STRETCH, action_button, button, column, label, row, scrolling, surface
-from cdebrowser.gui.search.focus import Focus
+from cdebrowser.gui.state.match_selection import MatchSelection
+from cdebrowser.gui.widgets import dialogs, theme
+from cdebrowser.gui.widgets.controls import (
+    STRETCH,
+    action_button,
+    button,
+    column,
+    label,
+    row,
+    scrolling,
+    surface,
+)
+from cdebrowser.gui.widgets.jobs import Runner
 from cdebrowser.store.cache import Cache
 
 
 class Inspector(QFrame):
-    def __init__(self, cache: Cache, focus: Focus, actions: list[QAction]) -> None:
+    def __init__(self, cache: Cache, focus: MatchSelection, actions: list[QAction]) -> None:
         super().__init__()
         self.setProperty("surface", "panel")
         self.setMinimumWidth(320)

@@ -6,14 +6,14 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
 from PySide6.QtWidgets import QSizePolicy
 
-from cdebrowser.engine.visuals import SHARE
+from cdebrowser.engine.core.visuals import SHARE
 from cdebrowser.gui.inspector.inspection import Inspection
-from cdebrowser.gui.kit import theme
-from cdebrowser.gui.kit.charts import Chart, draw_text
-from cdebrowser.gui.kit.grid import draw_picture
-from cdebrowser.gui.kit.images import fitted
 from cdebrowser.gui.search.overlays import draw_box, draw_overlay
 from cdebrowser.gui.search.parts import color_of, name_of
+from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.charts import Chart, draw_text
+from cdebrowser.gui.widgets.grid import draw_picture
+from cdebrowser.gui.widgets.images import fitted
 
 
 class InspectorChart(Chart):

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QKeyEvent, QPainter, QPen, QPolygonF
 
-from cdebrowser.engine.visuals import SHARE
+from cdebrowser.engine.core.visuals import SHARE
 from cdebrowser.gui.inspector.inspection import Inspection
 from cdebrowser.gui.inspector.pictures import InspectorChart
-from cdebrowser.gui.kit import theme
-from cdebrowser.gui.kit.charts import CENTER, draw_text, draw_value_axis, nice_ticks
-from cdebrowser.gui.kit.keys import ARROWS
 from cdebrowser.gui.search.parts import name_of
+from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.charts import CENTER, draw_text, draw_value_axis, nice_ticks
+from cdebrowser.gui.widgets.keys import ARROWS
 
 _WHO = ("query", "match")
 

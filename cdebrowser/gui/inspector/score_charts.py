@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPen
 
-from cdebrowser.engine.comparison import Comparison
-from cdebrowser.engine.visuals import SHARE
+from cdebrowser.engine.core.comparison import Comparison
+from cdebrowser.engine.core.visuals import SHARE
 from cdebrowser.gui.inspector.inspection import Inspection
 from cdebrowser.gui.inspector.pictures import InspectorChart
-from cdebrowser.gui.kit import theme
-from cdebrowser.gui.kit.charts import RIGHT, draw_text
 from cdebrowser.gui.search.parts import Part, draw_stack, named_parts, stack, whole_points
+from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.charts import RIGHT, draw_text
 
 _BAR = 16
 

@@ -1,7 +1,7 @@
 """Why two pictures match, in plain words."""
 
-from cdebrowser.engine.comparison import Comparison
-from cdebrowser.engine.visuals import SHARE, Measure, Windows
+from cdebrowser.engine.core.comparison import Comparison
+from cdebrowser.engine.core.visuals import SHARE, Measure, Windows
 from cdebrowser.gui.inspector.inspection import Inspection
 from cdebrowser.gui.search.parts import name_of
 

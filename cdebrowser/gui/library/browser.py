@@ -7,14 +7,14 @@ import numpy as np
 from PySide6.QtCore import QModelIndex, QPoint, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QMouseEvent, QPainter
 
-from cdebrowser.gui.kit import theme
-from cdebrowser.gui.kit.charts import CENTER, draw_text
-from cdebrowser.gui.kit.grid import Grid, State, draw_frame, draw_picture, inside
-from cdebrowser.gui.kit.jobs import Runner
-from cdebrowser.gui.thumbnails import Thumbnails
+from cdebrowser.gui.state.thumbnails import Thumbnails
+from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.charts import CENTER, draw_text
+from cdebrowser.gui.widgets.grid import Grid, State, draw_frame, draw_picture, inside
+from cdebrowser.gui.widgets.jobs import Runner
 from cdebrowser.library.catalog import Entry, Selection
 from cdebrowser.library.paths import printable
-from cdebrowser.library.searcher import Searcher
+from cdebrowser.library.search.searcher import Searcher
 from cdebrowser.library.storage import size_text
 
 _MOST_ENTRIES = 4000

@@ -3,11 +3,11 @@
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 from PySide6.QtWidgets import QDialog, QHeaderView, QTableView, QWidget
 
-from cdebrowser.gui.kit import theme
-from cdebrowser.gui.kit.grid import Index
-from cdebrowser.gui.kit.widgets import STRETCH, button, column, label, row, table_view, tooltip
+from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.controls import STRETCH, button, column, label, row, table_view, tooltip
+from cdebrowser.gui.widgets.grid import Index
+from cdebrowser.library.indexing.report import Failure
 from cdebrowser.library.paths import printable
-from cdebrowser.library.report import Failure
 from cdebrowser.library.wording import plural
 
 _COLUMNS = ("File", "Cause", "Folder")

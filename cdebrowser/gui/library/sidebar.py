@@ -6,11 +6,11 @@ from pathlib import Path
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
-from cdebrowser.gui.kit import dialogs, theme
-from cdebrowser.gui.kit.widgets import STRETCH, button, column, label, menu_button, row
-from cdebrowser.gui.library.indexing import Indexing
-from cdebrowser.gui.library.snapshot import Snapshot
 from cdebrowser.gui.library.tree import FolderTree
+from cdebrowser.gui.state.indexing import Indexing
+from cdebrowser.gui.state.snapshot import Snapshot
+from cdebrowser.gui.widgets import dialogs, theme
+from cdebrowser.gui.widgets.controls import STRETCH, button, column, label, menu_button, row
 from cdebrowser.library.wording import plural
 
 

@@ -4,10 +4,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QDialog, QHeaderView, QWidget
 
-from cdebrowser.gui.kit import theme
-from cdebrowser.gui.kit.charts import RIGHT
-from cdebrowser.gui.kit.jobs import Runner
-from cdebrowser.gui.kit.widgets import STRETCH, button, column, label, row, table_view
+from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.charts import RIGHT
+from cdebrowser.gui.widgets.controls import STRETCH, button, column, label, row, table_view
+from cdebrowser.gui.widgets.jobs import Runner
 from cdebrowser.library import storage
 from cdebrowser.library.library import Library
 from cdebrowser.library.paths import printable

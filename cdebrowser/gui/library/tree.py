@@ -5,9 +5,9 @@ from pathlib import Path
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from cdebrowser.gui.kit.charts import RIGHT
-from cdebrowser.gui.kit.widgets import tooltip
-from cdebrowser.gui.library.snapshot import Snapshot
+from cdebrowser.gui.state.snapshot import Snapshot
+from cdebrowser.gui.widgets.charts import RIGHT
+from cdebrowser.gui.widgets.controls import tooltip
 from cdebrowser.library.paths import printable
 
 

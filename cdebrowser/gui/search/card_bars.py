@@ -3,10 +3,10 @@
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from cdebrowser.engine.visuals import Profile
-from cdebrowser.gui.kit import theme
+from cdebrowser.engine.core.visuals import Profile
 from cdebrowser.gui.search.parts import color_of, name_of
-from cdebrowser.gui.search.results import Measured, Results
+from cdebrowser.gui.state.results import Measured, Results
+from cdebrowser.gui.widgets import theme
 
 MAIN_COLORS = 14
 _POINTER = 5  # the height of the mark under the selected bar

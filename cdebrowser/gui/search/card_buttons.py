@@ -5,7 +5,7 @@ from enum import Enum
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from cdebrowser.gui.kit import theme
+from cdebrowser.gui.widgets import theme
 
 _SIZE = 24
 _THUMB = ((-2.8, 5), (-2.8, -1.5), (0.3, -6.5), (1.8, -5.6), (1, -2), (5.8, -2), (6.3, -0.5), (4.5, 5))

@@ -6,18 +6,18 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QImage, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QToolTip
 
-from cdebrowser.gui.kit import theme
-from cdebrowser.gui.kit.grid import State, draw_frame, draw_picture, inside
-from cdebrowser.gui.kit.images import fitted
-from cdebrowser.gui.kit.widgets import tooltip
 from cdebrowser.gui.search.card_bars import CardBars
 from cdebrowser.gui.search.card_buttons import CardButton, button_places, draw_button
-from cdebrowser.gui.search.focus import Focus
 from cdebrowser.gui.search.overlays import draw_box, draw_overlay, draw_tag
 from cdebrowser.gui.search.parts import color_of, draw_stack, name_of, named_parts
 from cdebrowser.gui.search.result_grid import ResultGrid
-from cdebrowser.gui.search.results import Card, Measured, Results
-from cdebrowser.gui.thumbnails import Thumbnails
+from cdebrowser.gui.state.match_selection import MatchSelection
+from cdebrowser.gui.state.results import Card, Measured, Results
+from cdebrowser.gui.state.thumbnails import Thumbnails
+from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.controls import tooltip
+from cdebrowser.gui.widgets.grid import State, draw_frame, draw_picture, inside
+from cdebrowser.gui.widgets.images import fitted
 
 _PADDING = 6
 _STACK_HEIGHT = 10
@@ -32,7 +32,7 @@ class Places(NamedTuple):
 class Cards(ResultGrid):
     button_pressed = Signal(object, object)  # CardButton, Path
 
-    def __init__(self, thumbnails: Thumbnails, focus: Focus, cell_width: int) -> None:
+    def __init__(self, thumbnails: Thumbnails, focus: MatchSelection, cell_width: int) -> None:
         super().__init__("Matches", thumbnails, cell_width)
         self._focus = focus
         self.bars: CardBars | None = None

@@ -8,8 +8,8 @@ from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QIcon, QImage, QPixmap
 from PySide6.QtWidgets import QGridLayout, QToolButton, QWidget
 
-from cdebrowser.gui.kit import theme
-from cdebrowser.gui.kit.widgets import STRETCH, button, column, label, row, tooltip
+from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.controls import STRETCH, button, column, label, row, tooltip
 from cdebrowser.library.paths import printable
 
 _COLUMNS = 4

@@ -3,10 +3,10 @@
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
-from cdebrowser.engine.contract import Method
-from cdebrowser.gui.kit import theme
-from cdebrowser.gui.kit.parameter_form import ParameterForm
-from cdebrowser.gui.kit.widgets import STRETCH, button, column, label, row
+from cdebrowser.engine.core.contract import Method
+from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.controls import STRETCH, button, column, label, row
+from cdebrowser.gui.widgets.parameter_form import ParameterForm
 
 
 class MethodPopup(QFrame):

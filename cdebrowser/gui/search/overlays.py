@@ -4,10 +4,10 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 
-from cdebrowser.engine.visuals import Curve, Overlay, Patches, Rings, Spread, Windows
-from cdebrowser.gui.kit import theme
-from cdebrowser.gui.kit.charts import CENTER, draw_text
-from cdebrowser.library.searcher import Box
+from cdebrowser.engine.core.visuals import Curve, Overlay, Patches, Rings, Spread, Windows
+from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.charts import CENTER, draw_text
+from cdebrowser.library.search.searcher import Box
 
 _WHITE, _BLACK = QColor("white"), QColor("black")
 

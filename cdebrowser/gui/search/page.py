@@ -3,27 +3,27 @@
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QWidget
 
-from cdebrowser.gui.actions import Actions
-from cdebrowser.gui.compare.view import CompareView
 from cdebrowser.gui.inspector.panel import Inspector
-from cdebrowser.gui.kit import theme
-from cdebrowser.gui.kit.grid import Grid
-from cdebrowser.gui.kit.jobs import Runner
-from cdebrowser.gui.kit.scrolling import SnugScroll
-from cdebrowser.gui.kit.widgets import Placeholder, button, column, focus_first, scrolling, surface
+from cdebrowser.gui.lab.compare.view import CompareView
 from cdebrowser.gui.library.browser import Browser
 from cdebrowser.gui.library.sidebar import LibrarySection
-from cdebrowser.gui.library.snapshot import Snapshot
-from cdebrowser.gui.preferences import Preferences, restored_method, stored_method
-from cdebrowser.gui.search.faces import Faces
-from cdebrowser.gui.search.focus import Focus
 from cdebrowser.gui.search.query_panel import QueryPanel
-from cdebrowser.gui.search.request import Mode
-from cdebrowser.gui.search.results import Card
-from cdebrowser.gui.search.session import Session
+from cdebrowser.gui.search.query_thumbnails import QueryThumbnails
 from cdebrowser.gui.search.view import MatchesView
-from cdebrowser.gui.thumbnails import Thumbnails
-from cdebrowser.library.features import DEFAULT_FEATURES
+from cdebrowser.gui.shell.actions import Actions
+from cdebrowser.gui.state.match_selection import MatchSelection
+from cdebrowser.gui.state.preferences import Preferences, restored_method, stored_method
+from cdebrowser.gui.state.request import Mode
+from cdebrowser.gui.state.results import Card
+from cdebrowser.gui.state.session import Session
+from cdebrowser.gui.state.snapshot import Snapshot
+from cdebrowser.gui.state.thumbnails import Thumbnails
+from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.controls import Placeholder, button, column, focus_first, scrolling, surface
+from cdebrowser.gui.widgets.grid import Grid
+from cdebrowser.gui.widgets.jobs import Runner
+from cdebrowser.gui.widgets.scrolling import SnugScroll
+from cdebrowser.library.indexing.features import DEFAULT_FEATURES
 from cdebrowser.library.library import Library
 from cdebrowser.library.wording import plural
 
@@ -47,8 +47,8 @@ class SearchPage(QSplitter):
         self._snapshot: Snapshot | None = None
         self._indexing = self._comparing = False
         self._tree, self._searcher, self._warming = folders.tree, library.searcher, Runner(self)
-        self.focus = Focus(self)
-        faces = Faces(library.cache, self)
+        self.focus = MatchSelection(self)
+        faces = QueryThumbnails(library.cache, self)
         self.query = QueryPanel(session, self.focus, faces)
         self.browser = Browser(library.searcher, thumbnails, preferences.thumbnail_width)
         self._add_button = button("Add a folder…", actions.add_folder.trigger)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPen
 
-from cdebrowser.engine.color_names import color_name
-from cdebrowser.engine.visuals import Profile
-from cdebrowser.gui.kit import theme
+from cdebrowser.engine.color.names import color_name
+from cdebrowser.engine.core.visuals import Profile
+from cdebrowser.gui.widgets import theme
 
 
 class Part(NamedTuple):

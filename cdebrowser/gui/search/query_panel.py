@@ -4,20 +4,29 @@ from PySide6.QtCore import QRectF, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
-from cdebrowser.gui.editors import ColorsEditor, PartEditor, SketchEditor
-from cdebrowser.gui.kit import theme
-from cdebrowser.gui.kit.charts import CENTER, Chart
-from cdebrowser.gui.kit.grid import draw_picture, inside
-from cdebrowser.gui.kit.keys import CHOOSE
-from cdebrowser.gui.kit.parameter_form import ParameterForm
-from cdebrowser.gui.kit.widgets import STRETCH, ElidedLabel, button, column, focus_first, label, row, surface
 from cdebrowser.gui.search.card_bars import MAIN_COLORS
-from cdebrowser.gui.search.faces import Faces
-from cdebrowser.gui.search.focus import Focus
+from cdebrowser.gui.search.editors import ColorsEditor, PartEditor, SketchEditor
 from cdebrowser.gui.search.marks import Marks
-from cdebrowser.gui.search.request import Mode
-from cdebrowser.gui.search.session import Session
+from cdebrowser.gui.search.query_thumbnails import QueryThumbnails
 from cdebrowser.gui.search.swatches import Swatches
+from cdebrowser.gui.state.match_selection import MatchSelection
+from cdebrowser.gui.state.request import Mode
+from cdebrowser.gui.state.session import Session
+from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.charts import CENTER, Chart
+from cdebrowser.gui.widgets.controls import (
+    STRETCH,
+    ElidedLabel,
+    button,
+    column,
+    focus_first,
+    label,
+    row,
+    surface,
+)
+from cdebrowser.gui.widgets.grid import draw_picture, inside
+from cdebrowser.gui.widgets.keys import CHOOSE
+from cdebrowser.gui.widgets.parameter_form import ParameterForm
 
 _HEADINGS = ("Query", "Part", "Colors", "Sketch")
 
@@ -74,7 +83,7 @@ class QueryPicture(Chart):
 class QueryPanel(QWidget):
     open_requested = Signal()
 
-    def __init__(self, session: Session, focus: Focus, faces: Faces) -> None:
+    def __init__(self, session: Session, focus: MatchSelection, faces: QueryThumbnails) -> None:
         super().__init__()
         self._session, self._focus, self._faces = session, focus, faces
         self._shown, self._comparing = session.request, False
@@ -111,7 +120,7 @@ class QueryPanel(QWidget):
     def _connect(self) -> None:
         session = self._session
         self.part.changed.connect(lambda: session.edit(box=self.part.box))
-        self.colors.changed.connect(lambda: session.edit(wishes=self.colors.wishes))
+        self.colors.changed.connect(lambda: session.edit(targets=self.colors.targets))
         self.sketch.changed.connect(lambda: session.edit(sketch=self.sketch.rgba))
         self.hide_own.toggled.connect(lambda on: session.set_options(hide_own_folder=on))
         self.weights.changed.connect(lambda method: session.set_options(method=method))
@@ -127,8 +136,8 @@ class QueryPanel(QWidget):
         self._faces.follow(request)
         if not self._session.editing:
             self.part.set_box(request.box)
-            if self.colors.wishes != request.wishes:
-                self.colors.set_wishes(request.wishes)
+            if self.colors.targets != request.targets:
+                self.colors.set_wishes(request.targets)
             if request.sketch is not self._shown.sketch:
                 self.sketch.set_rgba(request.sketch)
         self._shown = request

@@ -6,12 +6,12 @@ from pathlib import Path
 from PySide6.QtCore import QRectF, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QPainter
 
-from cdebrowser.gui.kit import theme
-from cdebrowser.gui.kit.charts import RIGHT, draw_text
-from cdebrowser.gui.kit.grid import Grid
 from cdebrowser.gui.search.parts import score_text
-from cdebrowser.gui.search.results import Card, Results
-from cdebrowser.gui.thumbnails import Thumbnails
+from cdebrowser.gui.state.results import Card, Results
+from cdebrowser.gui.state.thumbnails import Thumbnails
+from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.charts import RIGHT, draw_text
+from cdebrowser.gui.widgets.grid import Grid
 from cdebrowser.library.paths import printable
 
 

@@ -6,22 +6,22 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QSizePolicy
 
-from cdebrowser.engine.visuals import SHARE
-from cdebrowser.gui.kit import theme
-from cdebrowser.gui.kit.charts import Chart
-from cdebrowser.gui.kit.grid import inside
-from cdebrowser.gui.kit.keys import ARROWS
+from cdebrowser.engine.core.visuals import SHARE
 from cdebrowser.gui.search.card_bars import MAIN_COLORS, main_bins
-from cdebrowser.gui.search.focus import Focus
 from cdebrowser.gui.search.parts import color_of, name_of
-from cdebrowser.gui.search.results import Measured
+from cdebrowser.gui.state.match_selection import MatchSelection
+from cdebrowser.gui.state.results import Measured
+from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.charts import Chart
+from cdebrowser.gui.widgets.grid import inside
+from cdebrowser.gui.widgets.keys import ARROWS
 
 _COLUMNS = MAIN_COLORS // 2
 _ROW_HEIGHT = 30
 
 
 class Swatches(Chart):
-    def __init__(self, focus: Focus) -> None:
+    def __init__(self, focus: MatchSelection) -> None:
         super().__init__("Colors in the query")
         self._focus = focus
         self._query: Measured | None = None

@@ -5,16 +5,16 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QStackedWidget
 
-from cdebrowser.gui.kit.jobs import Runner
-from cdebrowser.gui.kit.widgets import Placeholder, button
 from cdebrowser.gui.search.card_buttons import CardButton
 from cdebrowser.gui.search.cards import Cards
-from cdebrowser.gui.search.focus import Focus
-from cdebrowser.gui.search.request import Mode
-from cdebrowser.gui.search.results import Card, Results, find_results
-from cdebrowser.gui.search.session import Session
-from cdebrowser.gui.thumbnails import Thumbnails
-from cdebrowser.library.searcher import Searcher
+from cdebrowser.gui.state.match_selection import MatchSelection
+from cdebrowser.gui.state.request import Mode
+from cdebrowser.gui.state.results import Card, Results, find_results
+from cdebrowser.gui.state.session import Session
+from cdebrowser.gui.state.thumbnails import Thumbnails
+from cdebrowser.gui.widgets.controls import Placeholder, button
+from cdebrowser.gui.widgets.jobs import Runner
+from cdebrowser.library.search.searcher import Searcher
 from cdebrowser.library.wording import plural
 from cdebrowser.progress import Progress
 
@@ -30,7 +30,12 @@ _INVITATIONS = {
 
 class MatchesView(QStackedWidget):
     def __init__(
-        self, searcher: Searcher, thumbnails: Thumbnails, session: Session, focus: Focus, card_width: int
+        self,
+        searcher: Searcher,
+        thumbnails: Thumbnails,
+        session: Session,
+        focus: MatchSelection,
+        card_width: int,
     ) -> None:
         super().__init__()
         self._searcher, self._session, self._focus = searcher, session, focus

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from cdebrowser.engine.arrays import Descriptor, Floats, Pixels
-from cdebrowser.engine.contract import Feature
+from cdebrowser.engine.core.arrays import Descriptor, Floats, Pixels
+from cdebrowser.engine.core.contract import Feature
+from cdebrowser.engine.core.picture import Picture
 from cdebrowser.engine.methods.fusion import cells, colors, layout, patterns, sameness
-from cdebrowser.engine.picture import Picture
 
 COLOR, SPREAD, LAYOUT, TEXTURE = CUES = ("Color", "Spread", "Layout", "Texture")
 

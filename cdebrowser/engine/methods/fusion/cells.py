@@ -8,9 +8,9 @@ from functools import cache, lru_cache
 import cv2
 import numpy as np
 
-from cdebrowser.engine.arrays import Floats, Mask, Pixels
+from cdebrowser.engine.core.arrays import Floats, Mask, Pixels
+from cdebrowser.engine.core.picture import Picture
 from cdebrowser.engine.methods.fusion.pyramid import LEVELS, focus, lumas, pyramid
-from cdebrowser.engine.picture import Picture
 
 _SCALES = LEVELS - 1
 # The rows of `_measures`: five of texture at each scale and the lightness; two of place; the rest of color.

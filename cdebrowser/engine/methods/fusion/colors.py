@@ -6,12 +6,12 @@ from functools import cache, lru_cache
 import cv2
 import numpy as np
 
-from cdebrowser.engine.arrays import Floats, Ints, Pixels
-from cdebrowser.engine.bins import BINS
-from cdebrowser.engine.entropy import entropy
+from cdebrowser.engine.color.bins import BINS
+from cdebrowser.engine.color.entropy import entropy
+from cdebrowser.engine.core.arrays import Floats, Ints, Pixels
+from cdebrowser.engine.core.picture import Picture
+from cdebrowser.engine.features.rings import RingCounts, pixel_counts, ring_shares
 from cdebrowser.engine.methods.fusion.pyramid import focus, lumas, pyramid
-from cdebrowser.engine.picture import Picture
-from cdebrowser.engine.rings import RingCounts, pixel_counts, ring_shares
 
 HSV = BINS["hsv81"]
 # Shares are raised to these, so that a small area counts beside a large one.

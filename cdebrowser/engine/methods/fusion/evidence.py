@@ -4,8 +4,8 @@ from collections import defaultdict
 
 import numpy as np
 
-from cdebrowser.engine.arrays import Arrays, Floats
-from cdebrowser.engine.comparison import Comparison
+from cdebrowser.engine.core.arrays import Arrays, Floats
+from cdebrowser.engine.core.comparison import Comparison
 from cdebrowser.engine.methods.fusion.blocks import BLOCKS, COLOR, CUES, PLACES, SPREAD, TINTS
 from cdebrowser.engine.methods.fusion.colors import COLOR_POWER, tint_bins
 from cdebrowser.engine.methods.fusion.space import product_terms

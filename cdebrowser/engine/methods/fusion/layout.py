@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from cdebrowser.engine.arrays import Floats
+from cdebrowser.engine.core.arrays import Floats
+from cdebrowser.engine.core.picture import Picture
 from cdebrowser.engine.methods.fusion.pyramid import lumas
-from cdebrowser.engine.picture import Picture
 
 _GRID = 4
 _DIRECTIONS = 8

@@ -6,17 +6,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cdebrowser.engine.arrays import Arrays, Descriptor, Floats, Ints, Mask, Pixels
-from cdebrowser.engine.comparison import Comparison
-from cdebrowser.engine.contract import MARKS, Method
-from cdebrowser.engine.matrix import Matrix, Query, Ranking
-from cdebrowser.engine.methods.cde import Cde
+from cdebrowser.engine.core.arrays import Arrays, Descriptor, Floats, Ints, Mask, Pixels
+from cdebrowser.engine.core.comparison import Comparison
+from cdebrowser.engine.core.contract import MARKS, Method
+from cdebrowser.engine.core.matrix import Examples, Matrix, Ranking
+from cdebrowser.engine.core.parameters import parameter
 from cdebrowser.engine.methods.fusion import space
 from cdebrowser.engine.methods.fusion.blocks import FusionBlocks, unpack
+from cdebrowser.engine.methods.fusion.diffusion import support
 from cdebrowser.engine.methods.fusion.evidence import split
 from cdebrowser.engine.methods.fusion.sameness import bands, sameness
-from cdebrowser.engine.methods.fusion.support import support
-from cdebrowser.engine.parameters import parameter
+from cdebrowser.engine.methods.sun.cde import Cde
 
 SUPPORT = "Support from similar pictures"
 SAME = "Nearly the same picture"
@@ -81,7 +81,7 @@ class Fusion(Method):
         pair = split(alike, unpack([query, match])[0], self._weights, model)
         return pair.in_ranking(score, {SAME: score - alike}) if score > alike else pair
 
-    def rank(self, query: Query, matrix: Matrix, k: int, allowed: Mask) -> Ranking:
+    def rank(self, query: Examples, matrix: Matrix, k: int, allowed: Mask) -> Ranking:
         if not (k and allowed.any()):
             return Ranking(np.empty(0, np.intp), np.empty(0, np.float32))
         examples = self._weighed([query.descriptor, *query.liked, *query.disliked], matrix.model)

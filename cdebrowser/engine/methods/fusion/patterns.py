@@ -5,10 +5,10 @@ from functools import cache
 import cv2
 import numpy as np
 
-from cdebrowser.engine.arrays import Floats, Ints, Pixels
+from cdebrowser.engine.core.arrays import Floats, Ints, Pixels
+from cdebrowser.engine.core.picture import Picture
 from cdebrowser.engine.methods.fusion.colors import DETAIL_POWER
 from cdebrowser.engine.methods.fusion.pyramid import lumas
-from cdebrowser.engine.picture import Picture
 
 KINDS = 144  # of the 256 patterns, once each is joined with its mirror image
 _AROUND = ((-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1))

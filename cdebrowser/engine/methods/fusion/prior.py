@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from cdebrowser.engine.arrays import Floats
+from cdebrowser.engine.core.arrays import Floats
 from cdebrowser.engine.methods.fusion.blocks import unpack
 from cdebrowser.locations import resource
 

@@ -5,8 +5,8 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from cdebrowser.engine.arrays import Floats, Pixels
-from cdebrowser.engine.picture import Picture
+from cdebrowser.engine.core.arrays import Floats, Pixels
+from cdebrowser.engine.core.picture import Picture
 
 LEVELS = 4
 _LONG_SIDE = 256

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from cdebrowser.engine.arrays import Floats, Ints, Pixels
+from cdebrowser.engine.core.arrays import Floats, Ints, Pixels
+from cdebrowser.engine.core.picture import Picture
 from cdebrowser.engine.methods.fusion.pyramid import pyramid
-from cdebrowser.engine.picture import Picture
 
 _LUMA_SIDE, _CHROMA_SIDE = 12, 4
 SIZE = _LUMA_SIDE**2 + 2 * _CHROMA_SIDE**2

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cdebrowser.engine.arrays import Arrays, Floats
+from cdebrowser.engine.core.arrays import Arrays, Floats
 from cdebrowser.engine.methods.fusion.blocks import (
     BLOCKS,
     BY_COLOR,

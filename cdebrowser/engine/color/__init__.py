@@ -1,0 +1,1 @@
+"""Color bins, and the entropies and scores that the color methods share."""

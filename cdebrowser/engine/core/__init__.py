@@ -1,0 +1,1 @@
+"""The contracts and types that every method, query and stage builds on."""

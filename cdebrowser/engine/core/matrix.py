@@ -1,0 +1,82 @@
+"""A whole collection, prepared for one matcher, and the rankings drawn from it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cdebrowser.engine.core.arrays import Arrays, Descriptor, Floats, Ints, Mask
+
+BLOCK_SIZE = 4096
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """One row per picture, held in blocks so that it grows without being copied.
+
+    `tiebreak` is a hash of each row's content. It orders equal scores and chooses the sample to
+    learn from, so that neither depends on names, folders or the order of indexing.
+    """
+
+    model: Arrays
+    blocks: tuple[Arrays, ...]  # as `Matcher.prepare` made them, of at most BLOCK_SIZE rows
+    starts: Ints  # the first row of each block, then the number of rows
+    tiebreak: NDArray[np.uint64]
+
+    def __len__(self) -> int:
+        return len(self.tiebreak)
+
+    def map(self, compute: Callable[[Arrays], Floats]) -> Floats:
+        """Join what `compute` gives for each block, along the first axis."""
+        if not self.blocks:
+            return np.empty(0, np.float32)
+        return np.concatenate([compute(block) for block in self.blocks])
+
+    def take(self, name: str, rows: Ints) -> Descriptor:
+        """Some rows of a block array whose first axis is the picture."""
+        owners = np.searchsorted(self.starts, rows, side="right") - 1
+        first = self.blocks[0][name]
+        taken = np.empty((len(rows), *first.shape[1:]), first.dtype)
+        for owner in np.unique(owners):
+            inside = owners == owner
+            taken[inside] = self.blocks[owner][name][rows[inside] - self.starts[owner]]
+        return taken
+
+    def best(self, scores: Floats, k: int, allowed: Mask) -> Ints:
+        """The k allowed rows with the highest scores, best first."""
+        # A strided sample's k-th best is a floor for the true one, and spares partitioning every score.
+        stride = max(1, int(np.sqrt(len(scores) / max(k, 1))))
+        sample = scores[::stride][allowed[::stride]]
+        if 0 < k <= len(sample):
+            allowed = allowed & (scores >= np.partition(sample, -k)[-k])
+        rows = np.flatnonzero(allowed)
+        if 0 < k < len(rows):
+            rows = rows[scores[rows] >= np.partition(scores[rows], -k)[-k]]
+        return rows[np.lexsort((self.tiebreak[rows], -scores[rows]))[:k]]
+
+
+@dataclass(frozen=True)
+class Examples:
+    descriptor: Descriptor
+    liked: tuple[Descriptor, ...] = ()  # "more like these"
+    disliked: tuple[Descriptor, ...] = ()
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Rows of a matrix, best first, with scores from 0 to 1.
+
+    `context` holds the parts of each score that come from other pictures than the pair, under a label
+    for people. What is left of the score is the pair's own.
+    """
+
+    rows: Ints
+    scores: Floats
+    context: Mapping[str, Floats] = field(default_factory=dict)
+
+
+def sample_rows(tiebreak: NDArray[np.uint64], size: int) -> Ints:
+    """The rows to learn from, in an order that depends on their content alone."""
+    rows = np.argpartition(tiebreak, size)[:size] if size < len(tiebreak) else np.arange(len(tiebreak))
+    return rows[np.argsort(tiebreak[rows], kind="stable")]

@@ -1,0 +1,1 @@
+"""Stored features that several methods read."""

@@ -1,0 +1,1 @@
+"""The earlier methods that the two papers compare themselves with."""

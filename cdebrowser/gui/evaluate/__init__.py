@@ -1,5 +1,0 @@
-"""The Evaluate view: both papers' experiments on any collection, without writing code."""
-
-from cdebrowser.gui.evaluate.view import EvaluateView
-
-__all__ = ["EvaluateView"]

@@ -1,0 +1,1 @@
+"""The Lab tab: comparing and evaluating methods."""

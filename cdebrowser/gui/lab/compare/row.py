@@ -1,0 +1,113 @@
+"""One method's best matches in a line."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen, QWheelEvent
+from PySide6.QtWidgets import QWidget
+
+from cdebrowser.engine.core.contract import Method
+from cdebrowser.gui.search.overlays import draw_tag
+from cdebrowser.gui.search.result_grid import ResultGrid
+from cdebrowser.gui.state.thumbnails import Thumbnails
+from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.controls import (
+    STRETCH,
+    ElidedLabel,
+    button,
+    column,
+    icon_button,
+    label,
+    row,
+    tooltip,
+)
+from cdebrowser.gui.widgets.grid import State, draw_frame, draw_picture, inside
+from cdebrowser.gui.widgets.keys import ARROWS
+
+_CELL_WIDTH = 122
+
+
+class Strip(ResultGrid):
+    hovered = Signal(object)  # a Path, or None
+    stepped = Signal(int)  # up or down
+
+    def __init__(self, name: str, thumbnails: Thumbnails) -> None:
+        super().__init__(name, thumbnails, _CELL_WIDTH)
+        self.marked: Path | None = None
+        self.setWrapping(False)
+        self.setViewportMargins(0, 0, 0, 0)
+        self.setSelectionMode(ResultGrid.SelectionMode.SingleSelection)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.setFixedHeight(self.cell_height(_CELL_WIDTH) + 12)
+
+    def cell_height(self, width: int) -> int:
+        return round(0.62 * width) + self.fontMetrics().height() + theme.GAP
+
+    def paint_cell(self, painter: QPainter, area: QRectF, row: int, state: State) -> None:
+        card, room, line = self.cards[row], inside(area, theme.TIGHT), self.fontMetrics().height()
+        draw_frame(painter, area, state)
+        picture = room.adjusted(0, 0, 0, -line - 2)
+        draw_picture(painter, picture, self.thumbnails.get(card.hit.picture))
+        self.draw_caption(painter, room.adjusted(0, room.height() - line, 0, 0), card, 0.85)
+        if card.hit.path == self.marked:
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.setPen(QPen(theme.colors().series[1], 3))
+            painter.drawRoundedRect(area, theme.RADIUS, theme.RADIUS)
+            draw_tag(painter, picture.bottomLeft(), f"Rank {card.rank}", room=picture.width())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        row = self.indexAt(event.position().toPoint()).row()
+        self.hovered.emit(self.cards[row].hit.path if row >= 0 else None)
+        super().mouseMoveEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if down := ARROWS.get(event.key(), (0, 0))[1]:
+            self.stepped.emit(down)
+        else:
+            super().keyPressEvent(event)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.hovered.emit(None)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Up and down scrolls the rows, not this one."""
+        if event.angleDelta().x() or event.modifiers():
+            super().wheelEvent(event)
+        else:
+            event.ignore()
+
+
+class Row(QWidget):
+    def __init__(self, method: Method, thumbnails: Thumbnails) -> None:
+        super().__init__()
+        self.method = method
+        self.strip = Strip(f"Matches by {method.label}", thumbnails)
+        self.title = label(role="strong")
+        self.title.setToolTip(tooltip(method.summary))
+        self.note = ElidedLabel("muted")
+        self.why_button = button(
+            "Why?", kind="quiet", tip=f"Inspect the selected picture under {method.label}"
+        )
+        self.why_button.setAccessibleName(f"Why, under {method.label}")
+        self.settings_button = icon_button("settings", f"Settings of {method.label}")
+        self.remove_button = icon_button("close", f"Remove {method.label}")
+        heading = row(theme.TIGHT, self.title, self.note, self.why_button, STRETCH, gap=theme.GAP)
+        heading.addLayout(row(self.settings_button, self.remove_button, gap=0))
+        self.setLayout(column(heading, self.strip, gap=0))
+
+    def point_out(self, hovered: Path | None, selected: Path | None, *, inspected: bool) -> None:
+        """Say where a picture stands in this row, which may be out of sight or past its end."""
+        strip, path = self.strip, hovered or selected
+        self.title.setText(self.method.title)
+        strip.marked = hovered
+        strip.viewport().update()
+        self.why_button.setVisible(bool(strip.results and selected and path == selected) and not inspected)
+        if not strip.results:
+            self.note.show_text("Working…")
+        elif not path:
+            self.note.show_text(self.method.summary)
+        elif card := strip.results.card_of(path):
+            self.note.show_text(f"{path.name} is at rank {card.rank}")
+        else:
+            self.note.show_text(f"{path.name} is not in the top {len(strip.cards)}")

@@ -1,0 +1,166 @@
+"""Choose up to five colors, their proportions, and how each should lie."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QPointF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QComboBox, QFrame, QSizePolicy, QWidget
+
+from cdebrowser.engine.color.names import color_name, hex_code
+from cdebrowser.engine.core.arrays import Color
+from cdebrowser.engine.queries.colors import MOST_COLORS, SPREADS, ColorTarget, normalized
+from cdebrowser.engine.queries.main_colors import main_colors
+from cdebrowser.gui.search.editors import base
+from cdebrowser.gui.search.editors.chooser import ColorChooser, named
+from cdebrowser.gui.search.editors.share_bar import ShareBar
+from cdebrowser.gui.widgets import controls, theme
+from cdebrowser.gui.widgets.images import to_pixels
+from cdebrowser.gui.widgets.keys import ARROWS, CHOOSE
+
+_SPREAD_LABELS = {"any": "Any spread", "patch": "One patch", "scattered": "Scattered"}
+
+
+class Dropper(base.ImageControl):
+    picked = Signal(object)
+    keys = (*ARROWS, *CHOOSE)
+
+    def __init__(self) -> None:
+        usage = "Click a color to add it, or go to it with the arrow keys and press Space."
+        super().__init__("Picture to take colors from", usage, tallest=92)
+
+    def draw(self, painter: QPainter) -> None:
+        painter.drawImage(self.area(), self.image)
+        if self.has_keys():
+            base.outline(painter, base.around(self.point(self.pointer), 4), oval=True)
+
+    def press(self, event: QKeyEvent) -> None:
+        if event.key() in CHOOSE:
+            self.picked.emit(self._color_at(self.pointer))
+        else:
+            self.step_pointer(event.key())
+            self.announce(color_name(self._color_at(self.pointer)))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and self.area().contains(event.position()):
+            self.picked.emit(self._color_at(self.fraction(event.position())))
+
+    def _color_at(self, place: QPointF) -> Color:
+        """As it is shown, so that the grain of the original does not decide."""
+        size = self.area().size().toSize().expandedTo(QSize(1, 1))
+        shown = self.image.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
+        x, y = round(place.x() * (size.width() - 1)), round(place.y() * (size.height() - 1))
+        return base.rgb(shown.pixelColor(x, y))
+
+
+class ColorTargetRow(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._chip = QFrame()
+        self._chip.setFixedSize(12, 20)
+        self.name = controls.label(wrap=True)
+        self.name.setFont(theme.font(0.85))
+        self.name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.spread = QComboBox()
+        self.spread.setFont(theme.font(0.9))
+        self.spread.setStyleSheet("QComboBox { padding: 5px 0 5px 6px }")
+        self.spread.addItems([_SPREAD_LABELS[spread] for spread in SPREADS])
+        self.spread.setToolTip(controls.tooltip("How this color should lie in the picture"))
+        self.remove_button = controls.icon_button("close", "Remove")
+        self.remove_button.setIconSize(QSize(11, 11))
+        layout = controls.row(self._chip, self.name, self.spread, self.remove_button, gap=theme.TIGHT)
+        layout.setContentsMargins(base.INSET, 0, 0, 0)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def show_wish(self, target: ColorTarget) -> None:
+        name, edge = color_name(target.color), theme.edge_for(QColor(*target.color)).name()
+        style = f"background: {hex_code(target.color)}; border: 1px solid {edge}; border-radius: 3px"
+        if style != self._chip.styleSheet():
+            self._chip.setStyleSheet(style)
+        self.name.setText(name)
+        self.setToolTip(f"{target.share:.0%} {named(target.color)}")
+        self.spread.setCurrentIndex(SPREADS.index(target.spread))
+        self.spread.setAccessibleName(f"How the {name} lies")
+        self.remove_button.setAccessibleName(f"Remove {name}")
+
+
+class ColorsEditor(base.Editor):
+    def __init__(self) -> None:
+        super().__init__()
+        self.chooser, self.dropper = ColorChooser(), Dropper()
+        self.main_button = controls.button(
+            "Use its\nmain colors", self._take_main_colors, tip="Replace the colors with this picture's own"
+        )
+        self._source = controls.surface(controls.row(self.dropper, self.main_button, gap=theme.TIGHT))
+        self.bar, self.rows = ShareBar(), [ColorTargetRow() for _ in range(MOST_COLORS)]
+        self.hint = controls.label(role="muted", wrap=True)
+        listed = controls.column(*self.rows, gap=2)
+        self.setLayout(
+            controls.column(
+                self.chooser, self._source, self.bar, listed, self.hint, controls.STRETCH, gap=theme.TIGHT
+            )
+        )
+        self.chooser.picked.connect(self._add)
+        self.dropper.picked.connect(self._add)
+        self._follow(self.bar, self._refresh)
+        for index, row in enumerate(self.rows):
+            row.spread.activated.connect(partial(self._set_spread, index))
+            row.remove_button.clicked.connect(partial(self._remove, index))
+        self.set_picture(None)
+        self.set_wishes(())
+
+    @property
+    def targets(self) -> tuple[ColorTarget, ...]:
+        """Their shares sum to 1, unless there are none."""
+        return self.bar.targets
+
+    def set_wishes(self, targets: Sequence[ColorTarget]) -> None:
+        self._pending.stop()
+        self.bar.set_wishes(normalized(targets) if targets else ())
+        self._refresh()
+
+    def set_picture(self, image: QImage | None) -> None:
+        """A picture to take colors from."""
+        self.dropper.show_image(image)
+        self._source.setVisible(not self.dropper.image.isNull())
+
+    def _change(self, targets: Sequence[ColorTarget]) -> None:
+        self.set_wishes(targets)
+        self._edited()
+
+    def _add(self, color: Color) -> None:
+        if any(target.color == color for target in self.targets):
+            self.chooser.complain(f"That {color_name(color)} is already chosen.")
+        elif len(self.targets) == MOST_COLORS:
+            self.chooser.complain(f"{MOST_COLORS} colors at most. Remove one first.")
+        else:
+            self._change([*self.targets, ColorTarget(color, 1 / max(1, len(self.targets)))])
+
+    def _remove(self, index: int, _checked: bool = False) -> None:
+        if index == len(self.targets) - 1 and self.rows[index].remove_button.hasFocus():
+            (self.rows[index - 1].remove_button if index else self.chooser.swatches).setFocus()
+        self._change(self.targets[:index] + self.targets[index + 1 :])
+
+    def _set_spread(self, index: int, choice: int) -> None:
+        targets = list(self.targets)
+        targets[index] = replace(targets[index], spread=SPREADS[choice])
+        self._change(targets)
+
+    def _take_main_colors(self) -> None:
+        self._change(main_colors(to_pixels(self.dropper.image.scaled(64, 64))[..., :3]))
+
+    def _refresh(self) -> None:
+        count = len(self.targets)
+        for row, target in zip(self.rows, self.targets, strict=False):
+            row.show_wish(target)
+        for index, row in enumerate(self.rows):
+            row.setVisible(index < count)
+        self.chooser.mark([target.color for target in self.targets])
+        self.hint.setText(
+            "Drag the bar's borders to set the proportions."
+            if count > 1
+            else f"Click up to {MOST_COLORS} colors."
+        )
+        self.hint.setVisible(count < MOST_COLORS - 1)

@@ -1,0 +1,173 @@
+"""Mark a part of a picture with a rectangle."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPainterPath
+
+from cdebrowser.engine.queries.locating import Box
+from cdebrowser.gui.search.editors import base
+from cdebrowser.gui.widgets import controls, theme
+from cdebrowser.gui.widgets.keys import ARROWS, CHOOSE, REMOVE
+
+_SMALLEST = 0.05  # of the picture's width and height
+_KEY_STEP = 0.025
+_REACH = 7  # pixels from an edge at which it can be taken
+_FIRST_BOX = (0.25, 0.25, 0.5, 0.5)
+_HINTS = (
+    "Choose a picture to mark a part of, or open a cropped file.",
+    "Drag a rectangle around the part to find. Without one, the whole picture is the part.",
+    "Drag the box or its edges. Arrow keys move it, and resize it with Shift.",
+)
+# By the edge that is taken across and down: -1 is the left or top, 1 the right or bottom, 0 neither.
+_CURSORS = {
+    (0, 0): Qt.CursorShape.SizeAllCursor,
+    (1, 0): Qt.CursorShape.SizeHorCursor,
+    (0, 1): Qt.CursorShape.SizeVerCursor,
+    (1, 1): Qt.CursorShape.SizeFDiagCursor,
+    (1, -1): Qt.CursorShape.SizeBDiagCursor,
+}
+
+
+class BoxView(base.ImageControl):
+    keys = (*ARROWS, *CHOOSE, *REMOVE)
+
+    def __init__(self) -> None:
+        usage = "Space marks the middle. Arrow keys move the box, and resize it with Shift. Delete clears it."
+        super().__init__("Part of the picture", usage, tallest=300)
+        self.box: Box | None = None
+        self._drag: tuple[QPointF, Box | None, tuple[int, int] | None] | None = None  # start, box and grip
+
+    def set_box(self, box: Box | None) -> None:
+        if not self._drag:  # the user's hand wins
+            self.box = box
+            self.update()
+
+    def draw(self, painter: QPainter) -> None:
+        if self.image.isNull():
+            base.draw_empty(painter, self.area(), "No picture yet")
+            return
+        painter.drawImage(self.area(), self.image)
+        if self.box:
+            frame, rest = self._frame(self.box), QPainterPath()
+            rest.addRect(self.area())
+            rest.addRect(frame)
+            painter.fillPath(rest, QColor(0, 0, 0, 140))
+            base.outline(painter, frame)
+            painter.setBrush(theme.colors().accent)
+            for corner in (frame.topLeft(), frame.topRight(), frame.bottomLeft(), frame.bottomRight()):
+                painter.drawRect(base.around(corner, base.INSET))
+
+    def press(self, event: QKeyEvent) -> None:
+        if event.key() in REMOVE:
+            box = None
+        elif self.box and event.key() in ARROWS:
+            grip = (1, 1) if base.shifted(event) else (0, 0)
+            box = _dragged(self.box, grip, QPointF(*ARROWS[event.key()]) * _KEY_STEP)
+        else:
+            box = self.box or _FIRST_BOX
+        if box != self.box:
+            self.box = box
+            self.tell_edit(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._drag = (self.fraction(event.position()), self.box, self._grip(event.position()))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if not event.buttons():
+            self._drag = None  # the release went elsewhere, as to a dialog that opened
+        if not self._drag:
+            grip = self._grip(event.position())
+            self.setCursor(_CURSORS[max(grip, (-grip[0], -grip[1]))] if grip else Qt.CursorShape.CrossCursor)
+            return
+        (start, before, grip), now = self._drag, self.fraction(event.position())
+        if before and grip:
+            self.box = _dragged(before, grip, now - start)
+        else:
+            drawn = QRectF(base.on_image(start), base.on_image(now)).normalized()
+            if min(drawn.width(), drawn.height()) < _SMALLEST:
+                return
+            self.box = (drawn.x(), drawn.y(), drawn.width(), drawn.height())
+        self.update()
+        self.editing.emit()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        drag, self._drag = self._drag, None
+        if drag and drag[1] != self.box:
+            self.edited.emit()
+
+    def _frame(self, box: Box) -> QRectF:
+        x, y, width, height = box
+        return QRectF(self.point(QPointF(x, y)), self.point(QPointF(x + width, y + height)))
+
+    def _grip(self, point: QPointF) -> tuple[int, int] | None:
+        if not self.box:
+            return None
+        frame = self._frame(self.box)
+        if not frame.adjusted(-_REACH, -_REACH, _REACH, _REACH).contains(point):
+            return None
+        return _edge(point.x(), frame.left(), frame.right()), _edge(point.y(), frame.top(), frame.bottom())
+
+
+class PartEditor(base.Editor):
+    def __init__(self) -> None:
+        super().__init__()
+        self.view = BoxView()
+        self.hint = controls.label(role="muted", wrap=True)
+        self.extent = controls.ElidedLabel()
+        self.clear_button = controls.button(
+            "Clear box", self._clear, "quiet", "Search with the whole picture"
+        )
+        status = controls.row(self.extent, controls.STRETCH, self.clear_button)
+        self.setLayout(controls.column(self.view, status, self.hint, controls.STRETCH, gap=theme.TIGHT))
+        self._follow(self.view, self._refresh)
+        self._refresh()
+
+    @property
+    def box(self) -> Box | None:
+        """x, y, width and height as fractions of the picture. None means all of it."""
+        return self.view.box
+
+    def set_box(self, box: Box | None) -> None:
+        self._pending.stop()
+        self.view.set_box(box)
+        self._refresh()
+
+    def set_picture(self, image: QImage | None) -> None:
+        """The box stays, so that a sharper copy can replace a thumbnail. `set_box` clears it."""
+        self.view.show_image(image)
+        self._refresh()
+
+    def _clear(self) -> None:
+        self.view.setFocus(Qt.FocusReason.MouseFocusReason)
+        self.set_box(None)
+        self._edited()
+
+    def _refresh(self) -> None:
+        shown, box = not self.view.image.isNull(), self.box
+        extent = f"{max(0.01, box[2] * box[3]):.0%} marked" if box else "Whole picture"
+        self.view.setEnabled(shown)
+        self.view.announce(extent)
+        self.extent.show_text(extent if shown else "")
+        self.clear_button.setEnabled(shown and bool(box))
+        self.hint.setText(_HINTS[shown and 1 + bool(box)])
+
+
+def _edge(at: float, low: float, high: float) -> int:
+    reach = min(_REACH, (high - low) / 4)  # a small box keeps a middle to move it by
+    return -1 if at < low + reach else int(at > high - reach)
+
+
+def _dragged(box: Box, grip: tuple[int, int], by: QPointF) -> Box:
+    spans = []
+    for start, size, edge, step in zip(box[:2], box[2:], grip, (by.x(), by.y()), strict=True):
+        end = start + size
+        if grip == (0, 0):
+            start = base.clamped(start + step, 0, 1 - size)
+        elif edge < 0:
+            start = base.clamped(start + step, 0, end - _SMALLEST)
+            size = end - start
+        elif edge > 0:
+            size = min(max(size + step, _SMALLEST), 1 - start)
+        spans.append((start, size))
+    (x, width), (y, height) = spans
+    return x, y, width, height

@@ -1,0 +1,1 @@
+"""The window with its actions, menus, tabs and status bar."""

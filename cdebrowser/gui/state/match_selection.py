@@ -1,0 +1,60 @@
+"""Which match and which color are being looked at. Swatches, cards and the inspector all follow it."""
+
+from PySide6.QtCore import QObject, Signal
+
+from cdebrowser.engine.color.bins import ColorBins
+from cdebrowser.engine.core.contract import Method
+from cdebrowser.gui.state.results import Card, Results
+
+
+class MatchSelection(QObject):
+    changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.results: Results | None = None
+        self.card: Card | None = None  # may come from other results for the same query
+        self.method_ahead: Method | None = None  # chosen, while its results are still being worked out
+        self.overlays = True
+        self._chosen: dict[ColorBins, int] = {}
+
+    def show(self, results: Results | None, card: Card | None = None) -> None:
+        if not (results and self.results and results.request.same_source(self.results.request)):
+            self._chosen.clear()
+        elif self.results.measured and results.request.marks != self.results.request.marks:
+            # Marks change which color adds most, but the rings should stay where the user is looking.
+            self._chosen.setdefault(self.results.measured.view.color_bins, self.results.leading_bin)
+        if results is not self.results:
+            self.method_ahead = None
+        self.results, self.card = results, card
+        self.changed.emit()
+
+    def look_ahead(self, method: Method) -> None:
+        # A method that learns from the library cannot score a pair before its results are in.
+        self.method_ahead = None if method.sample_size else method
+        self.changed.emit()
+
+    def show_overlays(self, shown: bool) -> None:
+        self.overlays = shown
+        self.changed.emit()
+
+    def choose(self, bins: ColorBins, bin: int) -> None:
+        self._chosen[bins] = bin
+        self.changed.emit()
+
+    def bin_among(self, bins: ColorBins) -> int | None:
+        """The selected color, unless nothing is known yet about colors that are binned this way."""
+        measured = self.results and self.results.measured
+        leading = (
+            self.results.leading_bin
+            if self.results and measured and measured.view.color_bins == bins
+            else None
+        )
+        return self._chosen.get(bins, leading)
+
+    def step(self, step: int) -> None:
+        """Select the query's next or previous color."""
+        if measured := self.results and self.results.measured:
+            order, current = measured.bins_by_share, self.bin_among(measured.view.color_bins)
+            place = order.index(current) + step if current in order else 0
+            self.choose(measured.view.color_bins, order[place % len(order)])

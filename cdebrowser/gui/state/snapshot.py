@@ -1,0 +1,67 @@
+"""The library at one moment, worked out in the background for the sidebar and the grid."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from cdebrowser.library.catalog import Scope, Selection
+from cdebrowser.library.indexing.report import Failure
+from cdebrowser.library.library import Library
+from cdebrowser.library.paths import joined, natural_key
+from cdebrowser.store.files import Revision
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    revision: Revision
+    added: list[Path]
+    excluded: list[Path]
+    scope: Path | None
+    shown: Selection  # the files in the scope, in the grid's order
+    total: int
+    counts: Mapping[bytes, int]  # for each folder, with all below it
+    subfolders: Mapping[bytes, list[bytes]]
+    offline: list[Path]
+    failures: list[Failure]
+
+    def count(self, folder: Path) -> int:
+        return self.counts.get(os.fsencode(folder), 0)
+
+    def children(self, folder: Path) -> list[Path]:
+        return [joined(path) for path in self.subfolders.get(os.fsencode(folder), ())]
+
+    def is_offline(self, path: Path) -> bool:
+        return any(path.is_relative_to(folder) for folder in self.offline)
+
+
+def take_snapshot(library: Library, scope: Path | None, last: Snapshot | None) -> Snapshot:
+    """`last` itself if nothing has changed since."""
+    added, excluded = library.folders.added(), library.folders.excluded()
+    now = (library.cache.files.revision(), added, excluded, scope)
+    if last and now == (last.revision, last.added, last.excluded, last.scope):
+        return last
+    catalog = library.searcher.catalog()
+    offline = [joined(path) for path in catalog.offline]
+    empty = dict.fromkeys(map(os.fsencode, [*excluded, *offline]), 0)
+    counts, subfolders = _tree(empty | catalog.counts())
+    shown, total = catalog.in_folder_order(Scope(scope)), len(catalog.select())
+    failures = library.folders.failures()
+    return Snapshot(
+        catalog.revision, added, excluded, scope, shown, total, counts, subfolders, offline, failures
+    )
+
+
+def _tree(own_counts: Mapping[bytes, int]) -> tuple[dict[bytes, int], dict[bytes, list[bytes]]]:
+    counts: Counter[bytes] = Counter()
+    subfolders: dict[bytes, list[bytes]] = defaultdict(list)
+    for path in sorted(own_counts, key=natural_key):
+        count = own_counts[path]
+        while (parent := os.path.dirname(path)) != path:
+            if path not in counts:
+                subfolders[parent].append(path)
+            counts[path] += count
+            path = parent
+        counts[path] += count
+    return dict(counts), dict(subfolders)

@@ -1,0 +1,33 @@
+"""Between pixel arrays and Qt's images."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QImage
+
+from cdebrowser.engine.core.arrays import Pixels
+
+
+def to_image(pixels: Pixels) -> QImage:
+    """From H×W×3 or H×W×4, in the form that Qt paints fastest. Safe on any thread."""
+    pixels = np.ascontiguousarray(pixels)
+    height, width, channels = pixels.shape
+    form = QImage.Format
+    source, target = (
+        (form.Format_RGB888, form.Format_RGB32)
+        if channels == 3
+        else (form.Format_RGBA8888, form.Format_ARGB32_Premultiplied)
+    )
+    return QImage(pixels.data, width, height, width * channels, source).convertToFormat(target)
+
+
+def to_pixels(image: QImage) -> Pixels:
+    """H×W×4."""
+    plain = image.convertToFormat(QImage.Format.Format_RGBA8888)
+    return np.frombuffer(plain.constBits(), np.uint8).reshape(plain.height(), plain.width(), 4).copy()
+
+
+def fitted(size: QSize | QSizeF, area: QRectF) -> QRectF:
+    """The largest rectangle of that shape in the middle of the area."""
+    result = QRectF(QPointF(), QSizeF(size).scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio))
+    result.moveCenter(area.center())
+    return result

@@ -1,0 +1,41 @@
+"""A view's own keys: commands declared once for key, button and menu, and groups of keys."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from cdebrowser.gui.widgets.controls import Kind, button
+
+# Each arrow key's step across and down.
+ARROWS: dict[int, tuple[int, int]] = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
+ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+CHOOSE = (Qt.Key.Key_Space, *ENTER)
+REMOVE = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
+
+
+def command(
+    owner: QWidget, text: str, run: Callable[[], object], *keys: str | QKeySequence.StandardKey
+) -> QAction:
+    """Its keys work while the focus is anywhere in `owner`."""
+    action = QAction(text, owner)
+    action.setShortcuts([QKeySequence(key) for key in keys])
+    action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+    action.triggered.connect(lambda: run())
+    owner.addAction(action)
+    return action
+
+
+def button_for(action: QAction, text: str = "", kind: Kind = "plain") -> QPushButton:
+    key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    made = button(text or action.text(), action.trigger, kind, f"{action.text()} ({key})" if key else "")
+    made.setAccessibleName(action.text())
+    made.setEnabled(action.isEnabled())
+    action.enabledChanged.connect(made.setEnabled)
+    return made

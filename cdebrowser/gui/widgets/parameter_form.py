@@ -1,0 +1,91 @@
+"""Controls for any method's parameters, made from their declarations."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QSlider, QWidget
+
+from cdebrowser.engine.core.contract import Method
+from cdebrowser.engine.core.parameters import Parameter, Value, parameters_of
+from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.controls import label, tooltip
+
+
+class ParameterForm(QWidget):
+    """`everyday` picks only those parameters (True), only the others (False) or all (None)."""
+
+    changed = Signal(object)  # the Method, after an edit by the user
+
+    def __init__(self, method: Method, *, everyday: bool | None = None) -> None:
+        super().__init__()
+        self.method = method
+        self.controls: dict[str, QWidget] = {}
+        self._everyday = everyday
+        self._setters: dict[str, Callable[[Value], None]] = {}
+        self._form = QFormLayout(self)
+        self._form.setContentsMargins(0, 0, 0, 0)
+        self._form.setSpacing(theme.GAP)
+        self._form.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self._build()
+
+    def set_method(self, method: Method) -> None:
+        other_kind, self.method = type(method) is not type(self.method), method
+        if other_kind:
+            self._build()
+        else:
+            self._show_values()
+
+    def _build(self) -> None:
+        while self._form.rowCount():
+            self._form.removeRow(0)
+        self.controls.clear()
+        self._setters.clear()
+        for parameter in parameters_of(self.method):
+            if self._everyday in (None, parameter.everyday):
+                control = self.controls[parameter.name] = self._control(parameter)
+                control.setAccessibleName(parameter.label)
+                control.setToolTip(tooltip(parameter.help, f"Default: {parameter.default}"))
+                if isinstance(control, QCheckBox):
+                    self._form.addRow(control)
+                else:
+                    self._form.addRow(label(parameter.label, "muted"), control)
+        self._show_values()
+
+    def _show_values(self) -> None:
+        for name, setter in self._setters.items():
+            with QSignalBlocker(self.controls[name]):
+                setter(self.method.settings[name])
+
+    def _control(self, parameter: Parameter) -> QWidget:
+        name = parameter.name
+        if parameter.choices:
+            choices = QComboBox()
+            choices.addItems([str(choice) for choice in parameter.choices])
+            choices.currentTextChanged.connect(lambda text: self._edit(name, text))
+            self._setters[name] = lambda value: choices.setCurrentText(str(value))
+            return choices
+        if isinstance(parameter.default, bool):
+            switch = QCheckBox(parameter.label)
+            switch.toggled.connect(lambda on: self._edit(name, on))
+            self._setters[name] = lambda value: switch.setChecked(bool(value))
+            return switch
+        if parameter.everyday:
+            slider = QSlider(Qt.Orientation.Horizontal)
+            slider.setPageStep(5)
+            slider.setRange(round(parameter.low / parameter.step), round(parameter.high / parameter.step))
+            slider.valueChanged.connect(lambda steps: self._edit(name, round(steps * parameter.step, 6)))
+            self._setters[name] = lambda value: slider.setValue(round(float(value) / parameter.step))
+            return slider
+        number = QDoubleSpinBox(singleStep=parameter.step)
+        number.setKeyboardTracking(False)
+        number.setDecimals(0 if isinstance(parameter.default, int) else len(f"{parameter.step:g}") - 1)
+        number.setRange(parameter.low, parameter.high)
+        number.valueChanged.connect(lambda value: self._edit(name, value))
+        self._setters[name] = lambda value: number.setValue(float(value))
+        return number
+
+    def _edit(self, name: str, value: Value) -> None:
+        self.method = replace(self.method, **{name: value})
+        self.changed.emit(self.method)

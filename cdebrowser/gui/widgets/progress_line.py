@@ -1,0 +1,76 @@
+"""A runner's progress in one line: count, time left, a bar, pause and cancel."""
+
+import time
+from collections import deque
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from cdebrowser.gui.widgets.controls import button, label, row
+from cdebrowser.gui.widgets.jobs import Runner
+from cdebrowser.progress import Progress
+
+
+class ProgressLine(QWidget):
+    """Shows itself at the runner's first report and hides when the runner is idle."""
+
+    canceled = Signal()
+
+    def __init__(self, runner: Runner, *, pausable: bool = False) -> None:
+        super().__init__()
+        self._runner = runner
+        self._recent: deque[tuple[float, Progress]] = deque(maxlen=150)
+        self.text = label(role="muted")
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setFixedWidth(130)
+        self._bar.setAccessibleName("Progress")
+        self.pause_button = button("Pause", self.toggle_pause, "quiet")
+        self.cancel_button = button("Cancel", self.cancel, "quiet")
+        self.setLayout(row(self.text, self._bar, self.pause_button, self.cancel_button))
+        self.pause_button.setVisible(pausable)
+        runner.progressed.connect(self._show)
+        runner.busy_changed.connect(self._reset)
+        self.hide()
+
+    def toggle_pause(self) -> None:
+        task = self._runner.task
+        task.resume() if task.paused else task.pause()
+        if self._recent:
+            latest = self._recent[-1][1]
+            self._recent.clear()
+            self._show(latest)
+
+    def cancel(self) -> None:
+        self._runner.cancel()
+        self.canceled.emit()
+
+    def _reset(self, busy: bool) -> None:
+        self._recent.clear()
+        self.hide()
+
+    def _show(self, progress: Progress) -> None:
+        if self._recent and self._recent[-1][1].stage != progress.stage:
+            self._recent.clear()
+        self._recent.append((time.monotonic(), progress))
+        paused = self._runner.task.paused
+        count = f"{progress.done:,} of {progress.total:,}" if progress.total else f"{progress.done:,}"
+        parts = [f"{progress.stage} {count}" if progress.done or progress.total else f"{progress.stage}…"]
+        parts += ["paused"] if paused else self._time_left()
+        self.text.setText(" · ".join(parts))
+        self.pause_button.setText("Resume" if paused else "Pause")
+        self._bar.setRange(0, 1000 if progress.total else 0)
+        self._bar.setValue(1000 * progress.done // max(progress.total, 1))
+        self.show()
+
+    def _time_left(self) -> list[str]:
+        (then, first), (now, last) = self._recent[0], self._recent[-1]
+        if not last.total or last.done <= first.done or now - then < 0.5:
+            return []
+        return [f"{duration_text((last.total - last.done) * (now - then) / (last.done - first.done))} left"]
+
+
+def duration_text(seconds: float) -> str:
+    if seconds < 59:
+        return f"{max(1, round(seconds))} s"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    return f"{hours} h {minutes} min" if hours else f"{minutes} min"

@@ -1,0 +1,1 @@
+"""Moving repeated files to the trash, and back."""

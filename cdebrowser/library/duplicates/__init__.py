@@ -1,0 +1,1 @@
+"""Finding the files that repeat each other."""

@@ -1,0 +1,1 @@
+"""Keeping the cache true to the folders on disk."""

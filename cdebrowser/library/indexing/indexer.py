@@ -1,0 +1,164 @@
+"""Bringing the cache up to date with folders. The window, the commands and Python all run this."""
+
+import os
+import time
+from collections import Counter, deque
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+
+from cdebrowser.library.indexing.folder_diff import FolderDiff, Pending
+from cdebrowser.library.indexing.reading import read_file
+from cdebrowser.library.indexing.report import Failure, Report
+from cdebrowser.library.parallel import parallel_map
+from cdebrowser.library.paths import is_within_any, joined
+from cdebrowser.progress import Task
+from cdebrowser.store.files import Files
+from cdebrowser.store.records import FileRow, NewFile
+
+SCANNING, INDEXING = "Looking for pictures", "Indexing"
+_COMMIT_SECONDS = 1.0
+_SCAN_SLICE_SECONDS = 0.02
+
+
+class Indexer:
+    """One run. Scanning and decoding overlap, and only the calling thread writes."""
+
+    def __init__(
+        self, files: Files, roots: Collection[bytes], skipped: Collection[bytes], task: Task
+    ) -> None:
+        self._files = files
+        self._roots = roots
+        self._skipped = skipped
+        self._task = task
+        self._report = Report()
+        self._survey = FolderDiff(files, roots, skipped, self._report)
+        self._scanning = True
+        self._done = self._found = 0
+        self._batch: list[NewFile] = []
+        self._batch_hashes: set[bytes | None] = set()
+        self._next_commit = time.monotonic() + _COMMIT_SECONDS / 4  # the first pictures show early
+        self._recognized: Counter[bytes] = Counter()  # new paths whose content the cache already had
+        self._moved_away: dict[int, int] = {}  # file id to picture, for old names of files found elsewhere
+        self._overwritten: Counter[int] = Counter()  # pictures whose path now holds other content
+
+    def run(self, folders: Sequence[bytes]) -> Report:
+        try:
+            with closing(parallel_map(self._read, self._pending(folders))) as results:
+                for pending, file in results:
+                    self._done += 1
+                    self._accept(pending, file)
+                    self._breathe()
+        finally:
+            self._commit()
+        self._remove_what_is_gone(folders)
+        return self._report
+
+    def _pending(self, folders: Sequence[bytes]) -> Iterator[Pending]:
+        """Scans a little further for each file it hands out, so that the total is known early."""
+        waiting: deque[Pending] = deque()
+        slice_end = 0.0
+        for found in self._survey.run(folders):
+            waiting += found
+            self._found += len(found)
+            self._breathe()
+            if waiting and time.monotonic() > slice_end:
+                yield waiting.popleft()
+                slice_end = time.monotonic() + _SCAN_SLICE_SECONDS
+        self._scanning = False
+        while waiting:
+            yield waiting.popleft()
+
+    def _read(self, pending: Pending) -> tuple[Pending, NewFile | None]:
+        file = pending.file
+        if file.failure:
+            return pending, file
+        if not pending.known:
+            for row in self._files.same_file(file.stamp):
+                if _exists(row):
+                    continue
+                self._moved_away[row.id] = row.picture
+                # Under the same name it moved with its folder, and need not even be read.
+                if row.name == file.name:
+                    return pending, replace(file, hash=row.hash)
+        return pending, read_file(file, self._is_known)
+
+    def _is_known(self, content_hash: bytes) -> bool:
+        return content_hash in self._batch_hashes or self._files.picture_with(content_hash) is not None
+
+    def _accept(self, pending: Pending, file: NewFile | None) -> None:
+        if file is None:
+            self._report.postponed += 1
+            return
+        known = pending.known
+        if file.hash is None:
+            self._report.failed.append(Failure(joined(file.directory, file.name), file.failure or ""))
+            if known and (known.stamp, known.failure) == (file.stamp, file.failure) and file.retry:
+                return
+        elif known and known.picture and known.picture == self._files.picture_with(file.hash):
+            self._report.unchanged += 1
+            self._survey.restamped.append((known.id, file.stamp))
+            return
+        else:
+            self._report.indexed += 1
+            if known and known.picture:
+                self._overwritten[known.picture] += 1
+            if file.picture is None:
+                self._recognized[file.hash] += 1
+        self._batch.append(file)
+        self._batch_hashes.add(file.hash)
+
+    def _breathe(self) -> None:
+        if time.monotonic() >= self._next_commit or self._task.paused:
+            self._commit()
+        if self._scanning:
+            self._task.report(SCANNING, self._found + self._report.unchanged, 0)
+        else:
+            self._task.report(INDEXING, self._done, self._found)
+
+    def _commit(self) -> None:
+        batch, self._batch = self._batch, []
+        if batch:
+            self._files.add(batch)
+            self._batch_hashes.clear()
+        if self._survey.restamped:
+            self._files.restamp(self._survey.restamped)
+            self._survey.restamped.clear()
+        self._next_commit = time.monotonic() + _COMMIT_SECONDS
+
+    def _remove_what_is_gone(self, folders: Sequence[bytes]) -> None:
+        """Files count as missing only after a complete scan. Content that turned up elsewhere has moved."""
+        pictures = {self._files.picture_with(one) or 0: count for one, count in self._recognized.items()}
+        rows = self._files.of_pictures(pictures)
+        self._moved_away |= self._gone_from(
+            [row for row in rows if not is_within_any(row.directory, folders)]
+        )
+        gone_files, gone = set(self._survey.gone_files), self._survey.gone_pictures
+        gone.update(picture for file, picture in self._moved_away.items() if file not in gone_files)
+        holders = Counter(row.picture for row in rows)
+        self._report.removed = gone.total()
+        for picture, count in pictures.items():
+            lost_earlier = holders[picture] == count  # in a scan of the folder that it came from
+            self._report.moved += min(count, gone[picture] + self._overwritten[picture] or lost_earlier)
+            self._report.removed -= min(count, gone[picture])
+        self._report.indexed -= self._report.moved
+        # After a scan of only some folders, a lost picture may still turn up in the others.
+        everywhere = all(root in folders for root in self._roots)
+        self._files.remove([*gone_files, *self._moved_away], self._survey.gone_directories, sweep=everywhere)
+        self._survey.revive_emptied()
+
+    def _gone_from(self, rows: Sequence[FileRow]) -> dict[int, int]:
+        """File id to picture, for those of these files that are gone and not merely offline."""
+        if not rows:
+            return {}
+        offline = [known.path for known in self._files.directories() if known.offline]
+        missing = [row for row in rows if not is_within_any(row.directory, offline) and not _exists(row)]
+        survey = FolderDiff(self._files, self._roots, self._skipped, Report())
+        for _ in survey.run(sorted({row.directory for row in missing})):
+            self._task.check()
+        gone = set(survey.gone_files)
+        return {row.id: row.picture for row in missing if row.id in gone}
+
+
+def _exists(row: FileRow) -> bool:
+    return os.path.lexists(os.path.join(row.directory, row.name))

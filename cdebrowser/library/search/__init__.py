@@ -1,0 +1,1 @@
+"""Answering queries over the library."""

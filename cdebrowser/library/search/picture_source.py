@@ -1,0 +1,74 @@
+"""A picture to search with or to inspect, wherever it comes from."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+
+from cdebrowser import imaging
+from cdebrowser.engine.core.arrays import Descriptor, Pixels
+from cdebrowser.engine.core.contract import Feature
+from cdebrowser.engine.core.picture import Picture
+from cdebrowser.library.content import stamp_of
+from cdebrowser.library.indexing.features import from_bytes, stored_key
+from cdebrowser.library.paths import real
+from cdebrowser.store.cache import Cache
+from cdebrowser.store.records import FileRow
+
+
+class PictureSource:
+    """An indexed file is answered from the cache, also while it is offline. Anything else is decoded."""
+
+    def __init__(self, cache: Cache, image: imaging.ImageSource) -> None:
+        self._cache = cache
+        self._image = image
+        self._picture: Picture | None = None
+        self.path: Path | None = None
+        self.own_files: list[FileRow] = []  # the library's rows for this very file, under any name
+        self.cached: int | None = None  # the cache's picture, if the file still holds it
+        if isinstance(image, str | bytes | os.PathLike):
+            self.path = self._image = Path(os.path.abspath(os.path.expanduser(os.fsdecode(image))))
+            self._look_up(self.path)
+
+    def picture(self) -> Picture:
+        if self._picture is None:
+            self._picture = Picture(imaging.load(self._image))
+        return self._picture
+
+    def descriptor(self, feature: Feature) -> Descriptor:
+        stored = self._cache.descriptors.get(stored_key(feature), [self.cached]) if self.cached else {}
+        return from_bytes(feature, stored[self.cached or 0]) if stored else feature.extract(self.picture())
+
+    def visible(self) -> tuple[Pixels, bool]:
+        """The working picture and True, or the cached thumbnail and False if the file cannot be read."""
+        try:
+            return self.picture().pixels, True
+        except imaging.UnreadableError:
+            if not (thumbnails := self._cache.files.thumbnails([self.cached or 0])):
+                raise
+            return imaging.unpack_thumbnail(thumbnails[self.cached or 0]), False
+
+    def part(self, box: tuple[float, float, float, float]) -> Pixels:
+        """The working picture of a box (x, y, width, height as fractions), cut from the original."""
+        try:
+            pixels = imaging.read(self.path, 1536).pixels if self.path else self.picture().pixels
+        except imaging.UnreadableError:
+            pixels = self.visible()[0]
+        size = np.array(pixels.shape[1::-1])
+        left, top = np.clip(np.rint(box[:2] * size), 0, size - 1).astype(int)
+        width, height = np.maximum(np.rint(box[2:] * size), 1).astype(int)
+        return imaging.shrink(np.ascontiguousarray(pixels[top : top + height, left : left + width]))
+
+    def _look_up(self, path: Path) -> None:
+        names = (os.path.split(os.fsencode(name)) for name in dict.fromkeys((path, real(path))))
+        rows = [row for directory, name in names if (row := self._cache.files.at(directory, name))]
+        try:
+            stamp = stamp_of(path.stat())
+        except (OSError, ValueError):
+            self.cached = rows[0].picture if rows else None
+        else:
+            rows += self._cache.files.same_file(stamp)
+            self.cached = next((row.picture for row in rows if row.stamp[:3] == stamp[:3]), None)
+        self.own_files = rows + [
+            alias for row in rows[:1] for alias in self._cache.files.same_file(row.stamp)
+        ]

@@ -1,0 +1,136 @@
+"""The ways to ask for pictures. The window, the commands and Python all ask through these."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import TypeAlias
+
+import numpy as np
+
+from cdebrowser import imaging
+from cdebrowser.engine.core.arrays import Descriptor, Pixels
+from cdebrowser.engine.core.contract import Matcher, Method
+from cdebrowser.engine.core.matrix import Examples
+from cdebrowser.engine.queries.colors import ColorsMatcher, ColorTarget, Spread, parse_color, swatch_picture
+from cdebrowser.engine.queries.part import SHORTLIST, PartMatcher, refine
+from cdebrowser.engine.queries.sketch import SketchMatcher
+from cdebrowser.errors import ParameterError
+from cdebrowser.imaging import ImageSource
+from cdebrowser.library.catalog import Scope
+from cdebrowser.library.search.picture_source import PictureSource
+from cdebrowser.library.search.searcher import Box, Found, Hit, Searcher
+from cdebrowser.progress import Task
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    found: Found
+    matcher: Matcher
+    query: Descriptor
+    subject: PictureSource  # the picture that stands for the question
+
+
+@dataclass(frozen=True, eq=False)
+class PictureQuery:
+    image: ImageSource
+    method: Method
+    liked: tuple[ImageSource, ...] = ()
+    disliked: tuple[ImageSource, ...] = ()
+
+    def answer(self, searcher: Searcher, k: int, scope: Scope, task: Task) -> Answer:
+        feature, subject = self.method.feature, PictureSource(searcher.cache, self.image)
+        liked = [PictureSource(searcher.cache, image) for image in self.liked]
+        disliked = [PictureSource(searcher.cache, image) for image in self.disliked]
+        query = Examples(
+            subject.descriptor(feature),
+            tuple(one.descriptor(feature) for one in liked),
+            tuple(one.descriptor(feature) for one in disliked),
+        )
+        own_files = [row for one in (subject, *liked, *disliked) for row in one.own_files]
+        found = searcher.rank(self.method, query, k, scope, own_files, task)
+        return Answer(found, self.method, query.descriptor, subject)
+
+
+@dataclass(frozen=True, eq=False)
+class PartQuery:
+    image: ImageSource
+    box: Box | None = None  # the whole image is the part without one
+
+    def __post_init__(self) -> None:
+        box = self.box
+        if box is not None and not (
+            isinstance(box, Sequence | np.ndarray)
+            and len(box) == 4
+            and all(isinstance(value, Real) for value in box)
+            and all(start >= 0 < size and start + size <= 1.001 for start, size in (box[0::2], box[1::2]))
+        ):
+            raise ParameterError(
+                f"A box is x, y, width and height as fractions of the picture, and lies inside it. Got {box}."
+            )
+
+    def answer(self, searcher: Searcher, k: int, scope: Scope, task: Task) -> Answer:
+        matcher, whole = PartMatcher(), PictureSource(searcher.cache, self.image)
+        part = whole.part(self.box) if self.box is not None else whole.visible()[0]
+        query = matcher.query(part)
+        found = searcher.rank(matcher, Examples(query), max(k, SHORTLIST), scope, whole.own_files, task)
+        hits: list[Hit] = []
+        for start in range(0, len(found.hits), SHORTLIST):
+            task.report("Looking for the part", start, len(found.hits))
+            hits += _located(searcher, part, found.hits[start : start + SHORTLIST])
+        hits.sort(key=lambda hit: -hit.score)
+        return Answer(replace(found, hits=hits[:k]), matcher, query, PictureSource(searcher.cache, part))
+
+
+@dataclass(frozen=True, eq=False)
+class ColorsQuery:
+    targets: tuple[ColorTarget, ...]
+
+    @classmethod
+    def of(cls, shares: Mapping[str, float], spreads: Mapping[str, Spread]) -> "ColorsQuery":
+        if not (isinstance(shares, Mapping) and isinstance(spreads, Mapping)):
+            raise ParameterError('Give each color with its share, as in {"#d03020": 0.6, "#f0d040": 0.4}.')
+        if unknown := spreads.keys() - shares.keys():
+            raise ParameterError(f"{min(unknown)!r} has a spread but is not one of the colors.")
+        return cls(
+            tuple(ColorTarget(parse_color(text), shares[text], spreads.get(text, "any")) for text in shares)
+        )
+
+    def answer(self, searcher: Searcher, k: int, scope: Scope, task: Task) -> Answer:
+        matcher = ColorsMatcher()
+        query = matcher.query(self.targets)
+        found = searcher.rank(matcher, Examples(query), k, scope, (), task)
+        return Answer(found, matcher, query, PictureSource(searcher.cache, swatch_picture(self.targets)))
+
+
+@dataclass(frozen=True, eq=False)
+class SketchQuery:
+    rgba: Pixels
+
+    def answer(self, searcher: Searcher, k: int, scope: Scope, task: Task) -> Answer:
+        matcher = SketchMatcher()
+        query = matcher.query(self.rgba)
+        found = searcher.rank(matcher, Examples(query), k, scope, (), task)
+        return Answer(found, matcher, query, PictureSource(searcher.cache, _on_checker(self.rgba)))
+
+
+Query: TypeAlias = PictureQuery | PartQuery | ColorsQuery | SketchQuery
+
+
+def _located(searcher: Searcher, part: Pixels, hits: list[Hit]) -> list[Hit]:
+    thumbnails = searcher.cache.files.thumbnails(hit.picture for hit in hits)
+    first = {hit.picture: hit.score for hit in hits if hit.picture in thumbnails}
+    decoded = [imaging.unpack_thumbnail(thumbnails[picture]) for picture in first]
+    places = dict(zip(first, refine(part, decoded, list(first.values())), strict=True))
+    return [
+        replace(hit, score=place.score, box=place.box, comparison=place.comparison)
+        for hit in hits
+        if (place := places.get(hit.picture))
+    ]
+
+
+def _on_checker(rgba: Pixels) -> Pixels:
+    rows, columns = np.indices(rgba.shape[:2]) // max(1, max(rgba.shape) // 20)
+    ground = np.where((rows + columns) % 2, 200, 225)[..., None]
+    alpha = rgba[..., 3:] / 255
+    flattened: Pixels = np.rint(rgba[..., :3] * alpha + ground * (1 - alpha)).astype(np.uint8)
+    return flattened

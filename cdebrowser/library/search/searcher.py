@@ -1,0 +1,115 @@
+"""Ranking the library's files against a query."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from cdebrowser.engine.core.arrays import Arrays, Mask
+from cdebrowser.engine.core.comparison import Comparison
+from cdebrowser.engine.core.contract import Matcher
+from cdebrowser.engine.core.matrix import Examples
+from cdebrowser.library.catalog import Catalog, Entry, Scope, Selection
+from cdebrowser.library.paths import joined
+from cdebrowser.library.search.matrices import Matrices, Prepared
+from cdebrowser.progress import Task
+from cdebrowser.store.cache import Cache
+from cdebrowser.store.records import FileRow
+
+Box = tuple[float, float, float, float]
+
+
+@dataclass(frozen=True)
+class Hit:
+    path: Path
+    score: float  # from 0 to 1
+    picture: int = field(repr=False)  # the cache's id for its content
+    box: Box | None = None  # a part's place: x, y, width and height as fractions of the picture
+    context: Mapping[str, float] = field(default_factory=dict, repr=False)  # see `Ranking`
+    comparison: Comparison | None = field(default=None, repr=False)  # if the search already split the score
+
+
+@dataclass(frozen=True)
+class Found:
+    hits: list[Hit]
+    model: Arrays
+    searched: int  # pictures in the scope
+    left_out: int  # pictures that lack this method's descriptor and cannot be read now
+
+
+class Searcher:
+    """Safe to use from several threads."""
+
+    def __init__(self, cache: Cache) -> None:
+        self.cache = cache
+        self._catalog: Catalog | None = None
+        self._catalog_lock = threading.Lock()
+        self._allowed: tuple[tuple[object, object], Mask] | None = None
+        self.matrices = Matrices(cache)
+
+    def catalog(self) -> Catalog:
+        """The files as they are now, whichever program indexed them."""
+        with self._catalog_lock:
+            if self._catalog is None or self._catalog.revision != self.cache.files.revision():
+                earlier = self._catalog.listing if self._catalog else None
+                self._catalog = Catalog(self.cache.files.listing(earlier))
+            return self._catalog
+
+    def entries(self, files: Sequence[int]) -> dict[int, Entry]:
+        """Details by file id, for those that are still in the cache."""
+        return {file: Entry.of(row) for file, row in self.cache.files.rows(files).items()}
+
+    def rank(
+        self,
+        matcher: Matcher,
+        query: Examples,
+        k: int,
+        scope: Scope,
+        leave_out: Sequence[FileRow],
+        task: Task,
+    ) -> Found:
+        catalog = self.catalog()
+        prepared = self.matrices.current(matcher, catalog, task)
+        selection = catalog.select(scope)
+        skipped = {row.id for row in leave_out}
+        allowed = self._rows_in(selection, prepared).copy()
+        for picture in {row.picture for row in leave_out}:
+            if skipped.issuperset(selection.files_of(picture)):
+                allowed[prepared.pictures == picture] = False
+        left_out = (
+            int(np.isin(prepared.unreadable, selection.pictures).sum()) if len(prepared.unreadable) else 0
+        )
+        if not allowed.any():
+            return Found([], prepared.matrix.model, len(selection), left_out)
+
+        ranking = matcher.rank(query, prepared.matrix, min(k, len(allowed)), allowed)
+        places: list[tuple[int, int]] = []  # the rank of a picture, and one of its files
+        for rank, picture in enumerate(prepared.pictures[ranking.rows].tolist()):
+            places += [(rank, file) for file in selection.files_of(picture) if file not in skipped]
+            if len(places) >= k:
+                break
+        rows = self.cache.files.rows(file for _, file in places[:k])
+        hits = [
+            Hit(
+                joined(row.directory, row.name),
+                float(ranking.scores[rank]),
+                row.picture,
+                context={label: float(values[rank]) for label, values in ranking.context.items()},
+            )
+            for rank, file in places[:k]
+            if (row := rows.get(file))
+        ]
+        return Found(hits, prepared.matrix.model, len(selection), left_out)
+
+    def _rows_in(self, selection: Selection, prepared: Prepared) -> Mask:
+        remembered = self._allowed
+        if (
+            remembered is None
+            or remembered[0][0] is not selection
+            or remembered[0][1] is not prepared.pictures
+        ):
+            allowed = np.isin(prepared.pictures, selection.pictures)
+            remembered = self._allowed = ((selection, prepared.pictures), allowed)
+        return remembered[1]

@@ -1,0 +1,1 @@
+"""The neural network: fetching, converting and running it. Nothing else uses the network."""
