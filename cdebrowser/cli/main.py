@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 
 from cdebrowser import __version__
-from cdebrowser.cli import duplicates, evaluate, index, inspect, search
+from cdebrowser.cli import duplicates, evaluate, find, index, inspect, meaning, search
 from cdebrowser.cli.common import CACHE_HELP, note
 from cdebrowser.library.crash_log import message_for
 from cdebrowser.locations import locate
@@ -63,7 +63,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     )
     parser.add_argument("--version", action="version", version=f"CDE Browser {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="cdebrowser")
-    for module in (index, search, duplicates, inspect, evaluate):
+    for module in (index, search, meaning, find, duplicates, inspect, evaluate):
         module.register(commands)
 
     window = argparse.ArgumentParser("cdebrowser", usage, parents=[options], add_help=False)

@@ -6,18 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from cdebrowser.engine.core.arrays import Ints, Mask
-from cdebrowser.library.paths import is_within, is_within_any, joined, natural_key
+from cdebrowser.engine.core.arrays import Ints
+from cdebrowser.library.filters.scope import Scope
+from cdebrowser.library.paths import is_within_any, joined, natural_key
 from cdebrowser.store.files import Listing
 from cdebrowser.store.records import FileRow
-
-
-@dataclass(frozen=True)
-class Scope:
-    """Which files a search covers."""
-
-    within: Path | None = None  # this folder and all below
-    except_in: Path | None = None  # not the files right in this folder
 
 
 @dataclass(frozen=True)
@@ -99,8 +92,8 @@ class Catalog:
     def _select(self, scope: Scope) -> Selection:
         files, directories, pictures, _, identities, linked = self.listing.columns
         rows = self._by_picture
-        if scope != Scope():
-            rows = rows[self._covered(scope)[rows]]
+        for condition in scope.filters:
+            rows = rows[condition.passes(self)[rows]]
         # Only files that share their content can be one file under two names.
         repeated = np.diff(pictures[rows], prepend=-1) == 0
         repeated[:-1] |= repeated[1:]
@@ -110,13 +103,3 @@ class Catalog:
         keys = np.stack([pictures[shared[order]], identities[shared[order]]])
         rows = np.delete(rows, places[order[1:][(np.diff(keys) == 0).all(axis=0)]])
         return Selection(files[rows], pictures[rows], directories[rows])
-
-    def _covered(self, scope: Scope) -> Mask:
-        within = os.fsencode(scope.within) if scope.within else None
-        excepted = os.fsencode(scope.except_in) if scope.except_in else None
-        ids = [
-            directory.id
-            for directory in self.listing.directories
-            if directory.path != excepted and (within is None or is_within(directory.path, within))
-        ]
-        return np.isin(self.listing.columns[1], ids)

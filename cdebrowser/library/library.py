@@ -13,8 +13,8 @@ from cdebrowser.engine.registry import DEFAULT_METHOD, make_method
 from cdebrowser.errors import Error, ParameterError
 from cdebrowser.imaging import ImageSource
 from cdebrowser.imaging.sketches import load_sketch
-from cdebrowser.library.catalog import Scope
 from cdebrowser.library.duplicates.groups import Group, find_groups
+from cdebrowser.library.filters.scope import Scope
 from cdebrowser.library.folders import Folders
 from cdebrowser.library.indexing.report import Report
 from cdebrowser.library.paths import PathLike, printable
@@ -144,7 +144,7 @@ class Library:
     def _ask(self, question: Query, k: int, within: PathLike | None, task: Task | None) -> list[Hit]:
         if not isinstance(k, numbers.Integral) or k < 1:
             raise ParameterError(f"k must be a whole number of at least 1, not {k!r}.")
-        scope, work = Scope(self._narrowed(within)), task or Task()
+        scope, work = Scope.within(self._narrowed(within)), task or Task()
         return self._recovering(lambda: question.answer(self.searcher, int(k), scope, work).found.hits, work)
 
     def _scan(self, folders: list[Path], task: Task) -> Report:

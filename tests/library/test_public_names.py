@@ -7,7 +7,7 @@ import pytest
 import cdebrowser
 from cdebrowser import Error, Library, Task
 from cdebrowser.engine.registry import METHODS
-from cdebrowser.library.catalog import Scope
+from cdebrowser.library.filters.scope import Scope
 from tests.library.support import run_python
 from tests.pictures import save, scene
 
@@ -92,7 +92,9 @@ def test_browsing_goes_by_folder_in_natural_order(library, tmp_path):
     library.index(tmp_path / "years")
     order = library.searcher.catalog().in_folder_order().files.tolist()
     assert [library.searcher.entries(order)[file].path for file in order] == files
-    assert len(library.searcher.catalog().select(Scope(files[0].parent, except_in=files[0].parent))) == 1
+    assert (
+        len(library.searcher.catalog().select(Scope.within(files[0].parent).hiding_folder_of(files[0]))) == 1
+    )
 
 
 def test_part_colors_and_sketch(library, photos):

@@ -14,8 +14,8 @@ from cdebrowser.engine.core.arrays import Ints
 from cdebrowser.engine.duplicates import Strictness
 from cdebrowser.errors import Error
 from cdebrowser.gui.widgets.jobs import Runner
-from cdebrowser.library.catalog import Scope
 from cdebrowser.library.duplicates.groups import Group, Mark
+from cdebrowser.library.filters.scope import Scope
 from cdebrowser.library.library import Library
 from cdebrowser.progress import Task
 
@@ -91,7 +91,7 @@ class Finder(QObject):
             self.outdated.emit()
 
     def _files(self, folder: Path | None) -> Ints:
-        selection = self._library.searcher.catalog().select(Scope(folder))
+        selection = self._library.searcher.catalog().select(Scope.within(folder))
         return selection.files.astype(np.int64) << 32 | selection.pictures
 
     def _find(self, folder: Path | None, strictness: Strictness, task: Task) -> Findings:

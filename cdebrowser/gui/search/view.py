@@ -141,10 +141,9 @@ class MatchesView(QStackedWidget):
         self._focus.show(results, card)
 
     def _why_none(self) -> str:
-        scope = self._session.scope
-        if scope.except_in:
+        if self._session.options.hide_own_folder:
             return "Results from the query’s own folder are hidden. Untick that on the left to see them."
-        if scope.within:
+        if self._session.options.within:
             return "The selected folder holds nothing to compare with. Choose “All pictures” on the left."
         return "Add a folder of pictures. Matches appear as soon as some are indexed."
 

@@ -14,7 +14,7 @@ from cdebrowser.engine.core.comparison import Comparison
 from cdebrowser.engine.core.contract import ColorMethod, Matcher, Method
 from cdebrowser.engine.core.visuals import Profile
 from cdebrowser.gui.state.request import Request
-from cdebrowser.library.catalog import Scope
+from cdebrowser.library.filters.scope import Scope
 from cdebrowser.library.indexing.descriptors import fetch_descriptors
 from cdebrowser.library.search.picture_source import PictureSource
 from cdebrowser.library.search.queries import Answer

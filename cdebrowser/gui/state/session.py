@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from cdebrowser.engine.core.arrays import Pixels
 from cdebrowser.engine.core.contract import Method
 from cdebrowser.gui.state.request import History, Mode, Request
-from cdebrowser.library.catalog import Scope
+from cdebrowser.library.filters.scope import Scope
 
 MOST_EXAMPLES = 50
 
@@ -43,7 +43,7 @@ class Session(QObject):
     def scope(self) -> Scope:
         request = self.request
         hiding = self.options.hide_own_folder and request.mode.needs_picture
-        return Scope(self.options.within, request.path.parent if hiding and request.path else None)
+        return Scope.within(self.options.within).hiding_folder_of(request.path if hiding else None)
 
     def set_options(self, **changes: Any) -> None:
         if (options := replace(self.options, **changes)) != self.options:

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from cdebrowser.library.catalog import Scope, Selection
+from cdebrowser.library.catalog import Selection
+from cdebrowser.library.filters.scope import Scope
 from cdebrowser.library.indexing.report import Failure
 from cdebrowser.library.library import Library
 from cdebrowser.library.paths import joined, natural_key
@@ -46,7 +47,7 @@ def take_snapshot(library: Library, scope: Path | None, last: Snapshot | None) -
     offline = [joined(path) for path in catalog.offline]
     empty = dict.fromkeys(map(os.fsencode, [*excluded, *offline]), 0)
     counts, subfolders = _tree(empty | catalog.counts())
-    shown, total = catalog.in_folder_order(Scope(scope)), len(catalog.select())
+    shown, total = catalog.in_folder_order(Scope.within(scope)), len(catalog.select())
     failures = library.folders.failures()
     return Snapshot(
         catalog.revision, added, excluded, scope, shown, total, counts, subfolders, offline, failures

@@ -13,8 +13,9 @@ import numpy as np
 from cdebrowser import imaging
 from cdebrowser.engine.duplicates import MINIATURE, SIDE, Strictness, group_copies
 from cdebrowser.errors import Error, ParameterError
-from cdebrowser.library.catalog import Entry, Scope
+from cdebrowser.library.catalog import Entry
 from cdebrowser.library.duplicates.keeper import suggest_keeper
+from cdebrowser.library.filters.scope import Scope
 from cdebrowser.library.indexing.descriptors import fetch_descriptors
 from cdebrowser.library.paths import natural_key
 from cdebrowser.library.search.searcher import Searcher
@@ -116,7 +117,7 @@ def find_groups(
         raise ParameterError(f"The strictness must be one of {', '.join(Strictness)}, not {strictness!r}.")
     task = task or Task()
     catalog = searcher.catalog()
-    selection = catalog.select(Scope(folder))
+    selection = catalog.select(Scope.within(folder))
     marks = user_data.not_duplicates()
     families: list[list[int]] = []
     if strictness != Strictness.IDENTICAL:

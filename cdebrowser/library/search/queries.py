@@ -16,7 +16,7 @@ from cdebrowser.engine.queries.part import SHORTLIST, PartMatcher, refine
 from cdebrowser.engine.queries.sketch import SketchMatcher
 from cdebrowser.errors import ParameterError
 from cdebrowser.imaging import ImageSource
-from cdebrowser.library.catalog import Scope
+from cdebrowser.library.filters.scope import Scope
 from cdebrowser.library.search.picture_source import PictureSource
 from cdebrowser.library.search.searcher import Box, Found, Hit, Searcher
 from cdebrowser.progress import Task

@@ -11,7 +11,8 @@ from cdebrowser.engine.core.arrays import Arrays, Mask
 from cdebrowser.engine.core.comparison import Comparison
 from cdebrowser.engine.core.contract import Matcher
 from cdebrowser.engine.core.matrix import Examples
-from cdebrowser.library.catalog import Catalog, Entry, Scope, Selection
+from cdebrowser.library.catalog import Catalog, Entry, Selection
+from cdebrowser.library.filters.scope import Scope
 from cdebrowser.library.paths import joined
 from cdebrowser.library.search.matrices import Matrices, Prepared
 from cdebrowser.progress import Task
