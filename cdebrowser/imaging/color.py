@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from cdebrowser.imaging import profiles
-from cdebrowser.imaging.metadata import Metadata
+from cdebrowser.imaging.orientation import Display
 from cdebrowser.imaging.pixels import Pixels
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _MODES = {1: "L", 3: "RGB", 4: "CMYK"}
 
 
-def profile_of(image: Image.Image, metadata: Metadata) -> bytes | None:
+def profile_of(image: Image.Image, metadata: Display) -> bytes | None:
     """The embedded ICC profile, or one for the color space that the file names."""
     embedded = image.info.get("icc_profile")
     if embedded and isinstance(embedded, bytes):

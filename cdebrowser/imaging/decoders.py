@@ -13,10 +13,11 @@ from cdebrowser.imaging import jxl, limits, tiff
 from cdebrowser.imaging.boxes import is_cut_short
 from cdebrowser.imaging.color import profile_of
 from cdebrowser.imaging.formats import jxl_class, open_image
-from cdebrowser.imaging.metadata import Metadata, read_metadata, read_tiff_metadata, upright, upright_size
+from cdebrowser.imaging.orientation import Display, read_display, read_tiff_display, upright, upright_size
 from cdebrowser.imaging.pixels import Pixels, Size, fit
 from cdebrowser.imaging.quiet import silence_libtiff
 from cdebrowser.imaging.render import render
+from cdebrowser.imaging.tags.metadata import Metadata
 
 # What a pixel takes while it is decoded: Pillow's own four bytes, and the codec's buffers.
 _BYTES_PER_PIXEL = {"TIFF": 12, "HEIF": 12, "AVIF": 14, "WEBP": 16, "JXL": 24, "float": 28}
@@ -30,7 +31,11 @@ class Decoded:
     pixels: Pixels
     width: int  # upright, at full size
     height: int
-    taken: str | None  # "YYYY-MM-DD HH:MM:SS"
+    metadata: Metadata  # the file's own tags, without its sidecar's
+
+    @property
+    def taken(self) -> str | None:
+        return self.metadata.taken
 
 
 def decode_format(stream: IO[bytes], kind: str, long_side: int | None) -> Decoded:
@@ -45,7 +50,7 @@ def decode_format(stream: IO[bytes], kind: str, long_side: int | None) -> Decode
     return decode_image(open_image(stream, kind), long_side)
 
 
-def decode_image(image: Image.Image, long_side: int | None, metadata: Metadata | None = None) -> Decoded:
+def decode_image(image: Image.Image, long_side: int | None, metadata: Display | None = None) -> Decoded:
     """Decode an image of which only the header has been read, and close it."""
     full = image.size
     limits.check_size(full)
@@ -62,14 +67,14 @@ def decode_image(image: Image.Image, long_side: int | None, metadata: Metadata |
         elif image.format == "HEIF":
             image.draft(None, fit(full, long_side))  # an embedded thumbnail, if large enough and alike
         image.load()
-        return finish(image, full, long_side, metadata or read_metadata(image))
+        return finish(image, full, long_side, metadata or read_display(image))
 
 
-def finish(image: Image.Image, full: Size, long_side: int | None, metadata: Metadata) -> Decoded:
+def finish(image: Image.Image, full: Size, long_side: int | None, metadata: Display) -> Decoded:
     """Shrink, convert and turn a loaded image, which may be a reduced one of size `full`."""
     pixels = render(image, fit(full, long_side), profile_of(image, metadata))
     turn = metadata.orientation
-    return Decoded(upright(pixels, turn), *upright_size(full, turn), metadata.taken)
+    return Decoded(upright(pixels, turn), *upright_size(full, turn), Metadata(taken=metadata.taken))
 
 
 def _bytes_needed(size: Size, kind: str | None, long_side: int | None) -> int:
@@ -84,7 +89,7 @@ def _decode_jxl(stream: IO[bytes], long_side: int | None) -> Decoded:
     stream.seek(0)
     with limits.pixel_memory.reserve(_bytes_needed(size, "JXL", long_side)), closing(opener(stream)) as image:
         image.load()
-        metadata = read_metadata(image)
+        metadata = read_display(image)
         if not image.jpeg:  # the decoder has turned it, unless it gave back a repacked JPEG
             metadata = replace(metadata, orientation=None)
         return finish(image, image.size, long_side, metadata)
@@ -98,4 +103,4 @@ def _decode_float_tiff(stream: IO[bytes], long_side: int | None) -> Decoded:
         content = stream.read()
         image = tiff.decode_float_color(content)
         image.info["icc_profile"] = tags.get(Base.InterColorProfile)
-        return finish(image, image.size, long_side, replace(read_tiff_metadata(content), orientation=None))
+        return finish(image, image.size, long_side, replace(read_tiff_display(content), orientation=None))

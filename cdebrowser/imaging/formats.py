@@ -22,6 +22,18 @@ PICTURE_ENDINGS = RAW_ENDINGS | {
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".apng", ".gif", ".bmp", ".webp"),
     *(".tif", ".tiff", ".avif", ".heic", ".heif", ".hif", ".jxl"),
 }
+# Videos and pictures that are not read. Reports count them, so that nobody takes them for checked.
+PASSED_OVER_ENDINGS = frozenset(
+    {
+        *(".3g2", ".3gp", ".avi", ".braw", ".flv", ".insv", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg"),
+        *(".mpg", ".mts", ".mxf", ".ogv", ".r3d", ".vob", ".webm", ".wmv"),
+        *(".afphoto", ".clip", ".kra", ".ora", ".pdn", ".procreate", ".psb", ".psd", ".pspimage", ".xcf"),
+        *(".ai", ".cdr", ".emf", ".eps", ".pdf", ".svg", ".svgz", ".wmf"),
+        *(".j2c", ".j2k", ".jp2", ".jpf", ".jpx", ".jxr", ".hdp", ".wdp", ".exr", ".hdr", ".dpx", ".fits"),
+        *(".dcm", ".dds", ".icns", ".ico", ".pbm", ".pcd", ".pct", ".pcx", ".pgm", ".pict", ".pnm", ".ppm"),
+        *(".qoi", ".tga", ".gpr", ".insp", ".x3f"),
+    }
+)
 
 _SIGNATURES = {
     "JPEG": rb"\xff\xd8\xff",

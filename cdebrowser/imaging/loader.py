@@ -17,6 +17,7 @@ from cdebrowser.imaging.formats import RAW_ENDINGS, recognize
 from cdebrowser.imaging.pixels import WORKING_SIZE, Pixels
 from cdebrowser.imaging.quiet import no_warnings
 from cdebrowser.imaging.streams import WatchedStream
+from cdebrowser.imaging.tags.metadata import Metadata
 
 FilePath = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 ImageSource = FilePath | Pixels
@@ -55,6 +56,11 @@ def read(path: FilePath, long_side: int | None = WORKING_SIZE) -> Decoded:
         raise ReadFaultError(error.strerror or str(error), name) from error
     except ValueError as error:
         raise UnreadableError("that is not a file name", name[:40]) from error
+
+
+def read_metadata(path: FilePath) -> Metadata:
+    """The file's own tags, the same that `decode` gives. Raises `UnreadableError` if it cannot be opened."""
+    return read(path).metadata
 
 
 def decode(stream: BinaryIO, name: str, long_side: int | None = WORKING_SIZE) -> Decoded:

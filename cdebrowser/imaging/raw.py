@@ -12,7 +12,7 @@ from cdebrowser.imaging import limits
 from cdebrowser.imaging.decoders import Decoded, decode_image, finish
 from cdebrowser.imaging.faults import UnreadableError
 from cdebrowser.imaging.formats import open_image
-from cdebrowser.imaging.metadata import Metadata, read_metadata, read_tiff_metadata, upright_size
+from cdebrowser.imaging.orientation import Display, read_display, read_tiff_display, upright_size
 from cdebrowser.imaging.pixels import WORKING_SIZE, Size
 
 _ORIENTATION_OF_FLIP = {1: 2, 2: 4, 3: 3, 4: 5, 5: 8, 6: 6, 7: 7}
@@ -27,7 +27,7 @@ def decode_raw(stream: IO[bytes], long_side: int | None) -> Decoded:
             sensor = raw.sizes.width, raw.sizes.height
             limits.check_size(sensor)
             turn = _ORIENTATION_OF_FLIP.get(raw.sizes.flip)
-            metadata = replace(read_tiff_metadata(content), orientation=turn)
+            metadata = replace(read_tiff_display(content), orientation=turn)
             decoded = _preview(raw, sensor, metadata, long_side) or _develop(raw, sensor, metadata, long_side)
     except rawpy.LibRawUnsufficientMemoryError as error:
         raise MemoryError from error
@@ -37,7 +37,7 @@ def decode_raw(stream: IO[bytes], long_side: int | None) -> Decoded:
     return replace(decoded, width=width, height=height)
 
 
-def _preview(raw: rawpy.RawPy, sensor: Size, metadata: Metadata, long_side: int | None) -> Decoded | None:
+def _preview(raw: rawpy.RawPy, sensor: Size, metadata: Display, long_side: int | None) -> Decoded | None:
     try:
         embedded = raw.extract_thumb().data
         if isinstance(embedded, bytes):
@@ -46,9 +46,9 @@ def _preview(raw: rawpy.RawPy, sensor: Size, metadata: Metadata, long_side: int 
             image = Image.fromarray(np.array(embedded))
         if max(image.size) < WORKING_SIZE:
             return None
-        own = read_metadata(image)
+        own = read_display(image)
         turned_by_camera = (image.width - image.height) * (sensor[0] - sensor[1]) < 0
-        merged = Metadata(
+        merged = Display(
             None if turned_by_camera else metadata.orientation or own.orientation,
             metadata.taken or own.taken,
             metadata.adobe_rgb or own.adobe_rgb,
@@ -58,7 +58,7 @@ def _preview(raw: rawpy.RawPy, sensor: Size, metadata: Metadata, long_side: int 
         return None
 
 
-def _develop(raw: rawpy.RawPy, sensor: Size, metadata: Metadata, long_side: int | None) -> Decoded:
+def _develop(raw: rawpy.RawPy, sensor: Size, metadata: Display, long_side: int | None) -> Decoded:
     with limits.pixel_memory.reserve(sensor[0] * sensor[1] * _BYTES_PER_SENSOR_PIXEL):
         values = raw.postprocess(half_size=True, use_camera_wb=True, gamma=_SRGB_CURVE, user_flip=0)
         image = Image.fromarray(values[..., 0] if values.shape[2] == 1 else values)

@@ -16,15 +16,15 @@ _SRGB_COLOR_SPACE = 1
 
 
 @dataclass
-class Metadata:
+class Display:
     orientation: int | None = None
     taken: str | None = None
     adobe_rgb: bool = False
 
 
-def read_metadata(image: Image.Image) -> Metadata:
+def read_display(image: Image.Image) -> Display:
     """Whatever can be read: damaged EXIF does not cost the picture."""
-    found = Metadata()
+    found = Display()
     with suppress(Exception):
         exif = image.getexif()
         if exif.get(Base.Orientation) in range(1, 9):
@@ -37,11 +37,11 @@ def read_metadata(image: Image.Image) -> Metadata:
     return found
 
 
-def read_tiff_metadata(content: bytes) -> Metadata:
+def read_tiff_display(content: bytes) -> Display:
     """Of a whole file that is built like a TIFF, as most camera RAW is."""
     carrier = Image.new("L", (1, 1))
     carrier.info["exif"] = content
-    return read_metadata(carrier)
+    return read_display(carrier)
 
 
 def _date(value: object) -> str | None:

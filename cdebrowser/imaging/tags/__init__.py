@@ -1,0 +1,1 @@
+"""What a file and its sidecar say about a picture: EXIF, XMP and IPTC."""
