@@ -1,0 +1,53 @@
+"""The library's door to clean-ups."""
+
+import os
+from pathlib import Path
+
+from cdebrowser.errors import Error
+from cdebrowser.library.cleanup.rules import KeepRules, load_rules
+from cdebrowser.library.folders import Folders
+from cdebrowser.library.paths import PathLike, printable
+from cdebrowser.store.cleanup import CleanupData
+from cdebrowser.store.user_data import UserData
+
+
+class Cleanup:
+    def __init__(self, user_data: UserData, folders: Folders) -> None:
+        self._user_data, self._folders = user_data, folders
+        self._data = CleanupData(user_data)
+
+    def rules(self, clearing: Path | None = None) -> KeepRules:
+        return load_rules(self._user_data, clearing)
+
+    def protected(self) -> list[Path]:
+        return self._data.folders("protected")
+
+    def protect(self, folder: PathLike) -> Path:
+        """Nothing in or below the folder can be trashed from now on. Gives the library's name for it."""
+        path = self._existing(folder)
+        self._data.put_folder("protected", path)
+        return path
+
+    def unprotect(self, folder: PathLike) -> Path:
+        protected, written = self.protected(), Path(os.path.abspath(os.fsdecode(folder)))
+        path = written if written in protected else self._folders.name_of(folder)
+        if path not in protected:
+            above = next((one for one in protected if path.is_relative_to(one)), None)
+            how = f"is protected as a part of “{printable(above)}”. Unprotect that" if above else ""
+            raise Error(f"“{printable(path)}” {how or 'is not protected'}.")
+        self._data.drop_folders("protected", [path])
+        return path
+
+    def prefer(self, folder: PathLike | None) -> None:
+        """Make this the one folder whose files are kept rather than their copies elsewhere."""
+        path = None if folder is None else self._existing(folder)
+        self._data.drop_folders("preferred", self._data.folders("preferred"))
+        if path:
+            self._data.put_folder("preferred", path)
+
+    def _existing(self, folder: PathLike) -> Path:
+        """A folder of the library may be offline."""
+        path = self._folders.name_of(folder)
+        if not os.fsdecode(folder) or not (os.path.isdir(path) or self._folders.find(path)):
+            raise Error(f"“{printable(os.fsdecode(folder))}” is not a folder. Choose a folder of pictures.")
+        return path
