@@ -16,7 +16,8 @@ from cdebrowser.engine.duplicates.batches import batches
 from cdebrowser.engine.duplicates.links import Links, find_links
 from cdebrowser.engine.duplicates.miniature import has_content
 from cdebrowser.engine.duplicates.registration import Fit, Thumbnail
-from cdebrowser.engine.duplicates.verdict import Strictness, copy_placement
+from cdebrowser.engine.duplicates.relation import Strictness
+from cdebrowser.engine.duplicates.verdict import copy_placement
 from cdebrowser.progress import Task
 
 LEAST_LIKENESS = {Strictness.STRICT: 0.9, Strictness.NORMAL: 0.5, Strictness.LOOSE: 0.5}

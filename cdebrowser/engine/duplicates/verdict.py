@@ -1,7 +1,5 @@
 """Whether two pictures are copies of one another, at each strictness."""
 
-from enum import StrEnum
-
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -10,27 +8,10 @@ from cdebrowser.engine.core.arrays import Floats, Pixels
 from cdebrowser.engine.duplicates.captions import find_changes
 from cdebrowser.engine.duplicates.differences import Differences
 from cdebrowser.engine.duplicates.registration import Fit, Thumbnail, superimpose
+from cdebrowser.engine.duplicates.relation import Strictness
 from cdebrowser.engine.duplicates.tones import match_tones
 
 SLIGHT_CHANGE = 0.03
-
-
-class Strictness(StrEnum):
-    """Each step accepts all that the one before it does."""
-
-    IDENTICAL = "identical"
-    STRICT = "strict"
-    NORMAL = "normal"
-    LOOSE = "loose"
-
-    @property
-    def summary(self) -> str:
-        return {
-            "identical": "Only files that are the same byte for byte",
-            "strict": "Also resized, recompressed, turned and mirrored copies",
-            "normal": "Also cropped, brightened and captioned copies",
-            "loose": "Also other shots with nearly the same view, such as bursts",
-        }[self]
 
 
 def copy_placement(
