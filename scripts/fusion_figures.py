@@ -18,9 +18,8 @@ from figures import DOCS, data_folder, rewrite_tables, table
 from PIL import Image, ImageOps
 
 from cdebrowser import imaging
-from cdebrowser.engine.core.arrays import Arrays, Descriptor, Ints, Mask
-from cdebrowser.engine.core.contract import Matcher
-from cdebrowser.engine.core.matrix import Examples, Matrix, Ranking
+from cdebrowser.engine.core.arrays import Arrays, Descriptor, Ints
+from cdebrowser.engine.core.matrix import Examples
 from cdebrowser.engine.core.picture import Picture
 from cdebrowser.engine.methods.fusion import Fusion
 from cdebrowser.engine.methods.fusion.blocks import BLOCKS, unpack
@@ -59,12 +58,6 @@ class WithoutBlock(Fusion):
 
     def learn(self, sample: Sequence[Descriptor]) -> Arrays:
         return learn_space(unpack(sample)[0], [block for block in BLOCKS if block.name != self.block])
-
-
-@dataclass(frozen=True)
-class WithoutSupport(Fusion):
-    def rank(self, query: Examples, matrix: Matrix, k: int, allowed: Mask) -> Ranking:
-        return Matcher.rank(self, query, matrix, k, allowed)
 
 
 def quality_table(evaluations: dict[str, Evaluation]) -> str:
@@ -106,7 +99,7 @@ def blocks_table(corpora: dict[str, Corpus]) -> str:
     whole = [mean_precision(corpus, FUSION) for corpus in corpora.values()]
     variants = {block.name: WithoutBlock(block=block.name) for block in BLOCKS}
     rows = []
-    for name, variant in {**variants, "Support": WithoutSupport()}.items():
+    for name, variant in {**variants, "Re-ranking": Fusion(rerank=False)}.items():
         print(f"Ranking without {name.lower()}", file=sys.stderr)
         gains = np.subtract(whole, [mean_precision(corpus, variant) for corpus in corpora.values()])
         rows.append([name, *(f"{gain:+z.3f}".replace("-", "−") for gain in gains)])

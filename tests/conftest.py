@@ -5,6 +5,8 @@ import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # test processes already fill the cores
+# No test sees the developer's own model, not even while it is being collected.
+os.environ["CDEBROWSER_MODEL_DIR"] = str(Path(__file__).parent / "no model")
 
 
 @pytest.fixture(autouse=True)

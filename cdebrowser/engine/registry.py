@@ -1,7 +1,5 @@
 """Every method, by name."""
 
-from collections.abc import Mapping
-
 from cdebrowser.engine.core.contract import Method
 from cdebrowser.engine.core.parameters import parameters_of
 from cdebrowser.engine.methods.alaoui.che import Che
@@ -37,8 +35,22 @@ _LISTED: tuple[type[Method], ...] = (
     Autocorrelogram,
     Correlogram,
 )
-METHODS: Mapping[str, type[Method]] = {method.name: method for method in _LISTED}
+METHODS: dict[str, type[Method]] = {method.name: method for method in _LISTED}
 DEFAULT_METHOD = _LISTED[0].name
+
+
+def register_method(method: type[Method], *, featured: bool = False) -> None:
+    """Offer one more method wherever a method is named. It replaces an earlier added one of its name.
+
+    Menus list it last, or right after the default if it is `featured`.
+    """
+    if any(method.name == listed.name for listed in _LISTED):
+        raise ParameterError(f"{method.name!r} is one of the built-in methods. Choose another name.")
+    METHODS[method.name] = method
+    if featured:
+        for name in list(METHODS)[1:]:
+            if name != method.name:
+                METHODS[name] = METHODS.pop(name)
 
 
 def make_method(name: str = DEFAULT_METHOD, /, **settings: object) -> Method:
@@ -47,4 +59,4 @@ def make_method(name: str = DEFAULT_METHOD, /, **settings: object) -> Method:
     known = [parameter.name for parameter in parameters_of(METHODS[name])]
     if unknown := sorted(settings.keys() - known):
         raise ParameterError(f"{name} has no parameter {unknown[0]!r}. It takes: {', '.join(known)}.")
-    return METHODS[name](**settings)
+    return METHODS[name]().with_settings(**settings)

@@ -4,7 +4,7 @@ import itertools
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -116,7 +116,7 @@ def settings_of(method: Method, axes: Sequence[Axis]) -> Mapping[tuple[Value, ..
             f"That is {count:,} settings, over the limit of {MAX_SETTINGS}. Use fewer values."
         )
     grid = itertools.product(*(axis.values for axis in axes))
-    return {values: replace(method, **dict(zip(names, values, strict=True))) for values in grid}
+    return {values: method.with_settings(**dict(zip(names, values, strict=True))) for values in grid}
 
 
 def sweep(

@@ -3,22 +3,29 @@
 import logging
 import numbers
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Self, TypeVar
 
+from cdebrowser.engine.core.arrays import Descriptor, Pixels
+from cdebrowser.engine.core.contract import Feature
 from cdebrowser.engine.duplicates import Strictness
 from cdebrowser.engine.queries.colors import Spread
 from cdebrowser.engine.registry import DEFAULT_METHOD, make_method
 from cdebrowser.errors import Error, ParameterError
-from cdebrowser.imaging import ImageSource
+from cdebrowser.imaging import ImageSource, unpack_thumbnail
 from cdebrowser.imaging.sketches import load_sketch
+from cdebrowser.library.catalog import Catalog, Entry
+from cdebrowser.library.cleanup.service import Cleanup
 from cdebrowser.library.duplicates.groups import Group, find_groups
 from cdebrowser.library.filters.scope import Scope
 from cdebrowser.library.folders import Folders
+from cdebrowser.library.indexing.descriptors import fetch_descriptors
 from cdebrowser.library.indexing.report import Report
 from cdebrowser.library.paths import PathLike, printable
+from cdebrowser.library.search.picture_source import PictureSource
 from cdebrowser.library.search.queries import (
+    Answer,
     ColorsQuery,
     PartQuery,
     PictureQuery,
@@ -44,6 +51,7 @@ class Library:
         self.user_data = UserData(self.locations.data)
         self.folders = Folders(self.cache, self.user_data, self.locations)
         self.searcher = Searcher(self.cache)
+        self.cleanup = Cleanup(self.user_data, self.folders)
 
     def __enter__(self) -> Self:
         return self
@@ -85,8 +93,8 @@ class Library:
         **settings: object,
     ) -> list[Hit]:
         """The k closest pictures, best first, without the files that were asked with."""
-        question = PictureQuery(image, make_method(method, **settings), tuple(like), tuple(unlike))
-        return self._ask(question, k, within, task)
+        query = PictureQuery(image, make_method(method, **settings), tuple(like), tuple(unlike))
+        return self._hits(query, k, within, task)
 
     def search_part(
         self,
@@ -98,7 +106,7 @@ class Library:
         task: Task | None = None,
     ) -> list[Hit]:
         """Pictures that contain `image`, or the `box` in it. Boxes are x, y, width, height as fractions."""
-        return self._ask(PartQuery(image, box), k, within, task)
+        return self._hits(PartQuery(image, box), k, within, task)
 
     def search_colors(
         self,
@@ -110,13 +118,13 @@ class Library:
         task: Task | None = None,
     ) -> list[Hit]:
         """Pictures with these hex colors in these proportions. `spread` gives some "patch" or "scattered"."""
-        return self._ask(ColorsQuery.of(colors, spread or {}), k, within, task)
+        return self._hits(ColorsQuery.of(colors, spread or {}), k, within, task)
 
     def search_sketch(
         self, sketch: ImageSource, k: int = 20, *, within: PathLike | None = None, task: Task | None = None
     ) -> list[Hit]:
         """Pictures colored like a rough painting: a file or an RGBA array, transparent for "anything"."""
-        return self._ask(SketchQuery(load_sketch(sketch)), k, within, task)
+        return self._hits(SketchQuery(load_sketch(sketch)), k, within, task)
 
     def duplicates(
         self,
@@ -141,11 +149,42 @@ class Library:
             lambda: find_groups(self.searcher, self.user_data, within, strictness, work), work
         )
 
-    def _ask(self, question: Query, k: int, within: PathLike | None, task: Task | None) -> list[Hit]:
+    def protect(self, folder: PathLike) -> None:
+        """The files in and below a folder lead their groups of duplicates, and are never trashed."""
+        self.cleanup.protect(folder)
+
+    def unprotect(self, folder: PathLike) -> None:
+        self.cleanup.unprotect(folder)
+
+    def ask(self, query: Query, k: int, scope: Scope, task: Task) -> Answer:
+        """Any kind of search, with all that is needed to explain its hits."""
         if not isinstance(k, numbers.Integral) or k < 1:
             raise ParameterError(f"k must be a whole number of at least 1, not {k!r}.")
-        scope, work = Scope.within(self._narrowed(within)), task or Task()
-        return self._recovering(lambda: question.answer(self.searcher, int(k), scope, work).found.hits, work)
+        return self._recovering(lambda: query.answer(self.searcher, int(k), scope, task), task)
+
+    def catalog(self) -> Catalog:
+        """The files as they are now, whichever program indexed them."""
+        return self.searcher.catalog()
+
+    def entries(self, files: Sequence[int]) -> dict[int, Entry]:
+        """Details by file id, for those that are still in the cache."""
+        return self.searcher.entries(files)
+
+    def thumbnails(self, pictures: Iterable[int]) -> dict[int, Pixels]:
+        """Decoded thumbnails by the cache's id for a picture, for those that have one."""
+        stored = self.cache.files.thumbnails(pictures)
+        return {picture: unpack_thumbnail(packed) for picture, packed in stored.items()}
+
+    def source(self, image: ImageSource) -> PictureSource:
+        """One picture's pixels and descriptors: from the cache if it is indexed, also while it is offline."""
+        return PictureSource(self.cache, image)
+
+    def descriptors(self, feature: Feature, pictures: Sequence[int], task: Task) -> dict[int, Descriptor]:
+        """Computes those that are not stored, and leaves out the pictures that cannot be read now."""
+        return fetch_descriptors(self.cache, feature, pictures, task)
+
+    def _hits(self, query: Query, k: int, within: PathLike | None, task: Task | None) -> list[Hit]:
+        return self.ask(query, k, Scope.within(self._narrowed(within)), task or Task()).found.hits
 
     def _scan(self, folders: list[Path], task: Task) -> Report:
         report = self.folders.scan(folders, task)

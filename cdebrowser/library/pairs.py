@@ -5,6 +5,7 @@ from typing import Any
 from cdebrowser.engine.core.comparison import Comparison
 from cdebrowser.engine.core.picture import Picture
 from cdebrowser.engine.registry import DEFAULT_METHOD, make_method
+from cdebrowser.errors import ParameterError
 from cdebrowser.imaging import ImageSource, load
 
 
@@ -12,7 +13,8 @@ def describe(
     image: ImageSource, method: str = DEFAULT_METHOD, **settings: object
 ) -> dict[int, dict[str, Any]]:
     """The values of each occupied color bin, by bin number."""
-    view = make_method(method, **settings).view
+    if not (view := make_method(method, **settings).color_view):
+        raise ParameterError(f"{method} measures nothing by color. Export its vectors instead.")
     return view.describe(view.feature.extract(Picture(load(image))))
 
 

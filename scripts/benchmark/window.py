@@ -98,7 +98,7 @@ def _search(window: MainWindow, query: Path) -> float:
 
 def _shows_matches(window: MainWindow, query: Path) -> bool:
     results = window.search.matches.results
-    return bool(results and results.cards and results.answer.subject.path == query)
+    return bool(results and results.cards and results.answer.source.path == query)
 
 
 def _run(is_done: Callable[[], bool], step: Callable[[], None] = lambda: None) -> float:

@@ -8,11 +8,12 @@ import pytest
 from PIL import Image
 
 from cdebrowser.engine.color.bins import BINS
-from cdebrowser.engine.core import contract
-from cdebrowser.engine.core.contract import MARKS
+from cdebrowser.engine.core import contract, diffusion
+from cdebrowser.engine.core.diffusion import DIFFUSION
+from cdebrowser.engine.core.feedback import FEEDBACK
 from cdebrowser.engine.core.matrix import Examples
-from cdebrowser.engine.methods.fusion import Fusion, diffusion, method, prior
-from cdebrowser.engine.methods.fusion.method import SAME, SUPPORT
+from cdebrowser.engine.methods.fusion import Fusion, method, prior
+from cdebrowser.engine.methods.fusion.method import SAME
 from cdebrowser.engine.registry import make_method
 from scripts.draw_prior import draw_prior
 from tests.engine.scoring import build, extract
@@ -94,7 +95,7 @@ def test_a_mirror_changes_no_measure(size):
 
 @pytest.mark.parametrize("shortlist", [600, 5])
 def test_copies_come_before_other_shots_of_the_scene(shortlist, monkeypatch):
-    monkeypatch.setattr(method, "SHORTLIST", shortlist)
+    monkeypatch.setattr(Fusion, "shortlist_size", shortlist)
     pixels = scene(1000, (256, 176))
     image = Image.fromarray(pixels)
     copies = [pixels[:, ::-1], jpeg(image, 25), jpeg(image.reduce(2), 70), np.asarray(image.reduce(4))]
@@ -155,15 +156,15 @@ def test_a_gray_library_still_tells_scenes_apart():
 
 @pytest.mark.parametrize("marked", [False, True])
 def test_scores_depend_neither_on_k_nor_on_blocks(marked, monkeypatch):
-    monkeypatch.setattr(method, "SHORTLIST", 40)
+    monkeypatch.setattr(Fusion, "shortlist_size", 40)
     descriptors, matrix = library(300)
     marks = {"liked": (descriptors[1],), "disliked": (descriptors[2],)} if marked else {}
-    whole = rank(descriptors[0], matrix, without=[0], **marks)
-    assert sorted(whole.rows) == list(range(1, 300))
+    whole = rank(descriptors[0], matrix, without=[0, 1, 2], **marks)
+    assert sorted(whole.rows) == list(range(3, 300))
     monkeypatch.setattr(contract, "BLOCK_SIZE", 64)
     split = build(FUSION, descriptors)
     for k in (1, 7, 41, 120):
-        found = rank(descriptors[0], split, k, without=[0], **marks)
+        found = rank(descriptors[0], split, k, without=[0, 1, 2], **marks)
         assert found.rows.tolist() == whole.rows[:k].tolist()
         assert found.scores == pytest.approx(whole.scores[:k], abs=1e-4)
 
@@ -173,11 +174,11 @@ def test_scores_depend_neither_on_k_nor_on_blocks(marked, monkeypatch):
 def test_a_ranked_score_is_the_pairs_plus_support_and_no_part_is_negative(count, using):
     descriptors, matrix = library(count)
     found = rank(descriptors[0], matrix, 10, using=using)
-    assert found.context[SUPPORT].any()
-    for row, score, backing in zip(found.rows, found.scores, found.context[SUPPORT], strict=True):
+    assert found.context[DIFFUSION].any()
+    for row, score, backing in zip(found.rows, found.scores, found.context[DIFFUSION], strict=True):
         pair = using.compare(descriptors[0], descriptors[row], matrix.model)
         assert pair.score + backing == pytest.approx(score, abs=1e-4)
-        ranked = pair.in_ranking(float(score), {SUPPORT: float(backing)})
+        ranked = pair.in_ranking(float(score), {DIFFUSION: float(backing)})
         for parts in (ranked.parts, ranked.cues):
             assert sum(parts.values()) == pytest.approx(float(score), abs=1e-9)
             assert min(parts.values()) >= 0
@@ -219,13 +220,13 @@ def test_marks_raise_what_is_like_the_liked_and_lower_what_is_like_the_disliked(
     before, after = (rank(query, matrix, without=[0, 10], disliked=marks) for marks in ((), marked))
     for row in (1, 2):
         assert after.scores[after.rows == row] < 0.6 * before.scores[before.rows == row]
-        assert after.context[MARKS][after.rows == row] < 0
+        assert after.context[FEEDBACK][after.rows == row] < 0
 
 
 def test_support_follows_a_chain_of_neighbors_and_not_a_gap():
     # Two arcs of a circle. The far end of the first is as distant from its start as the second arc is.
     angles = np.concatenate([np.linspace(0, 1, 40), np.linspace(-1, -2, 40)])
-    backing = diffusion.support(np.column_stack([np.cos(angles), np.sin(angles)]).astype(np.float32), 1)[0]
+    backing = diffusion.Diffusion(np.cos(angles - angles[:, None]).astype(np.float32), 1).support()[0]
     assert backing[38] > 0.3
     assert backing[39] == pytest.approx(0, abs=1e-3)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cdebrowser.engine.core.arrays import Arrays, Descriptor, Floats, Ints, join
-from cdebrowser.engine.core.comparison import Comparison
+from cdebrowser.engine.core.comparison import Comparison, PartKey
 from cdebrowser.engine.core.contract import ColorMethod
 from cdebrowser.engine.core.matrix import Matrix
 from cdebrowser.engine.core.sparse import invert, look_up
@@ -39,6 +39,14 @@ class SplitIntersection(ColorMethod):
         shares = counts[rows, splits] / self.divisors(records, owners)[rows]
         return cells, owners[rows], shares.astype(np.float32)
 
+    def vectors(self, descriptors: Sequence[Descriptor], model: Arrays) -> Floats:
+        """The share of every cell, bin by bin."""
+        cells, owners, shares = self.cells(descriptors)
+        width = self.color_bins.count * descriptors[0]["counts"].shape[1]
+        rows = np.zeros((len(descriptors), width), np.float32)
+        rows[owners, cells] = shares
+        return rows
+
     def prepare(self, descriptors: Sequence[Descriptor], model: Arrays) -> Arrays:
         cell_count = self.color_bins.count * descriptors[0]["counts"].shape[1]
         return invert(*self.cells(descriptors), cell_count) | {"colors": color_counts(descriptors)}
@@ -51,7 +59,7 @@ class SplitIntersection(ColorMethod):
         parts = self.overlaps(query, match)
         return Comparison(min(1.0, sum(parts.values())), parts)
 
-    def overlaps(self, query: Descriptor, match: Descriptor) -> dict[int | str, float]:
+    def overlaps(self, query: Descriptor, match: Descriptor) -> dict[PartKey, float]:
         """Σ min(a, b) for each of the query's bins."""
         overlaps = np.minimum(self.split_shares(query), self.facing(query, match)).sum(axis=1, dtype=float)
         return dict(zip(query["bin"].tolist(), overlaps.tolist(), strict=True))

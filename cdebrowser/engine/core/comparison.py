@@ -2,19 +2,24 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import TypeAlias
+
+from cdebrowser.engine.core.arrays import Color
+
+# What a part of a score belongs to: a color bin by its number, a color that was asked for, or a label.
+PartKey: TypeAlias = int | Color | str
 
 
 @dataclass(frozen=True)
 class Comparison:
     """`parts` add up to `score`, or to `distance` for a method that scores by one.
 
-    A part is keyed by its color bin, or by a label where it belongs to no bin (a label of the form
-    `#rrggbb` stands for that color). `cues` split the same score another way, for methods that join
-    several kinds of evidence.
+    `cues` split the same score another way, for methods that join several kinds of evidence. A method
+    that does not explain itself gives neither.
     """
 
     score: float
-    parts: Mapping[int | str, float]
+    parts: Mapping[PartKey, float] = field(default_factory=dict)
     cues: Mapping[str, float] = field(default_factory=dict)
     distance: float | None = None
     reason: str = ""  # a sentence, where the usual one about a color would not be true
@@ -25,8 +30,8 @@ class Comparison:
         if not context:
             return self
         own = score - sum(context.values())
-        if self.distance is not None or self.score == 0:
-            whole: dict[int | str, float] = {"Likeness to the query": own}
+        if self.distance is not None or self.score == 0 or not self.parts:
+            whole: dict[PartKey, float] = {"Likeness to the query": own}
             return Comparison(score, whole | dict(context.items()))
         scale = own / self.score
         parts = {key: value * scale for key, value in self.parts.items()} | dict(context.items())

@@ -2,21 +2,23 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cdebrowser.engine.color.bins import ColorBins
-from cdebrowser.engine.core.arrays import Arrays, Descriptor, Floats, Mask
+from cdebrowser.engine.core import ranking
+from cdebrowser.engine.core.arrays import Arrays, Descriptor, Floats, Ints, Mask
 from cdebrowser.engine.core.comparison import Comparison
+from cdebrowser.engine.core.cutoff import good_count
 from cdebrowser.engine.core.matrix import BLOCK_SIZE, Examples, Matrix, Ranking, sample_rows
-from cdebrowser.engine.core.parameters import Value, parameters_of, value_text
+from cdebrowser.engine.core.parameters import Value, parameter, parameters_of, value_text
 from cdebrowser.engine.core.picture import Picture
-from cdebrowser.engine.core.visuals import Detail, Measure, Overlay, Profile, Stage
+from cdebrowser.engine.core.visuals import SHARE, Detail, Measure, Overlay, Profile, Stage
 
-MARKS = "Your marks"
+_REMEMBER_SCORES_UP_TO = 5000  # pictures, whose mutual scores then take 100 MB
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,9 @@ class Matcher(ABC):
     label: ClassVar[str]
     version: ClassVar[int] = 1  # of `learn` and `prepare`
     sample_size: ClassVar[int] = 0  # how many pictures `learn` wants to see
+    stores_matrix: ClassVar[bool] = False  # in the cache, so that a program's first search is quick
     good_score: ClassVar[float | None] = None  # where good matches end, if scores mean that much
+    shortlist_size: ClassVar[int] = 300  # how many of the best rows are scored again and re-ranked
 
     @property
     @abstractmethod
@@ -66,6 +70,15 @@ class Matcher(ABC):
     @property
     def title(self) -> str:
         return self.label
+
+    @property
+    def reranks(self) -> bool:
+        return False
+
+    @property
+    def color_view(self) -> "ColorMethod | None":
+        """The method whose per-color values are drawn for this one, if any. Its bins key a score's parts."""
+        return None
 
     @property
     def matrix_key(self) -> str:
@@ -82,41 +95,69 @@ class Matcher(ABC):
 
     @abstractmethod
     def score(self, query: Descriptor, matrix: Matrix) -> Floats:
-        """Every row's likeness to the query, from 0 to 1."""
+        """Every row's likeness to the query, up to 1. Scores below 0 keep their order and are shown as 0."""
 
-    @abstractmethod
     def compare(self, query: Descriptor, match: Descriptor, model: Arrays) -> Comparison:
-        """The same score for one pair, with its parts."""
+        """The same score for one pair. Override it to split the score into parts."""
+        return Comparison(float(self.score(query, self._matrix_of([match], model)).clip(0, 1)[0]))
 
     def rank(self, query: Examples, matrix: Matrix, k: int, allowed: Mask) -> Ranking:
         """The best k allowed rows. Search and evaluation both come through here."""
-        direct = self.score(query.descriptor, matrix)
-        if not (query.liked or query.disliked):
-            rows = matrix.best(direct, k, allowed)
-            return Ranking(rows, np.clip(direct[rows], 0, 1))
-        liked = self._nearness([query.descriptor, *query.liked], matrix)
-        disliked = self._nearness(query.disliked, matrix) if query.disliked else 0.0
-        scores = liked * np.minimum(1, 2 * liked / np.maximum(liked + disliked, 1e-9))
-        rows = matrix.best(scores, k, allowed)
-        scores = np.clip(scores[rows], 0, 1)
-        return Ranking(rows, scores, {MARKS: scores - direct[rows] / (1 + len(query.liked))})
+        return ranking.rank(self, query, matrix, k, allowed)
+
+    def good_count(self, scores: Sequence[float]) -> int:
+        """How many of these ranked scores are good matches. All are, for a matcher without a `good_score`."""
+        return len(scores) if self.good_score is None else good_count(scores, self.good_score)
+
+    def scan(self, examples: Sequence[Descriptor], matrix: Matrix) -> Floats:
+        """Examples × rows: `score` for each example, or an estimate that `rescore` corrects."""
+        return np.array([self.score(example, matrix) for example in examples], np.float32)
+
+    def shortlist(self, query: Descriptor, scores: Floats, matrix: Matrix, allowed: Mask) -> Ints:
+        """The rows that are worth a closer look."""
+        return matrix.best(scores, self.shortlist_size if self.reranks else 0, allowed)
+
+    def rescore(self, examples: Sequence[Descriptor], matrix: Matrix, rows: Ints, scanned: Floats) -> Floats:
+        """Examples × rows: the exact scores of the shortlist."""
+        return scanned
+
+    def affinities(self, examples: Sequence[Descriptor], matrix: Matrix, rows: Ints) -> Floats:
+        """The likeness of every two pictures among the examples and then these rows, for re-ranking."""
+        assert matrix.descriptors_of
+        descriptors, count = [*examples, *matrix.descriptors_of(rows)], len(examples)
+        among, known = self._matrix_of(descriptors, matrix.model), matrix.mutual_scores
+        if known is None:
+            return self.scan(descriptors, among)
+        for row, descriptor in zip(rows.tolist(), descriptors[count:], strict=True):
+            if (self, row) not in known:
+                known[self, row] = self.score(descriptor, matrix)
+        ours = self.scan(examples, among)
+        theirs = np.array([known[self, row][rows] for row in rows.tolist()], np.float32)
+        return np.vstack([ours, np.hstack([ours[:, count:].T, theirs])])
 
     def build(self, descriptors: Sequence[Descriptor], tiebreak: NDArray[np.uint64]) -> Matrix:
         """The matrix of a collection that is held in memory."""
         model = self.learn([descriptors[row] for row in sample_rows(tiebreak, self.sample_size)])
         starts = range(0, len(descriptors), BLOCK_SIZE)
         blocks = tuple(self.prepare(descriptors[start : start + BLOCK_SIZE], model) for start in starts)
-        return Matrix(model, blocks, np.array([*starts, len(descriptors)]), tiebreak)
+        return Matrix(
+            model,
+            blocks,
+            np.array([*starts, len(descriptors)]),
+            tiebreak,
+            lambda rows: [descriptors[row] for row in rows],
+            {} if len(descriptors) <= _REMEMBER_SCORES_UP_TO else None,
+        )
 
-    def _nearness(self, examples: Sequence[Descriptor], matrix: Matrix) -> Floats:
-        """Halfway between the likeness to the closest example and the mean likeness to all."""
-        total, closest = np.zeros((2, len(matrix)), np.float32)
-        for example in examples:
-            scores = self.score(example, matrix)
-            total += scores
-            np.maximum(closest, scores, out=closest)
-        nearness: Floats = (total / len(examples) + closest) / 2
-        return nearness
+    def _matrix_of(self, descriptors: Sequence[Descriptor], model: Arrays) -> Matrix:
+        count = len(descriptors)
+        block = self.prepare(descriptors, model)
+        return Matrix(model, (block,), np.array([0, count]), np.zeros(count, np.uint64))
+
+
+def rerank_parameter(default: bool) -> Any:
+    text = "Lift the matches that are linked to the query by way of other, similar pictures."
+    return parameter(default, "Re-rank", text, query_only=True)
 
 
 @dataclass(frozen=True)
@@ -125,13 +166,26 @@ class Method(Matcher):
 
     summary: ClassVar[str]  # one line for people
 
+    rerank: bool = rerank_parameter(False)
+
     def __post_init__(self) -> None:
-        for parameter in parameters_of(self):
-            object.__setattr__(self, parameter.name, parameter.accept(getattr(self, parameter.name)))
+        for declared in parameters_of(self):
+            object.__setattr__(self, declared.name, declared.accept(getattr(self, declared.name)))
+
+    def unavailable(self) -> str | None:
+        """Why the method cannot be used now and what to do about it, or None if it can."""
+        return None
+
+    def with_settings(self, **settings: Any) -> Self:
+        return replace(self, **settings)
 
     @property
     def settings(self) -> dict[str, Value]:
-        return dict(vars(self))
+        return {parameter.name: getattr(self, parameter.name) for parameter in parameters_of(self)}
+
+    @property
+    def reranks(self) -> bool:
+        return self.rerank
 
     @property
     def changed_settings(self) -> dict[str, Value]:
@@ -147,10 +201,9 @@ class Method(Matcher):
         """With the settings that are not its defaults: `CDE (rings=5)`."""
         return f"{self.label} ({', '.join(self.setting_texts)})" if self.changed_settings else self.label
 
-    @property
     @abstractmethod
-    def view(self) -> "ColorMethod":
-        """The method whose per-color values are drawn for this one. Its bins key the parts of a score."""
+    def vectors(self, descriptors: Sequence[Descriptor], model: Arrays) -> Floats:
+        """One row of equal length for each picture, to export or to lay out as a map."""
 
 
 @dataclass(frozen=True)
@@ -160,7 +213,7 @@ class ColorMethod(Method):
     overlay_label: ClassVar[str] = "Rings"  # on the switch that hides the overlay
 
     @property
-    def view(self) -> "ColorMethod":
+    def color_view(self) -> "ColorMethod":
         return self
 
     @property
@@ -181,6 +234,13 @@ class ColorMethod(Method):
     @abstractmethod
     def detail(self, descriptor: Descriptor, bin: int, query: Descriptor) -> Detail:
         """One color's breakdown; zeros if the picture lacks the color."""
+
+    def vectors(self, descriptors: Sequence[Descriptor], model: Arrays) -> Floats:
+        """Every bin's share, then every bin's measure unless that is the share. Absent bins are 0."""
+        rows = np.zeros((len(descriptors), 2, self.color_bins.count), np.float32)
+        for row, profile in zip(rows, map(self.profile, descriptors), strict=True):
+            row[:, profile.bins] = profile.shares, profile.values
+        return rows[:, 0] if self.measure == SHARE else np.hstack([rows[:, 0], rows[:, 1]])
 
     def stages(self, picture: Picture, bin: int) -> list[Stage]:
         """Further views of the picture for the inspector. May be slow."""

@@ -1,6 +1,6 @@
 """A whole collection, prepared for one matcher, and the rankings drawn from it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -23,6 +23,9 @@ class Matrix:
     blocks: tuple[Arrays, ...]  # as `Matcher.prepare` made them, of at most BLOCK_SIZE rows
     starts: Ints  # the first row of each block, then the number of rows
     tiebreak: NDArray[np.uint64]
+    descriptors_of: Callable[[Ints], Sequence[Descriptor]] | None = None  # of these rows, for re-ranking
+    # Each row's scores with all rows, once known. Only a small collection in memory keeps them.
+    mutual_scores: dict[tuple[object, int], Floats] | None = None
 
     def __len__(self) -> int:
         return len(self.tiebreak)
@@ -45,19 +48,23 @@ class Matrix:
 
     def best(self, scores: Floats, k: int, allowed: Mask) -> Ints:
         """The k allowed rows with the highest scores, best first."""
+        if k < 1:
+            return np.empty(0, np.intp)
         # A strided sample's k-th best is a floor for the true one, and spares partitioning every score.
-        stride = max(1, int(np.sqrt(len(scores) / max(k, 1))))
+        stride = max(1, int(np.sqrt(len(scores) / k)))
         sample = scores[::stride][allowed[::stride]]
-        if 0 < k <= len(sample):
+        if k <= len(sample):
             allowed = allowed & (scores >= np.partition(sample, -k)[-k])
         rows = np.flatnonzero(allowed)
-        if 0 < k < len(rows):
+        if k < len(rows):
             rows = rows[scores[rows] >= np.partition(scores[rows], -k)[-k]]
         return rows[np.lexsort((self.tiebreak[rows], -scores[rows]))[:k]]
 
 
 @dataclass(frozen=True)
 class Examples:
+    """The descriptors that a search compares every row with."""
+
     descriptor: Descriptor
     liked: tuple[Descriptor, ...] = ()  # "more like these"
     disliked: tuple[Descriptor, ...] = ()
@@ -74,6 +81,9 @@ class Ranking:
     rows: Ints
     scores: Floats
     context: Mapping[str, Floats] = field(default_factory=dict)
+    supporters: Mapping[int, Ints] = field(
+        default_factory=dict
+    )  # by place in `rows`: the rows that lifted it
 
 
 def sample_rows(tiebreak: NDArray[np.uint64], size: int) -> Ints:

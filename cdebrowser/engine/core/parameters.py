@@ -56,16 +56,20 @@ class Parameter:
         return number
 
 
-def parameter(default: Value, label: str, help: str, **limits: Any) -> Any:
-    """Declare a field of a method as a parameter. `limits` are the other fields of `Parameter`."""
-    return dataclasses.field(default=default, metadata={"label": label, "help": help, **limits})
+def parameter(default: Value, label: str, help: str, *, query_only: bool = False, **limits: Any) -> Any:
+    """Declare a field of a method as a parameter. `limits` are the other fields of `Parameter`.
+
+    One that is `query_only` leaves the method's matrix as it is, and is listed after the others.
+    """
+    metadata = {"label": label, "help": help, **limits}
+    return dataclasses.field(default=default, metadata=metadata, repr=not query_only, kw_only=query_only)
 
 
 def parameters_of(method: Any) -> tuple[Parameter, ...]:
     return tuple(
         Parameter(field.name, field.default, **field.metadata)
-        for field in dataclasses.fields(method)
-        if field.default is not dataclasses.MISSING
+        for field in sorted(dataclasses.fields(method), key=lambda field: bool(field.kw_only))
+        if field.metadata and field.default is not dataclasses.MISSING
     )
 
 

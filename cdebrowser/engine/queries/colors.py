@@ -11,7 +11,7 @@ import numpy as np
 
 from cdebrowser.engine.color.names import color_name, hex_code
 from cdebrowser.engine.core.arrays import Arrays, Color, Descriptor, Floats, Pixels, join
-from cdebrowser.engine.core.comparison import Comparison
+from cdebrowser.engine.core.comparison import Comparison, PartKey
 from cdebrowser.engine.core.contract import Matcher
 from cdebrowser.engine.core.matrix import Matrix
 from cdebrowser.engine.queries.features import PALETTE_SIZE, Palette, palette_shares, unpack_places
@@ -94,7 +94,9 @@ class ColorsMatcher(Matcher):
         return Palette()
 
     def query(self, targets: Sequence[ColorTarget]) -> Descriptor:
-        return np.array([(w.color, w.share, SPREADS.index(w.spread)) for w in normalized(targets)], _QUERY)
+        return np.array(
+            [(one.color, one.share, SPREADS.index(one.spread)) for one in normalized(targets)], _QUERY
+        )
 
     def prepare(self, descriptors: Sequence[Descriptor], model: Arrays) -> Arrays:
         records, owners = join(descriptors)
@@ -115,9 +117,9 @@ class ColorsMatcher(Matcher):
 
     def compare(self, query: Descriptor, match: Descriptor, model: Arrays) -> Comparison:
         fit = _fit(query, _claims(query), self.prepare([match], model))
-        parts: dict[int | str, float] = {}
-        for color, points in zip(query["color"].tolist(), fit.points[0].tolist(), strict=True):
-            parts[hex_code(color)] = parts.get(hex_code(color), 0) + points
+        parts: dict[PartKey, float] = {}
+        for color, points in zip(map(tuple, query["color"].tolist()), fit.points[0].tolist(), strict=True):
+            parts[color] = parts.get(color, 0) + points
         return Comparison(min(1, sum(parts.values())), parts, reason=_reason(query, fit))
 
 
@@ -143,7 +145,7 @@ def _claims(query: Descriptor) -> Floats:
     distances = np.stack([differences_from(color) for color in query["color"].tolist()])
     squares = np.square(distances[:, None] / _TOLERANCES[:, None])
     likeness = 1 / (1 + np.square(np.square(squares)))
-    # Wishes that both like a shade divide it, and the nearer gets more.
+    # Targets that both like a shade divide it, and the nearer gets more.
     pull = np.maximum(query["share"], 1e-6)[:, None] / np.square(np.square(distances) + 0.03**2)
     rivals = likeness * pull[:, None]
     claims = np.minimum(likeness, rivals / rivals.sum(axis=0))

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from cdebrowser.engine.core.arrays import Floats, Pixels
-from cdebrowser.engine.core.comparison import Comparison
+from cdebrowser.engine.core.comparison import Comparison, PartKey
 from cdebrowser.engine.queries.sliding import part_sizes
 
 Box: TypeAlias = tuple[float, float, float, float]  # x, y, width and height, as fractions of the picture
@@ -111,7 +111,7 @@ class _Part:
         detail, detail_weight = _agreement(details[0], details[1], 0.3)
         # A plain part has no shapes to agree on, and is told by its color.
         shapes_weight, detail_weight = 0.25 * shapes_weight, 0.45 * detail_weight
-        parts: dict[int | str, float] = {
+        parts: dict[PartKey, float] = {
             "Colors": (1 - shapes_weight - detail_weight) * colors,
             "Shapes": shapes_weight * shapes**4,
             "Fine detail": detail_weight * detail**2,

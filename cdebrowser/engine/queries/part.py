@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from cdebrowser.engine.core.arrays import Arrays, Descriptor, Floats, Mask, Pixels, join
-from cdebrowser.engine.core.comparison import Comparison
+from cdebrowser.engine.core.comparison import Comparison, PartKey
 from cdebrowser.engine.core.contract import Matcher
 from cdebrowser.engine.core.matrix import Examples, Matrix, Ranking
 from cdebrowser.engine.queries.features import TINT_SLOTS, Outline, tint_shares
@@ -66,7 +66,7 @@ class PartMatcher(Matcher):
     def compare(self, query: Descriptor, match: Descriptor, model: Arrays) -> Comparison:
         colors = float(_contained(query, self.prepare([match], model))[0])
         shapes = float(best_fit(query["gray"][0], query["aspect"][0], match["gray"], match["aspect"])[0])
-        parts: dict[int | str, float] = {"Colors": _COLORS * colors, "Shapes": (1 - _COLORS) * shapes}
+        parts: dict[PartKey, float] = {"Colors": _COLORS * colors, "Shapes": (1 - _COLORS) * shapes}
         reason = (
             f"At a glance, the part's colors fit this picture at {colors:.0%} and its shapes at {shapes:.0%}."
         )

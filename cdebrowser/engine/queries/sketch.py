@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from cdebrowser.engine.color.names import color_name, hex_code
+from cdebrowser.engine.color.names import color_name
 from cdebrowser.engine.core.arrays import Arrays, Descriptor, Floats, Ints, join
-from cdebrowser.engine.core.comparison import Comparison
+from cdebrowser.engine.core.comparison import Comparison, PartKey
 from cdebrowser.engine.core.contract import Matcher
 from cdebrowser.engine.core.matrix import Matrix
 from cdebrowser.engine.queries.features import GRID_SIDE, ColorGrid
@@ -74,8 +74,8 @@ class SketchMatcher(Matcher):
 
     def compare(self, query: Descriptor, match: Descriptor, model: Arrays) -> Comparison:
         points = _points(_paints(query), self.prepare([match], model))[:, 0]
-        parts: dict[int | str, float] = dict(
-            zip(map(hex_code, query["color"].tolist()), points.tolist(), strict=True)
+        parts: dict[PartKey, float] = dict(
+            zip(map(tuple, query["color"].tolist()), points.tolist(), strict=True)
         )
         return Comparison(min(1, sum(parts.values())), parts, reason=_reason(query, points))
 

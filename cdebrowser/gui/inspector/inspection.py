@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QImage
 from cdebrowser import imaging
 from cdebrowser.engine.core.arrays import Descriptor, Ints, Mask, Pixels
 from cdebrowser.engine.core.comparison import Comparison
-from cdebrowser.engine.core.contract import Feature, Matcher, Method
+from cdebrowser.engine.core.contract import Feature, Matcher
 from cdebrowser.engine.core.picture import Picture
 from cdebrowser.engine.core.visuals import Detail, Overlay
 from cdebrowser.gui.search.parts import color_of
@@ -94,7 +94,8 @@ class Inspecting:
         *,
         sharp: bool,
     ) -> Inspection:
-        asked = results.answer.subject
+        asked = results.answer.source
+        assert asked
         # Each search makes its own subject, but a file need not be decoded again for that.
         subjects = [self._subject(asked.path, asked.cached) if asked.path and asked.cached else asked]
         subjects += [self._subject(card.hit.path, card.hit.picture)] if card else []
@@ -102,8 +103,7 @@ class Inspecting:
         names = [results.request.name, printable(card.hit.path.name) if card else ""]
         ranked = card if card in results.cards and matcher is results.matcher else None
         comparison = _compare(results, ranked, matcher, *pictures) if card else None
-        if isinstance(matcher, Method):
-            view = matcher.view
+        if view := matcher.color_view:
             measured = [Measured.of(view, one.descriptor(view.feature)) for one in pictures]
             bin = leading_bin(measured[0], [comparison] if comparison else []) if bin is None else bin
             sides = [

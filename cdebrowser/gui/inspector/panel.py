@@ -4,7 +4,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDialog, QFrame, QWidget
 
-from cdebrowser.engine.core.contract import Method
 from cdebrowser.gui.inspector.figure import Figure
 from cdebrowser.gui.inspector.inspection import Inspecting, Inspection
 from cdebrowser.gui.state.match_selection import MatchSelection
@@ -65,7 +64,7 @@ class Inspector(QFrame):
             self._say("")
             return
         matcher = focus.method_ahead or results.matcher
-        bin = focus.bin_among(matcher.view.color_bins) if isinstance(matcher, Method) else None
+        bin = focus.bin_among(matcher.color_view.color_bins) if matcher.color_view else None
         card, sharp = focus.card, bool(self.enlarged and self.enlarged.isVisible())
         self.runner.start(
             lambda task: self._inspecting.inspect(results, card, matcher, bin, sharp=sharp), interrupt=False

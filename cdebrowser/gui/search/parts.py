@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPen
 
 from cdebrowser.engine.color.names import color_name
+from cdebrowser.engine.core.comparison import PartKey
 from cdebrowser.engine.core.visuals import Profile
 from cdebrowser.gui.widgets import theme
 
@@ -30,13 +31,14 @@ def name_of(color: QColor) -> str:
     return color_name((color.red(), color.green(), color.blue())).capitalize()
 
 
-def named_parts(values: Mapping[int | str, float], *profiles: Profile) -> list[Part]:
+def named_parts(values: Mapping[PartKey, float], *profiles: Profile) -> list[Part]:
     """Colors first, each kind from the largest down."""
     parts = []
     for key, value in values.items():
         if isinstance(key, str):
-            color = QColor(key) if key.startswith("#") else None
-            parts.append(Part(name_of(color) if color else key, value, color))
+            parts.append(Part(key, value, None))
+        elif isinstance(key, tuple):
+            parts.append(Part(name_of(QColor(*key)), value, QColor(*key)))
         else:
             color = color_of(key, *profiles)
             parts.append(Part(name_of(color) if color else "Colors in neither picture", value, color, key))

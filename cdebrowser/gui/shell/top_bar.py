@@ -146,7 +146,9 @@ class TopBar(QFrame):
             self.top.setValue(options.k)
         self._method_group.setVisible(by_picture and not self._comparing)
         actions.method_settings.setEnabled(by_picture and not self._comparing)
-        self.overlay_button.setText(method.view.overlay_label if by_picture else "Boxes")
+        self.overlay_button.setText(
+            method.color_view.overlay_label if by_picture and method.color_view else "Boxes"
+        )
         self.overlay_button.setVisible(request.mode.needs_picture and not self._comparing)
         actions.back.setEnabled(self._session.history.can_go(-1))
         actions.forward.setEnabled(self._session.history.can_go(1))

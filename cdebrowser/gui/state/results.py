@@ -3,14 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from cdebrowser import imaging
 from cdebrowser.engine.core.arrays import Descriptor
-from cdebrowser.engine.core.comparison import Comparison
+from cdebrowser.engine.core.comparison import Comparison, PartKey
 from cdebrowser.engine.core.contract import ColorMethod, Matcher, Method
 from cdebrowser.engine.core.visuals import Profile
 from cdebrowser.gui.state.request import Request
@@ -22,7 +21,6 @@ from cdebrowser.library.search.searcher import Hit, Searcher
 from cdebrowser.progress import Task
 from cdebrowser.store.cache import Cache
 
-_SURELY_GOOD, _STEEP_DROP = 0.7, 0.1
 _VOTERS = 12  # how many of the best matches decide which color is selected first
 
 
@@ -65,20 +63,9 @@ class Results:
     def matcher(self) -> Matcher:
         return self.answer.matcher
 
-    @cached_property
+    @property
     def good_count(self) -> int:
-        """Good matches end at the method's floor, or sooner at the steepest drop. All, if it has no floor."""
-        scores = [card.hit.score for card in self.cards]
-        if (floor := self.matcher.good_score) is None:
-            return len(scores)
-        floor = 0 if self.request.disliked else floor  # they lower every score
-        above = sum(score >= floor for score in scores)
-        drops = {
-            place: scores[place - 1] - scores[place]
-            for place in range(1, min(above + 1, len(scores)))
-            if scores[place] < _SURELY_GOOD and scores[place - 1] - scores[place] > _STEEP_DROP
-        }
-        return max(drops, key=lambda place: drops[place], default=above)
+        return self.answer.found.good
 
     def card_of(self, path: Path | None) -> Card | None:
         return next((card for card in self.cards if card.hit.path == path), None)
@@ -97,11 +84,11 @@ def find_results(
     last = last if last and last.request.same_source(request) else None
     answer = request.question(method, _decoded_outsider(cache, last)).answer(searcher, k, scope, task)
     hits, catalog = answer.found.hits, searcher.catalog()
-    view = answer.matcher.view if isinstance(answer.matcher, Method) else None
+    view = answer.matcher.color_view
     comparisons = _comparisons(cache, answer, hits[:_VOTERS] if view else hits, task)
     query, measured = None, {}
     if view:
-        query = Measured.of(view, answer.subject.descriptor(view.feature))
+        query = Measured.of(view, answer.source.descriptor(view.feature)) if answer.source else None
         stored = fetch_descriptors(cache, view.feature, [hit.picture for hit in hits], task)
         measured = {picture: Measured.of(view, descriptor) for picture, descriptor in stored.items()}
     cards = [
@@ -119,7 +106,7 @@ def split_score(answer: Answer, hit: Hit, descriptor: Descriptor) -> Comparison:
 
 
 def leading_bin(query: Measured, comparisons: Sequence[Comparison]) -> int:
-    points: Counter[int | str] = Counter()
+    points: Counter[PartKey] = Counter()
     for comparison in comparisons:
         if comparison.distance is None:
             points.update(comparison.parts)
@@ -135,7 +122,8 @@ def _comparisons(cache: Cache, answer: Answer, hits: Sequence[Hit], task: Task) 
 
 def _decoded_outsider(cache: Cache, last: Results | None) -> imaging.Pixels | None:
     """A file from outside the library would otherwise be decoded again at every move of a slider."""
-    if not (last and last.measured and last.request.path) or last.answer.subject.own_files:
+    source = last.answer.source if last else None
+    if not (last and source and last.measured and last.request.path) or source.own_files:
         return None
     indexed_since = PictureSource(cache, last.request.path).own_files
-    return None if indexed_since else last.answer.subject.picture().pixels
+    return None if indexed_since else source.picture().pixels

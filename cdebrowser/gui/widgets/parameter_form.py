@@ -1,7 +1,6 @@
 """Controls for any method's parameters, made from their declarations."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QSlider, QWidget
@@ -87,5 +86,5 @@ class ParameterForm(QWidget):
         return number
 
     def _edit(self, name: str, value: Value) -> None:
-        self.method = replace(self.method, **{name: value})
+        self.method = self.method.with_settings(**{name: value})
         self.changed.emit(self.method)

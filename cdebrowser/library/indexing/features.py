@@ -5,6 +5,7 @@ import numpy as np
 from cdebrowser.engine import duplicates, queries
 from cdebrowser.engine.core.arrays import Descriptor
 from cdebrowser.engine.core.contract import Feature
+from cdebrowser.engine.features.rings import RingCounts
 from cdebrowser.engine.registry import make_method
 from cdebrowser.imaging import LOADER_VERSION
 from cdebrowser.store.records import FeatureKey
@@ -12,7 +13,7 @@ from cdebrowser.store.records import FeatureKey
 _DEFAULT = make_method()
 # Extracted from the one decode at indexing. Any other is computed when it is first asked for.
 DEFAULT_FEATURES: tuple[Feature, ...] = tuple(
-    dict.fromkeys((_DEFAULT.view.feature, _DEFAULT.feature, *queries.FEATURES, *duplicates.FEATURES))
+    dict.fromkeys((RingCounts(), _DEFAULT.feature, *queries.FEATURES, *duplicates.FEATURES))
 )
 
 

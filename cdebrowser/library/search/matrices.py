@@ -5,16 +5,16 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from typing import Protocol
 
 import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
 from cdebrowser.engine.core.arrays import Arrays, Ints
-from cdebrowser.engine.core.contract import Matcher
+from cdebrowser.engine.core.contract import Feature, Matcher
 from cdebrowser.engine.core.matrix import BLOCK_SIZE, Matrix, sample_rows
 from cdebrowser.library.blas import one_blas_thread
-from cdebrowser.library.catalog import Catalog
 from cdebrowser.library.indexing.descriptors import fetch_descriptors
 from cdebrowser.library.indexing.features import stored_key
 from cdebrowser.progress import Progress, Task
@@ -28,8 +28,24 @@ _MEMORY_FOR_IDLE_MATRICES = 600_000_000
 # Up to this size a refit is cheap, so the model follows every change and depends on the content alone.
 _ALWAYS_REFIT_UP_TO = 5000
 _REFIT_AT_DRIFT = 0.15
+_LOOKUP_PAGE = 20_000
 # A smaller library's model is quickly learned anew in each run, and would outweigh its pictures in the cache.
 STORED_FROM = 256
+
+
+class Pictures(Protocol):
+    """The pictures that a matrix is to hold: a catalog's, or some of them."""
+
+    pictures: Ints
+    tiebreak: NDArray[np.uint64]
+    revision: Revision
+
+
+@dataclass(eq=False)
+class _SomePictures:
+    pictures: Ints
+    tiebreak: NDArray[np.uint64]
+    revision: Revision
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,11 +78,14 @@ class Matrices:
         self._held: OrderedDict[str, Prepared] = OrderedDict()
         self._locks: dict[str, threading.Lock] = {}
         self._held_lock = threading.Lock()
+        # Features that something else is filling in. A search takes the pictures that have them so far.
+        self.in_background: set[Feature] = set()
 
-    def current(self, matcher: Matcher, catalog: Catalog, task: Task) -> Prepared:
+    def current(self, matcher: Matcher, catalog: Pictures, task: Task) -> Prepared:
         """The matrix with a row for every picture in the catalog. New pictures join under the old model."""
         with self._turn(matcher, task):
             prepared = self._held.get(matcher.matrix_key)
+            catalog = self._described(matcher, catalog, prepared)
             if matcher.sample_size and len(catalog.pictures) < STORED_FROM:
                 if prepared is None or not _is_fresh(matcher, prepared, catalog):
                     prepared = self._rebuild(matcher, catalog, task)
@@ -80,7 +99,7 @@ class Matrices:
                     prepared = self._extend(matcher, prepared, catalog, task, store=True)
             return self._hold(matcher, prepared)
 
-    def refit_if_drifted(self, matcher: Matcher, catalog: Catalog, task: Task) -> None:
+    def refit_if_drifted(self, matcher: Matcher, catalog: Pictures, task: Task) -> None:
         """Refit if the library has changed enough. Searches use the old model until the new one is whole."""
         if (count := len(catalog.pictures)) < STORED_FROM:
             if self._cache.models.state(matcher.matrix_key):
@@ -102,6 +121,18 @@ class Matrices:
         with self._held_lock:
             self._held.clear()
 
+    def _described(self, matcher: Matcher, catalog: Pictures, held: Prepared | None) -> Pictures:
+        if matcher.feature not in self.in_background or (held and held.revision == catalog.revision):
+            return catalog
+        described = np.isin(catalog.pictures, held.pictures if held else ())
+        for start in range(0, len(waiting := np.flatnonzero(~described)), _LOOKUP_PAGE):
+            page = catalog.pictures[places := waiting[start : start + _LOOKUP_PAGE]]
+            stored = self._cache.descriptors.get(stored_key(matcher.feature), page.tolist())
+            described[places] = np.isin(page, list(stored))
+        # Each count of missing pictures gets a revision of its own, so that new descriptors are noticed.
+        revision = catalog.revision._replace(latest=catalog.revision.latest + (int((~described).sum()) << 32))
+        return _SomePictures(catalog.pictures[described], catalog.tiebreak[described], revision)
+
     @contextmanager
     def _turn(self, matcher: Matcher, task: Task) -> Iterator[None]:
         lock = self._locks.setdefault(matcher.matrix_key, threading.Lock())
@@ -122,7 +153,7 @@ class Matrices:
 
     def _replaced(self, matcher: Matcher, held: Prepared) -> bool:
         """Whether another program has stored a complete matrix under a newer model."""
-        state = self._cache.models.state(matcher.matrix_key) if matcher.sample_size else None
+        state = self._cache.models.state(matcher.matrix_key) if matcher.stores_matrix else None
         return bool(state and state.settled and state.stamp != held.stamp)
 
     def _stored(self, matcher: Matcher, held: Prepared | None) -> Prepared | None:
@@ -137,25 +168,25 @@ class Matrices:
         # Two programs that wrote blocks at once can leave a picture in two of them.
         return prepared if np.diff(np.sort(prepared.pictures)).all() else None
 
-    def _starved(self, matcher: Matcher, prepared: Prepared, catalog: Catalog) -> bool:
+    def _starved(self, matcher: Matcher, prepared: Prepared, catalog: Pictures) -> bool:
         """Whether the model saw far fewer pictures than it could now, as early in a first indexing."""
         return 2 * len(prepared.matrix.model[_SAMPLE]) < min(matcher.sample_size, len(catalog.pictures))
 
-    def _rebuild(self, matcher: Matcher, catalog: Catalog, task: Task) -> Prepared:
+    def _rebuild(self, matcher: Matcher, catalog: Pictures, task: Task) -> Prepared:
         rows = sample_rows(catalog.tiebreak, matcher.sample_size)
         sample = fetch_descriptors(self._cache, matcher.feature, catalog.pictures[rows].tolist(), task)
         with one_blas_thread():
             model = {**matcher.learn(list(sample.values())), _SAMPLE: catalog.tiebreak[rows]}
         stamp = _version(matcher) + xxhash.xxh3_64_hexdigest(model[_SAMPLE].tobytes())
         prepared = self._extend(matcher, Prepared.of(stamp, model, []), catalog, task, store=False)
-        if matcher.sample_size and len(catalog.pictures) >= STORED_FROM:
+        if matcher.stores_matrix and len(catalog.pictures) >= STORED_FROM:
             with suppress(StorageError):  # a full disk need not stop a search
                 self._cache.models.replace(matcher.matrix_key, stamp, model)
             self._store_blocks(matcher, prepared, 0)
         return prepared
 
     def _extend(
-        self, matcher: Matcher, old: Prepared, catalog: Catalog, task: Task, *, store: bool
+        self, matcher: Matcher, old: Prepared, catalog: Pictures, task: Task, *, store: bool
     ) -> Prepared:
         same_drives = old.revision is not None and old.revision.rewritten == catalog.revision.rewritten
         unreadable = old.unreadable if same_drives else np.empty(0, np.int64)
@@ -173,7 +204,7 @@ class Matrices:
             part = slice(start, start + BLOCK_SIZE)
             blocks += self._block(matcher, old.matrix.model, pictures[part], tiebreak[part], task, progress)
         prepared = Prepared.of(old.stamp, old.matrix.model, blocks)
-        if store and matcher.sample_size:
+        if store and matcher.stores_matrix:
             self._store_blocks(matcher, prepared, kept)
         unreadable = catalog.pictures[~np.isin(catalog.pictures, prepared.pictures)]
         return replace(prepared, revision=catalog.revision, unreadable=unreadable)
@@ -204,13 +235,13 @@ def _version(matcher: Matcher) -> str:
     return f"{matcher.version}/{stored_key(matcher.feature).version}/"
 
 
-def _is_fresh(matcher: Matcher, prepared: Prepared, catalog: Catalog) -> bool:
+def _is_fresh(matcher: Matcher, prepared: Prepared, catalog: Pictures) -> bool:
     """Whether building it anew would give the same."""
     complete = np.array_equal(prepared.pictures, catalog.pictures) and not _drift(matcher, prepared, catalog)
     return complete or prepared.revision == catalog.revision
 
 
-def _drift(matcher: Matcher, prepared: Prepared, catalog: Catalog) -> float:
+def _drift(matcher: Matcher, prepared: Prepared, catalog: Pictures) -> float:
     """How much of the sample has changed since the model was fitted, from 0 to 1."""
     then = prepared.matrix.model[_SAMPLE]
     now = catalog.tiebreak[sample_rows(catalog.tiebreak, matcher.sample_size)]

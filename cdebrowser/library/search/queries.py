@@ -1,9 +1,9 @@
 """The ways to ask for pictures. The window, the commands and Python all ask through these."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import TypeAlias
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from cdebrowser.engine.core.matrix import Examples
 from cdebrowser.engine.queries.colors import ColorsMatcher, ColorTarget, Spread, parse_color, swatch_picture
 from cdebrowser.engine.queries.part import SHORTLIST, PartMatcher, refine
 from cdebrowser.engine.queries.sketch import SketchMatcher
-from cdebrowser.errors import ParameterError
+from cdebrowser.errors import Error, ParameterError
 from cdebrowser.imaging import ImageSource
 from cdebrowser.library.filters.scope import Scope
 from cdebrowser.library.search.picture_source import PictureSource
@@ -27,32 +27,41 @@ class Answer:
     found: Found
     matcher: Matcher
     query: Descriptor
-    subject: PictureSource  # the picture that stands for the question
+    source: PictureSource | None  # the picture that stands for the query, if one does
+
+
+class Query(ABC):
+    """What a search asks for. `Library.ask` answers any subclass."""
+
+    @abstractmethod
+    def answer(self, searcher: Searcher, k: int, scope: Scope, task: Task) -> Answer: ...
 
 
 @dataclass(frozen=True, eq=False)
-class PictureQuery:
+class PictureQuery(Query):
     image: ImageSource
     method: Method
     liked: tuple[ImageSource, ...] = ()
     disliked: tuple[ImageSource, ...] = ()
 
     def answer(self, searcher: Searcher, k: int, scope: Scope, task: Task) -> Answer:
-        feature, subject = self.method.feature, PictureSource(searcher.cache, self.image)
+        if problem := self.method.unavailable():
+            raise Error(problem)
+        feature, source = self.method.feature, PictureSource(searcher.cache, self.image)
         liked = [PictureSource(searcher.cache, image) for image in self.liked]
         disliked = [PictureSource(searcher.cache, image) for image in self.disliked]
         query = Examples(
-            subject.descriptor(feature),
+            source.descriptor(feature),
             tuple(one.descriptor(feature) for one in liked),
             tuple(one.descriptor(feature) for one in disliked),
         )
-        own_files = [row for one in (subject, *liked, *disliked) for row in one.own_files]
+        own_files = [row for one in (source, *liked, *disliked) for row in one.own_files]
         found = searcher.rank(self.method, query, k, scope, own_files, task)
-        return Answer(found, self.method, query.descriptor, subject)
+        return Answer(found, self.method, query.descriptor, source)
 
 
 @dataclass(frozen=True, eq=False)
-class PartQuery:
+class PartQuery(Query):
     image: ImageSource
     box: Box | None = None  # the whole image is the part without one
 
@@ -78,11 +87,12 @@ class PartQuery:
             task.report("Looking for the part", start, len(found.hits))
             hits += _located(searcher, part, found.hits[start : start + SHORTLIST])
         hits.sort(key=lambda hit: -hit.score)
-        return Answer(replace(found, hits=hits[:k]), matcher, query, PictureSource(searcher.cache, part))
+        found = replace(found, hits=hits[:k], good=matcher.good_count([hit.score for hit in hits[:k]]))
+        return Answer(found, matcher, query, PictureSource(searcher.cache, part))
 
 
 @dataclass(frozen=True, eq=False)
-class ColorsQuery:
+class ColorsQuery(Query):
     targets: tuple[ColorTarget, ...]
 
     @classmethod
@@ -103,7 +113,7 @@ class ColorsQuery:
 
 
 @dataclass(frozen=True, eq=False)
-class SketchQuery:
+class SketchQuery(Query):
     rgba: Pixels
 
     def answer(self, searcher: Searcher, k: int, scope: Scope, task: Task) -> Answer:
@@ -111,9 +121,6 @@ class SketchQuery:
         query = matcher.query(self.rgba)
         found = searcher.rank(matcher, Examples(query), k, scope, (), task)
         return Answer(found, matcher, query, PictureSource(searcher.cache, _on_checker(self.rgba)))
-
-
-Query: TypeAlias = PictureQuery | PartQuery | ColorsQuery | SketchQuery
 
 
 def _located(searcher: Searcher, part: Pixels, hits: list[Hit]) -> list[Hit]:

@@ -2,17 +2,18 @@
 
 import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
-from cdebrowser.engine.core.arrays import Arrays, Mask
+from cdebrowser.engine.core.arrays import Arrays, Descriptor, Ints, Mask
 from cdebrowser.engine.core.comparison import Comparison
 from cdebrowser.engine.core.contract import Matcher
 from cdebrowser.engine.core.matrix import Examples
 from cdebrowser.library.catalog import Catalog, Entry, Selection
 from cdebrowser.library.filters.scope import Scope
+from cdebrowser.library.indexing.descriptors import fetch_descriptors
 from cdebrowser.library.paths import joined
 from cdebrowser.library.search.matrices import Matrices, Prepared
 from cdebrowser.progress import Task
@@ -30,6 +31,7 @@ class Hit:
     box: Box | None = None  # a part's place: x, y, width and height as fractions of the picture
     context: Mapping[str, float] = field(default_factory=dict, repr=False)  # see `Ranking`
     comparison: Comparison | None = field(default=None, repr=False)  # if the search already split the score
+    supporters: tuple[int, ...] = field(default=(), repr=False)  # the pictures through which it was re-ranked
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,8 @@ class Found:
     hits: list[Hit]
     model: Arrays
     searched: int  # pictures in the scope
-    left_out: int  # pictures that lack this method's descriptor and cannot be read now
+    left_out: int  # pictures without this method's descriptor: they cannot be read now, or still wait for it
+    good: int  # how many of the first hits are good matches
 
 
 class Searcher:
@@ -79,13 +82,18 @@ class Searcher:
         for picture in {row.picture for row in leave_out}:
             if skipped.issuperset(selection.files_of(picture)):
                 allowed[prepared.pictures == picture] = False
-        left_out = (
-            int(np.isin(prepared.unreadable, selection.pictures).sum()) if len(prepared.unreadable) else 0
-        )
-        if not allowed.any():
-            return Found([], prepared.matrix.model, len(selection), left_out)
+        left_out = 0
+        if len(prepared.unreadable) or matcher.feature in self.matrices.in_background:
+            left_out = int(np.isin(selection.pictures, prepared.pictures, invert=True).sum())
 
-        ranking = matcher.rank(query, prepared.matrix, min(k, len(allowed)), allowed)
+        def descriptors_of(rows: Ints) -> list[Descriptor]:
+            pictures = prepared.pictures[rows].tolist()
+            found = fetch_descriptors(self.cache, matcher.feature, pictures, task)
+            # Another program may just have removed a picture, which is then left out of the hits anyway.
+            return [found.get(picture, query.descriptor) for picture in pictures]
+
+        matrix = replace(prepared.matrix, descriptors_of=descriptors_of)
+        ranking = matcher.rank(query, matrix, min(k, len(allowed)), allowed)
         places: list[tuple[int, int]] = []  # the rank of a picture, and one of its files
         for rank, picture in enumerate(prepared.pictures[ranking.rows].tolist()):
             places += [(rank, file) for file in selection.files_of(picture) if file not in skipped]
@@ -98,11 +106,14 @@ class Searcher:
                 float(ranking.scores[rank]),
                 row.picture,
                 context={label: float(values[rank]) for label, values in ranking.context.items()},
+                supporters=tuple(prepared.pictures[ranking.supporters.get(rank, [])].tolist()),
             )
             for rank, file in places[:k]
             if (row := rows.get(file))
         ]
-        return Found(hits, prepared.matrix.model, len(selection), left_out)
+        return Found(
+            hits, matrix.model, len(selection), left_out, matcher.good_count([hit.score for hit in hits])
+        )
 
     def _rows_in(self, selection: Selection, prepared: Prepared) -> Mask:
         remembered = self._allowed

@@ -48,7 +48,7 @@ class Pmm(LocalL1):
 
     def rank(self, query: Examples, matrix: Matrix, k: int, allowed: Mask) -> Ranking:
         """No pairing overlaps more than the whole histograms do, so most rows need not be paired."""
-        if query.liked or query.disliked or self.normalize == "bin" or k < 1:
+        if query.liked or query.disliked or self.rerank or self.normalize == "bin" or k < 1:
             return super().rank(query, matrix, k, allowed)
         bins, shares = query.descriptor["bin"], own_shares(query.descriptor).astype(np.float32)
         bounds = matrix.map(lambda block: intersect(block, bins, shares)) + _ROUNDING

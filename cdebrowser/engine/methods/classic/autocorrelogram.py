@@ -8,7 +8,7 @@ import numpy as np
 
 from cdebrowser.engine.color.bins import BINS, ColorBins, bins_parameter
 from cdebrowser.engine.core.arrays import Arrays, Descriptor, Floats, Ints, join
-from cdebrowser.engine.core.comparison import Comparison
+from cdebrowser.engine.core.comparison import Comparison, PartKey
 from cdebrowser.engine.core.contract import ColorMethod
 from cdebrowser.engine.core.matrix import Matrix
 from cdebrowser.engine.core.sparse import invert, look_up
@@ -77,7 +77,7 @@ class Autocorrelogram(ColorMethod):
         ours, theirs = np.zeros((2, self.cell_count, len(DISTANCES)))
         ours[self.cells(query)], theirs[self.cells(match)] = query["chances"], match["chances"]
         by_bin = _apart(ours, theirs).reshape(self.color_bins.count, -1).sum(axis=1)
-        parts: dict[int | str, float] = {
+        parts: dict[PartKey, float] = {
             bin: float(by_bin[bin]) for bin in np.union1d(query["bin"], match["bin"]).tolist()
         }
         distance = sum(parts.values())

@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from cdebrowser.engine.core.arrays import Arrays, Floats
-from cdebrowser.engine.core.comparison import Comparison
+from cdebrowser.engine.core.comparison import Comparison, PartKey
 from cdebrowser.engine.methods.fusion.blocks import BLOCKS, COLOR, CUES, PLACES, SPREAD, TINTS
 from cdebrowser.engine.methods.fusion.colors import COLOR_POWER, tint_bins
 from cdebrowser.engine.methods.fusion.space import product_terms
@@ -24,7 +24,7 @@ def split(score: float, pair: Floats, weights: Floats, model: Arrays) -> Compari
     cues = dict.fromkeys(CUES, 0.0)
     if not evidence:
         return Comparison(score, {NOTHING: score}, cues | {NOTHING: score})
-    parts: dict[int | str, float] = defaultdict(float)
+    parts: dict[PartKey, float] = defaultdict(float)
     scale = score / sum(evidence.values())
     for (cue, part), amount in evidence.items():
         cues[cue] += amount * scale
@@ -32,10 +32,10 @@ def split(score: float, pair: Floats, weights: Floats, model: Arrays) -> Compari
     return Comparison(score, dict(parts), cues)
 
 
-def _evidence(pair: Floats, weights: Floats, model: Arrays) -> dict[tuple[str, int | str], float]:
+def _evidence(pair: Floats, weights: Floats, model: Arrays) -> dict[tuple[str, PartKey], float]:
     """What each cue adds to the product of the two rows, by color bin where it has one."""
     terms = product_terms(pair, weights, model)
-    evidence: dict[tuple[str, int | str], float] = defaultdict(float)
+    evidence: dict[tuple[str, PartKey], float] = defaultdict(float)
     for block in BLOCKS:
         if block.cue != SPREAD and block is not TINTS:
             evidence[block.cue, COLOR_EDGES if block.cue == COLOR else block.cue] += terms[

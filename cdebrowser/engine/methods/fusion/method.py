@@ -1,4 +1,4 @@
-"""Color, spread, layout and texture in one score, raised by the support of similar pictures."""
+"""Color, spread, layout and texture in one score."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,23 +8,19 @@ import numpy as np
 
 from cdebrowser.engine.core.arrays import Arrays, Descriptor, Floats, Ints, Mask, Pixels
 from cdebrowser.engine.core.comparison import Comparison
-from cdebrowser.engine.core.contract import MARKS, Method
-from cdebrowser.engine.core.matrix import Examples, Matrix, Ranking
+from cdebrowser.engine.core.contract import Method, rerank_parameter
+from cdebrowser.engine.core.diffusion import CEILING
+from cdebrowser.engine.core.matrix import Matrix
 from cdebrowser.engine.core.parameters import parameter
+from cdebrowser.engine.core.vector_method import scan_blocks
 from cdebrowser.engine.methods.fusion import space
 from cdebrowser.engine.methods.fusion.blocks import FusionBlocks, unpack
-from cdebrowser.engine.methods.fusion.diffusion import support
 from cdebrowser.engine.methods.fusion.evidence import split
 from cdebrowser.engine.methods.fusion.sameness import bands, sameness
 from cdebrowser.engine.methods.sun.cde import Cde
 
-SUPPORT = "Support from similar pictures"
 SAME = "Nearly the same picture"
-SHORTLIST = 600
-SUSPECTS = 32  # pictures that join the shortlist because they may be copies
-CEILING = 0.85  # support lifts no picture past this, so that it cannot bury a copy
-_HEADROOM = 0.2  # nor further above the best pair, so that a query with no good match finds none
-_FEW = 10  # a graph of this many pictures is trusted by half
+_SUSPECTS = 32  # pictures that join the shortlist because they may be copies
 
 
 class _Pictures(NamedTuple):
@@ -45,18 +41,21 @@ class Fusion(Method):
     summary = "Color, spread, layout and texture together, tuned to your library."
     version = 3
     sample_size = 2048
+    stores_matrix = True
     good_score = 0.4
+    shortlist_size = 600
 
     color: float = _weight("Color", "the colors and their spread count")
     layout: float = _weight("Layout", "it counts where light, dark and edges lie")
     texture: float = _weight("Texture", "grain, patterns and edges count")
+    rerank: bool = rerank_parameter(True)
 
     @property
     def feature(self) -> FusionBlocks:
         return FusionBlocks()
 
     @property
-    def view(self) -> Cde:
+    def color_view(self) -> Cde:
         return Cde()
 
     @property
@@ -81,30 +80,34 @@ class Fusion(Method):
         pair = split(alike, unpack([query, match])[0], self._weights, model)
         return pair.in_ranking(score, {SAME: score - alike}) if score > alike else pair
 
-    def rank(self, query: Examples, matrix: Matrix, k: int, allowed: Mask) -> Ranking:
-        if not (k and allowed.any()):
-            return Ranking(np.empty(0, np.intp), np.empty(0, np.float32))
-        examples = self._weighed([query.descriptor, *query.liked, *query.disliked], matrix.model)
-        wanted = 1 + len(query.liked)
-        scores = self._scan(examples.rows, wanted, matrix)
-        shortlist = _shortlist(scores, examples.mosaics[0], matrix, allowed)
+    def vectors(self, descriptors: Sequence[Descriptor], model: Arrays) -> Floats:
+        return self._weighed(descriptors, model).rows
 
-        candidates = self._of_rows(matrix, shortlist)
-        direct = _direct(examples, candidates)
-        backing = support(np.vstack([examples.rows, candidates.rows]), len(examples.rows))
-        ceiling = np.minimum(direct.max(axis=1, keepdims=True) + _HEADROOM, CEILING)
-        lifts = backing * len(shortlist) / (len(shortlist) + _FEW) * np.maximum(ceiling - direct, 0)
-        scores[shortlist] = _blend(direct + lifts, wanted)
-        rows = matrix.best(scores, k, allowed)
+    def scan(self, examples: Sequence[Descriptor], matrix: Matrix) -> Floats:
+        """By likeness alone, which takes one pass over the matrix."""
+        weights, even = self._weights, self._weights.min() == 1
+        probes = self.vectors(examples, matrix.model) * np.sqrt(space.per_axis(weights, matrix.model))
 
-        lifted = np.zeros(len(matrix), np.float32)
-        lifted[shortlist] = lifts[0]
-        if len(examples.rows) == 1:
-            return Ranking(rows, scores[rows], {SUPPORT: lifted[rows]})
-        # The query is one of the wanted examples, and is given the least part that it has in their blend.
-        own = _direct(self._weighed([query.descriptor], matrix.model), self._of_rows(matrix, rows))[0]
-        marks = scores[rows] - (own + lifted[rows]) / wanted
-        return Ranking(rows, scores[rows], {SUPPORT: lifted[rows] / wanted, MARKS: marks})
+        def scores(block: Arrays) -> Floats:
+            cosines = probes @ block["rows"].T
+            if not even:
+                cosines /= np.sqrt(np.maximum(block["energies"] @ weights, 1e-24))
+            return likeness(cosines)
+
+        return scan_blocks(matrix, len(examples), scores)
+
+    def shortlist(self, query: Descriptor, scores: Floats, matrix: Matrix, allowed: Mask) -> Ints:
+        ours = bands(unpack([query])[1])
+        closeness = matrix.map(lambda block: -np.abs(block["bands"] - ours).sum(axis=0, dtype=np.int16))
+        suspects = matrix.best(closeness, _SUSPECTS, allowed)
+        return np.union1d(matrix.best(scores, self.shortlist_size, allowed), suspects)
+
+    def rescore(self, examples: Sequence[Descriptor], matrix: Matrix, rows: Ints, scanned: Floats) -> Floats:
+        return _direct(self._weighed(examples, matrix.model), self._of_rows(matrix, rows))
+
+    def affinities(self, examples: Sequence[Descriptor], matrix: Matrix, rows: Ints) -> Floats:
+        vectors = np.vstack([self.vectors(examples, matrix.model), self._of_rows(matrix, rows).rows])
+        return vectors @ vectors.T
 
     @property
     def _weights(self) -> Floats:
@@ -119,19 +122,6 @@ class Fusion(Method):
 
     def _of_block(self, block: Arrays, model: Arrays) -> _Pictures:
         return _Pictures(space.weighed(block["rows"], self._weights, model), block["mosaics"])
-
-    def _scan(self, examples: Floats, wanted: int, matrix: Matrix) -> Floats:
-        """Every row's score by likeness alone, which takes one pass over the matrix."""
-        weights = self._weights
-        probes, even = examples * np.sqrt(space.per_axis(weights, matrix.model)), weights.min() == 1
-
-        def scores(block: Arrays) -> Floats:
-            cosines = probes @ block["rows"].T
-            if not even:
-                cosines /= np.sqrt(np.maximum(block["energies"] @ weights, 1e-24))
-            return _blend(likeness(cosines), wanted)
-
-        return matrix.map(scores)
 
 
 def likeness(cosines: Floats) -> Floats:
@@ -149,22 +139,3 @@ def _direct(examples: _Pictures, others: _Pictures) -> Floats:
     # A mirror image has the same measures, but only the picture itself may read 100%.
     identical = (alike > 0.9999) & (examples.mosaics[:, None] == others.mosaics).all(axis=2)
     return np.where(identical, 1, scores - 0.04 * np.maximum(scores - CEILING, 0))
-
-
-def _shortlist(scores: Floats, mosaic: Pixels, matrix: Matrix, allowed: Mask) -> Ints:
-    """The rows worth a closer look, in an order that depends on their content alone."""
-    ours = bands(mosaic[None])
-    closeness = matrix.map(lambda block: -np.abs(block["bands"] - ours).sum(axis=0, dtype=np.int16))
-    rows = np.union1d(matrix.best(scores, SHORTLIST, allowed), matrix.best(closeness, SUSPECTS, allowed))
-    return rows[np.argsort(matrix.tiebreak[rows], kind="stable")]
-
-
-def _blend(scores: Floats, wanted: int) -> Floats:
-    """One score from those against each example, of which the first `wanted` are liked."""
-    if len(scores) == 1:
-        return np.asarray(scores[0])
-    liked: Floats = (scores[:wanted].mean(axis=0) + scores[:wanted].max(axis=0)) / 2
-    if wanted < len(scores):
-        disliked = (scores[wanted:].mean(axis=0) + scores[wanted:].max(axis=0)) / 2
-        liked *= (1 - disliked) / np.maximum(1 - liked * disliked, 1e-6)
-    return liked

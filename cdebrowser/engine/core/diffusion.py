@@ -1,0 +1,88 @@
+"""Re-ranking by diffusion: a match rises if walks among nearest neighbors link it to the query."""
+
+import numpy as np
+
+from cdebrowser.engine.core.arrays import Floats, Ints
+
+DIFFUSION = "Support from similar pictures"
+CEILING = 0.85  # diffusion lifts no picture past this, so that it cannot bury a copy
+_HEADROOM = 0.2  # nor further above the best pair, so that a query with no good match finds none
+_FEW = 10  # a graph of this many pictures is trusted by half
+_SUPPORTERS = 4
+_NEIGHBORS = 15
+_HUB_PENALTY = 0.5  # a picture that is close to many others is a less telling neighbor
+_PERSISTENCE = 0.98  # the chance that a walk takes another step
+_SHARPNESS = 2  # a link weighs its cosine to this power
+_LEAK = 0.002  # walks end at a picture whose links are no stronger than this
+_LEAST_RANGE = 0.3  # slight differences in a graph of one kind of picture are not blown up
+
+
+class Diffusion:
+    """`affinities` is square, over the examples and then the candidates, and is overwritten."""
+
+    def __init__(self, affinities: Floats, example_count: int) -> None:
+        links = _links(affinities)
+        reach = 1 / np.sqrt(links.sum(axis=1) + np.float32(_LEAK))
+        links *= -_PERSISTENCE * reach
+        links *= reach[:, None]
+        np.fill_diagonal(links, 1)
+        self._walks = _inverse(links)  # (I − αS)⁻¹: where walks from each picture go
+        self._example_count = example_count
+
+    def support(self) -> Floats:
+        """Examples × candidates, from 0 to 1: the cosine between where the two pictures' walks go."""
+        walks, count = self._walks, self._example_count
+        lengths = np.sqrt(np.einsum("ij,ij->i", walks, walks))
+        shared = walks[:count] @ walks[:, count:] / lengths[:count, None] / lengths[count:]
+        # In a small graph all walks meet, so only what exceeds the usual counts.
+        usual = np.sort(shared)[:, shared.shape[1] // 4, None]
+        excess: Floats = ((shared - usual) / np.maximum(1 - usual, _LEAST_RANGE)).clip(0, 1)
+        return excess
+
+    def rerank(self, direct: Floats) -> Floats:
+        """The scores of examples × candidates, each lifted as far as its support goes."""
+        trust = direct.shape[1] / (direct.shape[1] + _FEW)
+        ceiling = np.minimum(direct.max(axis=1, keepdims=True) + _HEADROOM, CEILING)
+        lifted: Floats = direct + self.support() * trust * np.maximum(ceiling - direct, 0)
+        return lifted
+
+    def supporters(self, candidates: Ints) -> Ints:
+        """For each candidate, the others at which its walks and the first example's meet most."""
+        walks, count = self._walks, self._example_count
+        meetings = walks[count + candidates, count:] * walks[0, count:]
+        meetings[np.arange(len(candidates)), candidates] = -1
+        most = min(_SUPPORTERS, meetings.shape[1] - 1)
+        best = np.argpartition(-meetings, most)[:, :most]
+        return np.take_along_axis(best, np.argsort(-np.take_along_axis(meetings, best, 1)), 1)
+
+
+def _links(cosines: Floats) -> Floats:
+    """Symmetric weights, which fall with the rank that each of two pictures gives the other."""
+    size = len(cosines)
+    count = min(_NEIGHBORS, size - 1)
+    np.fill_diagonal(cosines, -9)
+    crowding = np.partition(cosines, -count)[:, -count:].mean(axis=1)
+    distances = _HUB_PENALTY * crowding - cosines
+    nearest = np.argpartition(distances, count - 1)[:, :count]
+    nearest = np.take_along_axis(nearest, np.take_along_axis(distances, nearest, 1).argsort(), 1)
+
+    owners = np.arange(size)[:, None]
+    ranks = np.full((size, size), 3 * _NEIGHBORS, np.float32)
+    ranks[owners, nearest] = np.arange(1, count + 1)
+    weights = cosines[owners, nearest].clip(0) ** _SHARPNESS
+    weights /= np.sqrt(ranks[owners, nearest] * ranks[nearest, owners])
+    links = np.zeros_like(cosines)
+    links[owners, nearest] = links[nearest, owners] = weights
+    return links
+
+
+def _inverse(matrix: Floats) -> Floats:
+    """Of a positive definite matrix, by halves. numpy's own works in double precision, which is slower."""
+    if len(matrix) <= 48:
+        return np.linalg.inv(matrix)
+    half = len(matrix) // 2
+    first, corner = _inverse(matrix[:half, :half]), matrix[:half, half:]
+    solved = first @ corner
+    last = _inverse(matrix[half:, half:] - corner.T @ solved)
+    mixed = -solved @ last
+    return np.block([[first - mixed @ solved.T, mixed], [mixed.T, last]])

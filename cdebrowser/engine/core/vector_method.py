@@ -1,0 +1,52 @@
+"""The base of methods that describe a picture by one vector, such as a neural network's."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cdebrowser.engine.core.arrays import Arrays, Descriptor, Floats, Ints
+from cdebrowser.engine.core.contract import Method
+from cdebrowser.engine.core.matrix import Matrix
+
+
+@dataclass(frozen=True)
+class VectorMethod(Method):
+    """Scores by cosine. A subclass needs only a name, a label, a summary and a feature."""
+
+    shortlist_size = 600
+
+    def vectors(self, descriptors: Sequence[Descriptor], model: Arrays) -> Floats:
+        return unit_rows(np.array(descriptors, np.float32))
+
+    def similarity(self, ours: Floats, theirs: Floats) -> Floats:
+        """Each of our vectors' scores with each of theirs."""
+        return ours @ theirs.T
+
+    def prepare(self, descriptors: Sequence[Descriptor], model: Arrays) -> Arrays:
+        return {"rows": self.vectors(descriptors, model)}
+
+    def score(self, query: Descriptor, matrix: Matrix) -> Floats:
+        return np.asarray(self.scan([query], matrix)[0])
+
+    def scan(self, examples: Sequence[Descriptor], matrix: Matrix) -> Floats:
+        ours = self.vectors(examples, matrix.model)
+        return scan_blocks(matrix, len(ours), lambda block: self.similarity(ours, block["rows"]))
+
+    def affinities(self, examples: Sequence[Descriptor], matrix: Matrix, rows: Ints) -> Floats:
+        vectors = np.vstack([self.vectors(examples, matrix.model), matrix.take("rows", rows)])
+        return self.similarity(vectors, vectors)
+
+
+def scan_blocks(matrix: Matrix, count: int, score: Callable[[Arrays], Floats]) -> Floats:
+    """Examples × rows, from what `score` gives for each block."""
+    scores = np.empty((count, len(matrix)), np.float32)
+    for block, start, end in zip(matrix.blocks, matrix.starts, matrix.starts[1:], strict=False):
+        scores[:, start:end] = score(block)
+    return scores
+
+
+def unit_rows(rows: Floats) -> Floats:
+    """Each row at length 1. A row of zeros stays as it is."""
+    unit: Floats = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-30)
+    return unit
