@@ -136,7 +136,7 @@ def ring_table(plain: dict[str, Sweep], improved: dict[str, Sweep]) -> str:
     for name in plain:
         for row, first, second in zip(rows, plain[name].points, improved[name].points, strict=True):
             row += [f"{point.result.means[MAP.key]:.3f}" for point in (first, second)]
-            row.append(second.dropped_text)
+            row.append(f"{second.dropped_bins:.1f} of {second.occupied_bins:.1f}")
     return table(["Rings", *head], rows)
 
 

@@ -1,7 +1,6 @@
 """`cdebrowser evaluate`."""
 
 import argparse
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -17,25 +16,22 @@ from cdebrowser.cli.common import (
     shown_progress,
 )
 from cdebrowser.engine.core.contract import Method
-from cdebrowser.engine.core.parameters import value_text
 from cdebrowser.engine.registry import METHODS
-from cdebrowser.errors import Error, ParameterError
+from cdebrowser.errors import ParameterError
 from cdebrowser.evaluation import (
-    Evaluation,
-    Robustness,
-    Sweep,
+    Outcome,
+    Report,
     evaluate,
     make_axis,
     measure_robustness,
     open_collection,
-    reports,
+    report_of,
     sweep,
 )
-from cdebrowser.evaluation.edits import CHANGES
-from cdebrowser.evaluation.measures import MAP, METRICS
+from cdebrowser.evaluation.measures import MAP
 from cdebrowser.evaluation.naming import usual_methods
-from cdebrowser.evaluation.outcomes import Outcome, remarks, run_of, scope_text
-from cdebrowser.evaluation.robustness import ROBUSTNESS_METRICS
+from cdebrowser.evaluation.reports.plots import ENDINGS
+from cdebrowser.evaluation.reports.quality import QualityReport
 from cdebrowser.evaluation.trec import write_trec
 from cdebrowser.progress import Task
 
@@ -84,16 +80,16 @@ def _run(args: argparse.Namespace) -> None:
     methods = [method for text in args.method for method in _methods(text)]
     _check(args, methods)
     with shown_progress() as task:
-        outcome = _experiment(args, methods or usual_methods(), task)
-    for failure in run_of(outcome).corpus.failed:
+        report = report_of(_experiment(args, methods or usual_methods(), task))
+    for failure in report.run.corpus.failed:
         note(f"Failed: {failure.path}: {failure.reason}")
-    for remark in remarks(outcome):
+    for remark in report.notes:
         note(remark)
     if args.json:
-        print_json(reports.json_of(outcome))
+        print_json(report.json())
     else:
-        _print(outcome, args)
-    _save(outcome, args)
+        _print(report, args)
+    _save(report, args)
 
 
 def _methods(text: str) -> list[Method]:
@@ -108,13 +104,8 @@ def _check(args: argparse.Namespace, methods: Sequence[Method]) -> None:
         raise ParameterError("--per-class, --worst and --trec do not go with --sweep or --robustness.")
     if args.trec_depth and not args.trec:
         raise ParameterError("--trec-depth needs --trec DIR.")
-    if any(path.suffix.lower() not in (".png", ".svg") for path in args.plot):
+    if any(path.suffix.lower() not in ENDINGS for path in args.plot):
         raise ParameterError("The name of a plot must end in .png or .svg.")
-    if args.plot and sys.platform == "linux":
-        from cdebrowser.gui import preflight
-
-        if lacking := preflight.missing([]):
-            raise Error(f"Plots need what this system lacks: {', '.join(need.name for need in lacking)}.")
 
 
 def _experiment(args: argparse.Namespace, methods: Sequence[Method], task: Task) -> Outcome:
@@ -126,90 +117,24 @@ def _experiment(args: argparse.Namespace, methods: Sequence[Method], task: Task)
     return (measure_robustness if args.robustness else evaluate)(collection, methods, **options)
 
 
-def _save(outcome: Outcome, args: argparse.Namespace) -> None:
-    written = reports.export_all(outcome, args.export) if args.export else []
-    if args.trec and isinstance(outcome, Evaluation):
+def _save(report: Report, args: argparse.Namespace) -> None:
+    written = report.export(args.export) if args.export else []
+    if args.trec and isinstance(report, QualityReport):
         with shown_progress() as task:
-            written += write_trec(outcome, args.trec, args.trec_depth, task)
+            written += write_trec(report.run, args.trec, args.trec_depth, task)
     for path in args.plot:
-        from cdebrowser.gui.lab.evaluate.figures import save_plot
-
-        save_plot(outcome, path)
+        report.plot(report.metrics[0]).save(path)
     for path in [*written, *args.plot]:
         note(f"Wrote {path}")
 
 
-def _print(outcome: Outcome, args: argparse.Namespace) -> None:
-    print(scope_text(outcome), end="\n\n")
-    if isinstance(outcome, Robustness):
-        _print_robustness(outcome)
-    elif isinstance(outcome, Sweep):
-        _print_sweep(outcome)
-    else:
-        _print_summary(outcome)
-        if args.per_class:
-            _print_classes(outcome)
-        if args.worst:
-            _print_worst(outcome, args.worst)
-
-
-def _print_summary(evaluation: Evaluation) -> None:
-    results = sorted(evaluation.results.items(), key=lambda item: -item[1].means[MAP.key])
-    rows = [
-        [key, *(one.text for one in result.standings.values()), f"{1000 * result.seconds_per_query:.2f}"]
-        for key, result in results
-    ]
-    print_table(
-        [["method", *(metric.label for metric in METRICS), "ms/query"], *rows], right=[len(METRICS) + 1]
-    )
-    print("\n± is half the 95% bootstrap interval. Lower ANMRR is better.")
-    if len(results) > 1:
-        print(f"\nmAP against {results[0][0]}, query by query:")
-        standings = [(key, result.standings[MAP.key]) for key, result in results[1:]]
-        print_table([key, one.difference.signed_text, one.verdict] for key, one in standings)
-
-
-def _print_classes(evaluation: Evaluation) -> None:
-    print("\nmAP by class:")
-    rows = [
-        [results[0].label, results[0].queries, *(f"{one.means[MAP.key]:.3f}" for one in results)]
-        for results in zip(*map(evaluation.per_class, evaluation.results), strict=True)
-    ]
-    print_table([["class", "queries", *evaluation.results], *rows], right=range(1, len(rows[0])))
-
-
-def _print_worst(evaluation: Evaluation, count: int) -> None:
-    for key, result in evaluation.results.items():
-        print(f"\nWorst queries of {key}, by average precision:")
-        print_table(
-            [f"{result.per_query[MAP.key][place]:.3f}", evaluation.corpus.names[evaluation.queries[place]]]
-            for place in evaluation.worst_queries(key, count)
-        )
-
-
-def _print_robustness(robustness: Robustness) -> None:
-    for metric in ROBUSTNESS_METRICS:
-        print(f"{metric.label}. {metric.help}")
-        rows = [
-            [change.label, *(one[change.key][metric.key].text for one in robustness.standings.values())]
-            for change in CHANGES
-        ]
-        print_table([["copy", *robustness.methods], *rows])
-        print()
-    print("± is half the 95% bootstrap interval.")
-
-
-def _print_sweep(outcome: Sweep) -> None:
-    names = [axis.parameter.name for axis in outcome.axes]
-    rows = [
-        [
-            *map(value_text, point.values),
-            *(f"{mean:.3f}" for mean in point.result.means.values()),
-            point.dropped_text if outcome.has_bins else "-",
-            point.result.standings[MAP.key].difference.signed_text,
-            point.result.standings[MAP.key].verdict,
-        ]
-        for point in outcome.points
-    ]
-    heading = [*names, *(metric.label for metric in METRICS), "bins dropped", "mAP against the best", ""]
-    print_table([heading, *rows])
+def _print(report: Report, args: argparse.Namespace) -> None:
+    tables = [report.table(metric) for metric in (report.metrics if args.robustness else [MAP])]
+    if isinstance(report, QualityReport):
+        tables += [report.class_table(MAP)] if args.per_class else []
+        tables += [report.worst_table(args.worst)] if args.worst else []
+    print(report.scope)
+    for table in tables:
+        print(f"\n{table.caption}")
+        rows = (table.head, *table.rows)
+        print_table([(cell.terminal or cell.text).replace("\n", " ") for cell in row] for row in rows)

@@ -2,6 +2,7 @@
 
 from cdebrowser.evaluation.collection import Collection, open_collection
 from cdebrowser.evaluation.descriptors import DescriptorMemory
+from cdebrowser.evaluation.reports import Outcome, Report, report_of
 from cdebrowser.evaluation.retrieval import Evaluation, evaluate
 from cdebrowser.evaluation.robustness import Robustness, measure_robustness
 from cdebrowser.evaluation.sweeps import Sweep, make_axis, sweep
@@ -10,11 +11,14 @@ __all__ = [
     "Collection",
     "DescriptorMemory",
     "Evaluation",
+    "Outcome",
+    "Report",
     "Robustness",
     "Sweep",
     "evaluate",
     "make_axis",
     "measure_robustness",
     "open_collection",
+    "report_of",
     "sweep",
 ]

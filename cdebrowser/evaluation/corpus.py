@@ -57,6 +57,12 @@ class Corpus:
     def __len__(self) -> int:
         return len(self.paths)
 
+    @property
+    def notes(self) -> list[str]:
+        alone = int((self.relevant_counts == 0).sum())
+        note = f"Pictures with no other in their class ({alone:,}) are among the results, but no queries."
+        return [*self.collection.notes, *[note] * bool(alone)]
+
     def sample(self, rows: Ints, size: int | None, seed: int) -> Ints:
         """`size` of the rows, each equally likely, with every class in proportion. None is all."""
         if seed < 0:

@@ -1,8 +1,4 @@
-"""Reads a CSV of file and label, as spreadsheets save it.
-
-The separator and the column of files are told by where the picture names are, so titles, notes and extra
-columns do no harm. Whatever could be read in two ways is refused.
-"""
+"""Reads a CSV of file and label. Rows that name no picture, such as titles and totals, are passed over."""
 
 import csv
 import io
@@ -10,127 +6,105 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass
 from pathlib import Path
 
 from cdebrowser.errors import Error
 from cdebrowser.imaging import PICTURE_ENDINGS
 
 MAX_BYTES = 200_000_000
-_SEPARATORS = ",;\t|"
+_SEPARATORS = "\t;|,"  # the comma comes last, since names and labels often hold one
+_SNIFFED_LINES = 50
 _LABEL_HEADINGS = ("label", "class", "category", "group")
+_PICTURE = re.compile(f"({'|'.join(map(re.escape, PICTURE_ENDINGS))})\\b", re.IGNORECASE)
 _EXAMPLE = "Each row needs a picture's file and its label, such as: photos/0412.jpg,bus"
 
-
-@dataclass(frozen=True)
-class _Row:
-    line: int  # where it starts
-    cells: dict[int, str]  # by column; empty cells are left out
-
-    @property
-    def picture_columns(self) -> list[int]:
-        return [
-            column
-            for column, cell in self.cells.items()
-            if os.path.splitext(cell)[1].lower() in PICTURE_ENDINGS
-        ]
+Rows = dict[int, dict[int, str]]  # each row's filled cells by column, under the line where it starts
 
 
 def read_labels(source: Path) -> tuple[dict[Path, str | None], list[str]]:
     """Each listed picture with its label, and remarks for the user. Paths start at the CSV's folder."""
-    rows = _split(source)
-    _refuse_swallowed_rows(source, rows)
+    rows = _read_rows(source)
     files = _file_column(source, rows)
-    first = next(place for place, row in enumerate(rows) if files in row.picture_columns)
-    listed = [row for row in rows if files in row.picture_columns]
-    column = _label_column(source, rows[:first], listed, files)
+    listed = {line: cells for line, cells in rows.items() if _is_picture(cells.get(files, ""))}
+    first = min(listed)
+    headings = {
+        cell.casefold(): column for line in rows if line < first for column, cell in rows[line].items()
+    }
+    column = _label_column(
+        source, headings, {column for cells in listed.values() for column in cells} - {files}
+    )
 
     labels: dict[Path, str | None] = {}
     lines: dict[Path, int] = {}
-    for row in listed:
-        path = _locate(source, row.cells[files])
-        label = unicodedata.normalize("NFC", row.cells.get(column, "")) or None
+    for line, cells in listed.items():
+        path = _locate(source, cells[files])
+        label = unicodedata.normalize("NFC", cells.get(column, "")) or None
         if labels.setdefault(path, label) != label:
             raise Error(
-                f"{source.name} gives {row.cells[files]} two different labels, on lines {lines[path]} and "
-                f"{row.line}. A picture can have only one."
+                f"{source.name} gives {cells[files]} two different labels, on lines {lines[path]} and "
+                f"{line}. A picture can have only one."
             )
-        lines.setdefault(path, row.line)
+        lines.setdefault(path, line)
 
-    notes = []
-    if others := [row.line for row in rows[first:] if files not in row.picture_columns]:
-        shown = ", ".join(map(str, others[:5])) + (" and more" if len(others) > 5 else "")
-        notes.append(f"Lines of {source.name} that name no picture were left out: {shown}.")
-    return labels, notes
+    others = [line for line in rows if line > first and line not in listed]
+    shown = ", ".join(map(str, others[:5])) + (" and more" if len(others) > 5 else "")
+    return labels, [f"Lines of {source.name} that name no picture were left out: {shown}."] * bool(others)
 
 
-def _split(source: Path) -> list[_Row]:
+def _read_rows(source: Path) -> Rows:
     if source.stat().st_size > MAX_BYTES:
         raise Error(f"{source.name} is over the limit of {MAX_BYTES // 1_000_000} MB for a list of labels.")
+    rows, line, sniffer = {}, 1, csv.Sniffer()
+    sniffer.preferred = list(_SEPARATORS)
     try:
         text = source.read_text(encoding="utf-8-sig")
+        sample = [one for one in text.split("\n") if set(one) & set(_SEPARATORS) and _PICTURE.search(one)]
+        separator = sniffer.sniff("\n".join(sample[:_SNIFFED_LINES]) or ",", _SEPARATORS).delimiter
+        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+        for cells in reader:
+            if any(_PICTURE.search(cell.partition("\n")[2]) for cell in cells):
+                raise Error(
+                    f"In {source.name}, a cell on line {line} runs on into the rows below. Close its quote."
+                )
+            if filled := {column: cell.strip() for column, cell in enumerate(cells) if cell.strip()}:
+                rows[line] = filled
+            line = reader.line_num + 1
     except UnicodeDecodeError as error:
         raise Error(
             f"{source.name} is not UTF-8 text. In your spreadsheet, save it as “CSV UTF-8”."
         ) from error
-    return max(
-        (_rows(text, separator) for separator in _SEPARATORS if separator in text),
-        key=lambda rows: sum(len(row.cells) > 1 and bool(row.picture_columns) for row in rows),
-        default=[],
-    )
-
-
-def _rows(text: str, separator: str) -> list[_Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=False)
-    rows, line = [], 1
-    try:
-        for cells in reader:
-            if filled := {column: cell.strip() for column, cell in enumerate(cells) if cell.strip()}:
-                rows.append(_Row(line, filled))
-            line = reader.line_num + 1
-    except csv.Error:
-        return []
+    except csv.Error as error:
+        raise Error(
+            f"{source.name} could not be split into columns ({error}). Give every row the same number of "
+            "cells, with the same separator, and close every quote."
+        ) from error
     return rows
 
 
-def _refuse_swallowed_rows(source: Path, rows: list[_Row]) -> None:
-    """A quote that is never closed makes one cell of all the lines below it."""
-    for row in rows:
-        for cell in row.cells.values():
-            endings = re.findall(r"\.\w+", cell.partition("\n")[2].lower())
-            if any(ending in PICTURE_ENDINGS for ending in endings):
-                raise Error(
-                    f"In {source.name}, a cell on line {row.line} runs on into the rows below. "
-                    "Close or remove its quote."
-                )
+def _is_picture(cell: str) -> bool:
+    return os.path.splitext(cell)[1].lower() in PICTURE_ENDINGS
 
 
-def _file_column(source: Path, rows: list[_Row]) -> int:
-    counts = Counter(column for row in rows for column in row.picture_columns)
-    if not counts:
+def _file_column(source: Path, rows: Rows) -> int:
+    """Of several columns of picture names, the one whose files exist."""
+    named = [(column, cell) for cells in rows.values() for column, cell in cells.items() if _is_picture(cell)]
+    if not named:
         raise Error(f"{source.name} has no rows of file and label. {_EXAMPLE}")
-
-    def found(column: int) -> int:
-        return sum(os.path.isfile(_locate(source, row.cells.get(column, ""))) for row in rows[:200])
-
-    return max(counts, key=lambda column: (found(column), counts[column]))
+    counts = Counter(column for column, _ in named)
+    found = Counter(column for column, cell in named[:200] if os.path.isfile(_locate(source, cell)))
+    return max(counts, key=lambda column: (found[column], counts[column]))
 
 
-def _label_column(source: Path, above: list[_Row], listed: list[_Row], files: int) -> int:
-    filled = {column for row in listed for column in row.cells} - {files}
+def _label_column(source: Path, headings: dict[str, int], filled: set[int]) -> int:
     if not filled:
         raise Error(f"{source.name} has no column of labels. {_EXAMPLE}")
-    if len(filled) == 1:
-        return filled.pop()
-    for heading in _LABEL_HEADINGS:
-        for row in reversed(above):
-            named = [column for column in filled if row.cells.get(column, "").casefold() == heading]
-            if len(named) == 1:
-                return named[0]
-    raise Error(
-        f"{source.name} has {len(filled)} columns that could hold the labels. "
-        "Put the heading “label” above the right one."
-    )
+    headed = [headings[name] for name in _LABEL_HEADINGS if headings.get(name) in filled]
+    if len(filled) > 1 and not headed:
+        raise Error(
+            f"{source.name} has {len(filled)} columns that could hold the labels. "
+            "Put the heading “label” above the right one."
+        )
+    return [*headed, *filled][0]
 
 
 def _locate(source: Path, cell: str) -> Path:

@@ -48,6 +48,10 @@ class Evaluation:
     seed: int
     results: Mapping[str, Result]  # by method name; see `naming.keyed`
 
+    @property
+    def methods(self) -> dict[str, Method]:
+        return {key: result.method for key, result in self.results.items()}
+
     def per_class(self, key: str) -> list[ClassResult]:
         """One method's means for each class that has a query, by label."""
         classes = self.corpus.classes[self.queries]

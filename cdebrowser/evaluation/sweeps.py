@@ -60,10 +60,6 @@ class Point:
     dropped_bins: float  # left out of the score, as a mean per picture
     occupied_bins: float
 
-    @property
-    def dropped_text(self) -> str:
-        return f"{self.dropped_bins:.1f} of {self.occupied_bins:.1f}"
-
 
 @dataclass(frozen=True)
 class Sweep:

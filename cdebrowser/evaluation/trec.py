@@ -10,7 +10,7 @@ import numpy as np
 
 from cdebrowser.engine.core.arrays import Floats
 from cdebrowser.errors import Error, ParameterError
-from cdebrowser.evaluation.reports import make_folder
+from cdebrowser.evaluation.reports.report import make_folder
 from cdebrowser.evaluation.retrieval import Evaluation
 from cdebrowser.library.paths import printable
 from cdebrowser.progress import Task

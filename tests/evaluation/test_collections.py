@@ -3,7 +3,6 @@ import pytest
 from cdebrowser import Error
 from cdebrowser.engine.registry import make_method
 from cdebrowser.evaluation import evaluate, open_collection
-from cdebrowser.evaluation.outcomes import remarks
 from tests.evaluation.labeled import separable
 from tests.pictures import save_scenes
 
@@ -29,8 +28,20 @@ def labels_in(folder, content):
         "file , label\n a/1.jpg , bus \na/2.jpg,bus\u00a0\né 3.png, cafe\u0301\n",
         'No,File,Note,Class\n1,a/1.jpg,"red,\nbig",bus\n2,a/2.jpg,,bus\n3,é 3.png,x,café\nTotal,3\n',
         "a/1.jpg,bus\na/2.jpg,bus\na/1.jpg,bus\né 3.png,café\n",
+        "Photos, sorted\n\nfile|label|note\na/1.jpg|bus|red, big\na/2.jpg|bus|old, slow\né 3.png|café|a, b\n",
     ],
-    ids=["bare", "excel", "mac", "semicolons", "tabs", "title", "spaces", "more columns", "repeated row"],
+    ids=[
+        "bare",
+        "excel",
+        "mac",
+        "semicolons",
+        "tabs",
+        "title",
+        "spaces",
+        "more columns",
+        "repeated row",
+        "bars",
+    ],
 )
 def test_labels_are_read_as_spreadsheets_save_them(tmp_path, text):
     assert labels_in(tmp_path, text) == LABELS
@@ -85,4 +96,4 @@ def test_loose_lone_and_damaged_pictures_are_no_queries(tmp_path):
     (tmp_path / "red" / "damaged.jpg").write_bytes(b"no picture")
     found = evaluate(open_collection(tmp_path), HISTOGRAM)
     assert (len(found.corpus), len(found.queries), len(found.corpus.failed)) == (15, 12, 1)
-    assert "(3)" in remarks(found)[0]
+    assert "(3)" in found.corpus.notes[0]

@@ -41,7 +41,7 @@ def test_json_has_an_object_for_each_method_and_nothing_else(run):
     [
         ("--per-class --worst 12", ["12 pictures, 3 classes, 12 queries", "1.000 ±0.000", "green/3.png"]),
         ("--robustness --sample 3", ["3 queries", "Mirrored"]),
-        ("--sweep rings=2:6:2", ["bins dropped", "\n6  "]),
+        ("--sweep rings=2:6:2", ["Bins dropped", "\n6  "]),
     ],
 )
 def test_each_experiment_prints_a_table_and_json(run, options, expected):
@@ -75,12 +75,13 @@ def test_exported_tables_keep_a_class_name_from_running_as_a_formula(run):
     assert len(Path("out/qrels.txt").read_text().splitlines()) == 12 * 3
 
 
-def test_plots_are_drawn_without_a_display(tmp_path):
-    hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
-    environment = {name: value for name, value in os.environ.items() if name not in hidden}
+def test_plots_are_drawn_without_qt(tmp_path):
+    program = (
+        "import sys; sys.modules['PySide6'] = None; from cdebrowser.cli.main import main; sys.exit(main())"
+    )
     plots = ["--plot", tmp_path / "curves.svg", "--plot", tmp_path / "curves.png"]
-    command = [sys.executable, "-m", "cdebrowser", "evaluate", separable(tmp_path / "photos"), *plots]
-    subprocess.run(command, env=environment, check=True, capture_output=True)
+    command = [sys.executable, "-c", program, "evaluate", separable(tmp_path / "photos"), *plots]
+    subprocess.run(command, check=True, capture_output=True)
     assert {"Recall", "Precision", "I-CDE"} <= set(
         ElementTree.parse(tmp_path / "curves.svg").getroot().itertext()
     )

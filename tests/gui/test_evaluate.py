@@ -99,7 +99,7 @@ def test_a_library_folder_is_two_clicks_from_its_figures(user, view, photos):
     assert view.controls.size_text.text() == "12 pictures, 3 classes"
     rows = {row["Method"]: row for row in user.run()}
     assert (rows["CDE"]["mAP"], rows["CDE"]["P@10"]) == ("1.000 ±0.000", "0.300 ±0.000")
-    curves = dict(view.results.plot.series)
+    curves = dict(view.results.plot.plot.series)
     assert curves.keys() == rows.keys()
     assert {dot.y for dot in curves["CDE"]} == {1}
     user.click("By class")
@@ -202,8 +202,11 @@ def test_the_presets_sweep_suns_thresholds_and_the_ring_count(user, view, tmp_pa
     user.click("Sun’s Table 1")
     settings = [(row["Rare below (α1)"], row["Scattered above (α2)"]) for row in user.run()]
     assert {("0.007", "3.8"), ("0.004", "3.3"), ("0.009", "4.8")} <= set(settings)
-    assert len(view.results.plot.tiles) == len(settings)
-    assert not view.grab().isNull()  # painting raises nothing
+    assert len(view.results.plot.plot.tiles) == len(settings)
+    user.qtbot.waitUntil(lambda: view.results.plot.rendering is not None, timeout=60_000)
+    assert "Rare below (α1): 0" in view.results.plot.hover_lines(
+        QPointF(*view.results.plot.rendering.places[0])
+    )
     user.click("Ring count")
     dropped = {row["Rings"]: float(row["Bins dropped"].split()[0]) for row in user.run()}
     assert dropped["2"] == 0 < dropped["30"]  # eq. 12 stays under 3.8 bits on two rings
@@ -240,7 +243,9 @@ def test_everything_is_exported(qtbot, user, view, photos, tmp_path, monkeypatch
     }.items():
         user.export(text)
         assert not any(action.isEnabled() for action in view.results.export_menu.actions())
-        qtbot.waitUntil(lambda name=name: view.status.text.text() == f"Saved {tmp_path / name}")
+        qtbot.waitUntil(
+            lambda name=name: view.status.text.text() == f"Saved {tmp_path / name}", timeout=60_000
+        )
     (row,) = csv.DictReader((tmp_path / "summary.csv").read_text("utf-8-sig").splitlines())
     assert float(row["map"]) == json.loads((tmp_path / "results.json").read_text())["cde"]["map"] == 1
     assert {"CDE", "Recall"} <= set(ElementTree.parse(tmp_path / "plot.svg").getroot().itertext())

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QMenu, QSpinBox, QStackedWidget
 from cdebrowser.errors import ParameterError
 from cdebrowser.evaluation import evaluate, measure_robustness, sweep
 from cdebrowser.evaluation.naming import keyed
-from cdebrowser.evaluation.outcomes import Outcome
+from cdebrowser.evaluation.reports import Outcome
 from cdebrowser.evaluation.sweeps import settings_of
 from cdebrowser.gui.lab.evaluate.method_list import MethodList
 from cdebrowser.gui.lab.evaluate.sweep_form import SweepForm

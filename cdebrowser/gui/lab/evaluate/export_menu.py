@@ -8,11 +8,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from cdebrowser.evaluation import Evaluation, reports
+from cdebrowser.evaluation import Evaluation, Report
 from cdebrowser.evaluation.measures import Metric
-from cdebrowser.evaluation.outcomes import Outcome
+from cdebrowser.evaluation.reports.quality import QualityReport
 from cdebrowser.evaluation.trec import write_trec
-from cdebrowser.gui.lab.evaluate.figures import plot_bytes
 from cdebrowser.gui.widgets import dialogs
 from cdebrowser.gui.widgets.jobs import Runner
 from cdebrowser.library.export import write_file
@@ -27,19 +26,17 @@ class ExportMenu(QMenu):
         self._runner, self._owner = runner, parent
         runner.busy_changed.connect(self._enable)
 
-    def offer(self, outcome: Outcome, metric: Metric) -> None:
+    def offer(self, report: Report, metric: Metric) -> None:
         self.clear()
-        for name in reports.table_names(outcome):
-            self.addAction(f"{name.capitalize()} as CSV…", partial(self._save_table, outcome, name))
-        self.addAction("Everything as JSON…", partial(self._save_json, outcome))
+        for name in report.records:
+            self.addAction(f"{name.capitalize()} as CSV…", partial(self._save_table, report, name))
+        self.addAction("Everything as JSON…", partial(self._save_json, report))
         self.addSeparator()
         for ending in dialogs.FIGURES:
-            self.addAction(
-                f"Plot as {ending[1:].upper()}…", partial(self._save_plot, outcome, metric, ending)
-            )
-        if isinstance(outcome, Evaluation):
+            self.addAction(f"Plot as {ending[1:].upper()}…", partial(self._save_plot, report, metric, ending))
+        if isinstance(report, QualityReport):
             self.addSeparator()
-            self.addAction("Rankings as TREC files…", partial(self._save_trec, outcome))
+            self.addAction("Rankings as TREC files…", partial(self._save_trec, report.run))
         self._enable()
 
     def _enable(self) -> None:
@@ -47,27 +44,26 @@ class ExportMenu(QMenu):
         for action in self.actions():
             action.setEnabled(not self._runner.busy)
 
-    def _save_table(self, outcome: Outcome, name: str) -> None:
+    def _save_table(self, report: Report, name: str) -> None:
         if path := dialogs.choose_target(self._owner, "Export table", f"{name}.csv", {".csv": "CSV table"}):
-            self._write(path, lambda: reports.as_csv(reports.tables_of(outcome)[name]))
+            self._write(path, lambda: write_file(path, report.csv_file(name)))
 
-    def _save_json(self, outcome: Outcome) -> None:
+    def _save_json(self, report: Report) -> None:
         if path := dialogs.choose_target(self._owner, "Export results", "results.json", {".json": "JSON"}):
-            self._write(path, lambda: reports.as_json(outcome))
+            self._write(path, lambda: write_file(path, report.json_file()))
 
-    def _save_plot(self, outcome: Outcome, metric: Metric, ending: str) -> None:
+    def _save_plot(self, report: Report, metric: Metric, ending: str) -> None:
         kinds = {ending: dialogs.FIGURES[ending]}
         if path := dialogs.choose_target(self._owner, "Export plot", f"plot{ending}", kinds):
-            content = plot_bytes(outcome, metric, path)
-            self._write(path, lambda: content)
+            self._write(path, lambda: report.plot(metric).save(path))
 
     def _save_trec(self, evaluation: Evaluation) -> None:
         if parent := dialogs.choose_folder(self._owner, "Choose where to make a folder of TREC files"):
             self._runner.start(partial(_write_trec, evaluation, parent))
 
-    def _write(self, path: Path, content: Callable[[], bytes]) -> None:
+    def _write(self, path: Path, write: Callable[[], None]) -> None:
         def work(task: Task) -> Path:
-            write_file(path, content())
+            write()
             return path
 
         self._runner.start(work)

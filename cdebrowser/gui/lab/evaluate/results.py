@@ -1,17 +1,16 @@
-"""An experiment's outcome: its table and plot, and for labeled runs the classes and the worst queries."""
+"""An experiment's report: its table and plot, and for labeled runs the classes and the worst queries."""
 
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QComboBox, QFrame, QSizePolicy, QStackedWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QSizePolicy, QStackedWidget
 
-from cdebrowser.evaluation import Evaluation
-from cdebrowser.evaluation.outcomes import Outcome, metrics_of
+from cdebrowser.evaluation import Report
+from cdebrowser.evaluation.reports.quality import QualityReport
 from cdebrowser.gui.lab.evaluate.export_menu import ExportMenu
-from cdebrowser.gui.lab.evaluate.figures import plot_of
+from cdebrowser.gui.lab.evaluate.plot_view import PlotView
 from cdebrowser.gui.lab.evaluate.table_view import TableView
-from cdebrowser.gui.lab.evaluate.tables import class_table, table_of
 from cdebrowser.gui.lab.evaluate.worst import WorstQueries
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import STRETCH, Choice, column, dropdown, label, row, surface
@@ -26,7 +25,7 @@ class Results(QFrame):
 
     def __init__(self, saver: Runner) -> None:
         super().__init__()
-        self._outcome: Outcome | None = None
+        self._report: Report | None = None
         self.tabs = Choice("Results", ["Overview", "By class", "Worst queries"], "tab")
         self.tabs.chosen.connect(self._turn_page)
         # What the page shows: a measure, or on the page of worst queries a method.
@@ -40,7 +39,7 @@ class Results(QFrame):
         self.table, self.classes, self.worst = TableView("Figures"), TableView("By class"), WorstQueries()
         self.table.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
         self.worst.chosen.connect(self._request_search)
-        self.plot = QWidget()
+        self.plot = PlotView()
         self._captions = [label(role="muted", wrap=True) for _ in range(3)]
         self._overview = column(self.table, self._captions[_OVERVIEW], gap=theme.TIGHT)
         self._overview.addSpacing(theme.GAP)
@@ -54,10 +53,10 @@ class Results(QFrame):
         self.setLayout(column(top, self._pages))
         self.setContentsMargins(theme.MARGIN, theme.GAP, theme.MARGIN, theme.GAP)
 
-    def show_outcome(self, outcome: Outcome) -> None:
-        if outcome is self._outcome:
+    def show_report(self, report: Report) -> None:
+        if report is self._report:
             return
-        self._outcome, labeled = outcome, isinstance(outcome, Evaluation)
+        self._report, labeled = report, isinstance(report, QualityReport)
         for tab in self.tabs.buttons[_CLASSES:]:
             tab.setVisible(labeled)
         if not labeled:
@@ -68,12 +67,12 @@ class Results(QFrame):
         self.table.setMaximumHeight(int(self.height() * 0.36))  # the plot keeps the larger part
 
     def _turn_page(self) -> None:
-        outcome, page = self._outcome, self.tabs.current
-        assert outcome
-        if isinstance(outcome, Evaluation) and page == _WORST:
-            subject, choices = "Method", [result.method.title for result in outcome.results.values()]
+        report, page = self._report, self.tabs.current
+        assert report
+        if isinstance(report, QualityReport) and page == _WORST:
+            subject, choices = "Method", [result.method.title for result in report.run.results.values()]
         else:
-            subject, choices = "Measure", [metric.label for metric in metrics_of(outcome)]
+            subject, choices = "Measure", [metric.label for metric in report.metrics]
         with QSignalBlocker(self.subject):
             earlier = self.subject.currentText()
             self.subject.clear()
@@ -82,32 +81,30 @@ class Results(QFrame):
         self.subject.setAccessibleName(subject)
         self._subject_label.setText(subject)
         for widget in (self._subject_label, self.subject):
-            widget.setVisible(page != _OVERVIEW or not isinstance(outcome, Evaluation))
+            widget.setVisible(page != _OVERVIEW or not isinstance(report, QualityReport))
         self._pages.setCurrentIndex(page)
         self._fill_page()
 
     def _fill_page(self) -> None:
-        outcome, page, chosen = self._outcome, self.tabs.current, self.subject.currentIndex()
-        assert outcome
-        metric = metrics_of(outcome)[0 if page == _WORST else chosen]
-        self.export_menu.offer(outcome, metric)
-        if page == _OVERVIEW or not isinstance(outcome, Evaluation):
-            table, plot = table_of(outcome, metric), plot_of(outcome, metric)
+        report, page, chosen = self._report, self.tabs.current, self.subject.currentIndex()
+        assert report
+        metric = report.metrics[0 if page == _WORST else chosen]
+        self.export_menu.offer(report, metric)
+        if page == _OVERVIEW or not isinstance(report, QualityReport):
+            table = report.table(metric)
             self.table.show_table(table)
-            self._overview.replaceWidget(self.plot, plot)
-            self.plot.hide()
-            self.plot.deleteLater()
-            self.plot, caption = plot, table.caption
+            self.plot.show_plot(report.plot(metric))
+            caption = table.caption
         elif page == _CLASSES:
-            table = class_table(outcome, metric)
+            table = report.class_table(metric)
             self.classes.show_table(table)
             caption = table.caption
         else:
-            self.worst.show_queries(outcome, list(outcome.results)[chosen])
+            self.worst.show_queries(report.run, list(report.run.results)[chosen])
             caption = _WORST_CAPTION
         self._captions[page].setText(caption)
 
     def _request_search(self, query: Path) -> None:
-        assert isinstance(self._outcome, Evaluation)
-        result = list(self._outcome.results.values())[self.subject.currentIndex()]
-        self.search_requested.emit(query, result.method, self._outcome.corpus.collection.root)
+        assert isinstance(self._report, QualityReport)
+        result = list(self._report.run.results.values())[self.subject.currentIndex()]
+        self.search_requested.emit(query, result.method, self._report.run.corpus.collection.root)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFrame
 
-from cdebrowser.evaluation.outcomes import Outcome, remarks, run_of, scope_text
+from cdebrowser.evaluation import Report
 from cdebrowser.gui.widgets import dialogs, theme
 from cdebrowser.gui.widgets.controls import STRETCH, ElidedLabel, button, row
 from cdebrowser.gui.widgets.jobs import Runner
@@ -28,11 +28,11 @@ class StatusLine(QFrame):
         self.setContentsMargins(theme.MARGIN, 0, theme.MARGIN, theme.TIGHT)
         self.setFixedHeight(self.fontMetrics().height() + 16)
 
-    def describe(self, outcome: Outcome | None) -> None:
-        self.text.show_text(scope_text(outcome) if outcome else "")
+    def describe(self, report: Report | None) -> None:
+        self.text.show_text(report.scope if report else "")
         self._notes, parts = [], []
-        if outcome:
-            corpus, self._notes = run_of(outcome).corpus, remarks(outcome)
+        if report:
+            corpus, self._notes = report.run.corpus, list(report.notes)
             parts += [plural(len(self._notes), "note")] if self._notes else []
             if failed := corpus.failed:
                 parts.insert(0, f"{len(failed):,} could not be read")

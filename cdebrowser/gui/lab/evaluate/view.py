@@ -10,9 +10,8 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QStackedWidget, QWidget
 
 from cdebrowser.errors import Error
-from cdebrowser.evaluation import Collection, DescriptorMemory, open_collection
+from cdebrowser.evaluation import Collection, DescriptorMemory, Outcome, Report, open_collection, report_of
 from cdebrowser.evaluation.collection import require_classes
-from cdebrowser.evaluation.outcomes import Outcome
 from cdebrowser.gui.lab.evaluate.controls import ROBUSTNESS, Controls, Experiment
 from cdebrowser.gui.lab.evaluate.results import Results
 from cdebrowser.gui.lab.evaluate.status import StatusLine
@@ -52,7 +51,7 @@ class EvaluateView(QWidget):
         self._source: Path | None = None
         self._survey: _Survey | None = None
         self._memory = DescriptorMemory()
-        self._outcomes: dict[Experiment, Outcome] = {}
+        self._reports: dict[Experiment, Report] = {}
         self._running: Experiment | None = None
         self._failure: str | None = None
         self._runner, self._saver = Runner(self), Runner(self)
@@ -119,7 +118,7 @@ class EvaluateView(QWidget):
     def open_collection(self, path: Path) -> None:
         """A folder or a CSV. It is listed now, and its pictures are read when an experiment runs."""
         self._source, self._survey, self._memory = Path(path), None, DescriptorMemory()
-        self._outcomes.clear()
+        self._reports.clear()
         self.controls.name.show_text(self._source.name or self._source, self._source)
         self._start(None, partial(_survey_of, self._source))
 
@@ -135,6 +134,7 @@ class EvaluateView(QWidget):
         self._runner.shut_down()
         self._saver.shut_down()
         self.results.worst.shut_down()
+        self.results.plot.shut_down()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if len(desktop.files_in(event.mimeData())) == 1:
@@ -158,10 +158,10 @@ class EvaluateView(QWidget):
         self._runner.start(work)
         self._refresh()
 
-    def _keep(self, found: tuple[_Survey, Outcome | None]) -> None:
-        self._survey, outcome = found
-        if outcome and self._running:
-            self._outcomes[self._running] = outcome
+    def _keep(self, found: tuple[_Survey, Report | None]) -> None:
+        self._survey, report = found
+        if report and self._running:
+            self._reports[self._running] = report
         else:
             self.controls.suggest_sample(self._survey.pictures)
         self._refresh()
@@ -179,11 +179,11 @@ class EvaluateView(QWidget):
         survey, experiment = self._survey, self.controls.experiment
         self.controls.size_text.show_text(survey.text if survey else "")
         working = self._runner.busy and self._running in (None, experiment)
-        outcome = None if working or self._failure else self._outcomes.get(experiment)
-        self.status.describe(outcome)
-        self._pages.setCurrentWidget(self.results if outcome else self.placeholder)
-        if outcome:
-            self.results.show_outcome(outcome)
+        report = None if working or self._failure else self._reports.get(experiment)
+        self.status.describe(report)
+        self._pages.setCurrentWidget(self.results if report else self.placeholder)
+        if report:
+            self.results.show_report(report)
         elif working:
             self._say("Measuring…" if self._running else "Finding pictures…", experiment.explanation, [])
         elif self._failure:
@@ -209,10 +209,10 @@ def _survey_of(source: Path, task: Task) -> tuple[_Survey, None]:
 
 def _measure(
     plan: Callable[..., Outcome], source: Path, memory: DescriptorMemory, task: Task
-) -> tuple[_Survey, Outcome]:
+) -> tuple[_Survey, Report]:
     """Lists the collection anew, since the user may have sorted it meanwhile."""
     collection = open_collection(source, task)
-    return _surveyed(collection), plan(collection, memory=memory, task=task)
+    return _surveyed(collection), report_of(plan(collection, memory=memory, task=task))
 
 
 def _surveyed(collection: Collection) -> _Survey:

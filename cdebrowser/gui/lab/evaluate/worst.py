@@ -11,7 +11,6 @@ from PySide6.QtGui import QImage, QKeyEvent, QPainter
 from cdebrowser import imaging
 from cdebrowser.evaluation import Evaluation
 from cdebrowser.evaluation.measures import MAP
-from cdebrowser.evaluation.reports import WORST_QUERIES
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.charts import CENTER, draw_text
 from cdebrowser.gui.widgets.grid import Grid, Index, State, draw_frame, draw_picture, inside
@@ -22,7 +21,7 @@ from cdebrowser.library.parallel import parallel_map
 from cdebrowser.library.paths import printable
 from cdebrowser.progress import Task
 
-_CELL_WIDTH = 184
+_CELL_WIDTH, _SHOWN = 184, 20
 
 
 class _Query(NamedTuple):
@@ -49,7 +48,7 @@ class WorstQueries(Grid):
         self.set_count(0)
         corpus, precisions = evaluation.corpus, evaluation.results[key].per_query[MAP.key]
         self._queries = []
-        for place in evaluation.worst_queries(key, WORST_QUERIES):
+        for place in evaluation.worst_queries(key, _SHOWN):
             row = evaluation.queries[place]
             figures = f"{corpus.labels[row]} · AP {precisions[place]:.3f}"
             self._queries.append(_Query(corpus.paths[row], corpus.names[row], figures))

@@ -1,0 +1,21 @@
+"""An experiment's one report, which the window, the terminal and the exported files all render."""
+
+from typing import TypeAlias
+
+from cdebrowser.evaluation.reports.quality import QualityReport
+from cdebrowser.evaluation.reports.report import Report
+from cdebrowser.evaluation.reports.robustness import RobustnessReport
+from cdebrowser.evaluation.reports.sweep import SweepReport
+from cdebrowser.evaluation.retrieval import Evaluation
+from cdebrowser.evaluation.robustness import Robustness
+from cdebrowser.evaluation.sweeps import Sweep
+
+__all__ = ["Outcome", "Report", "report_of"]
+
+Outcome: TypeAlias = Evaluation | Robustness | Sweep
+
+
+def report_of(outcome: Outcome) -> Report:
+    if isinstance(outcome, Evaluation):
+        return QualityReport(outcome)
+    return SweepReport(outcome) if isinstance(outcome, Sweep) else RobustnessReport(outcome)

@@ -1,0 +1,58 @@
+"""Shows a report's plot. It is drawn in the background, at the widget's size and in the theme's colors."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QImage, QPainter
+
+from cdebrowser.evaluation.reports.plots import Plot, Rendering, Style
+from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.charts import Chart
+from cdebrowser.gui.widgets.images import to_image
+from cdebrowser.gui.widgets.jobs import Runner
+
+_HOVER_REACH = 40  # pixels
+
+
+class PlotView(Chart):
+    def __init__(self) -> None:
+        super().__init__("Plot")
+        self.plot: Plot | None = None
+        self.rendering: Rendering | None = None
+        self._image = QImage()
+        self._asked: object = None
+        self._runner = Runner(self)
+        self._runner.succeeded.connect(self._keep)
+        self.setMinimumHeight(220)
+
+    def show_plot(self, plot: Plot) -> None:
+        self.plot, self.rendering = plot, None
+        self._runner.cancel()
+        self._asked = None
+        self.setAccessibleName(plot.title)
+        self.update()
+
+    def shut_down(self) -> None:
+        self._runner.shut_down()
+
+    def draw(self, painter: QPainter, area: QRectF) -> None:
+        colors, plot = theme.colors(), self.plot
+        series = [color.name() for color in colors.series]
+        style = Style(colors.panel.name(), colors.text.name(), colors.line.name(), series)
+        asked = (self.width(), self.height(), self.devicePixelRatioF(), style)
+        if plot and asked != self._asked:
+            self._asked = asked
+            self._runner.start(lambda task: plot.render(*asked))
+        if self.rendering:
+            painter.drawImage(area, self._image)
+
+    def hover_lines(self, point: QPointF) -> Sequence[str]:
+        if not self.rendering:
+            return ()
+        distances = np.hypot(*(self.rendering.places - (point.x(), point.y())).T)
+        return self.rendering.hovers[int(distances.argmin())] if distances.min() < _HOVER_REACH else ()
+
+    def _keep(self, rendering: Rendering) -> None:
+        self.rendering, self._image = rendering, to_image(rendering.pixels)
+        self.update()
