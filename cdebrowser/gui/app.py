@@ -41,7 +41,7 @@ def run(cache_dir: str | None, folder: str | None, query: str | None, *, demo: b
         window = MainWindow(library)
 
         def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-            window.notices.say(message_for(error, library.locations))
+            window.context.notices.say(message_for(error, library.locations))
 
         sys.excepthook = report
         for number in (signal.SIGINT, signal.SIGTERM):
@@ -52,7 +52,7 @@ def run(cache_dir: str | None, folder: str | None, query: str | None, *, demo: b
         window.closing.connect(last_resort.start, Qt.ConnectionType.SingleShotConnection)
         window.show()
         if demo:
-            window.commands.samples.trigger()
+            window.context.commands.samples.trigger()
         window.open(
             *(Path(os.path.abspath(os.path.expanduser(one))) if one else None for one in (folder, query))
         )

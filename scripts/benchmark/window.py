@@ -41,19 +41,19 @@ def first_result(cache: str, query: str) -> float:
 
 def while_indexing(folder: str, duration: float) -> dict[str, float]:
     with tempfile.TemporaryDirectory(dir=Path(folder).parent) as cache, _window(cache) as window:
-        window.add_folder(Path(folder))
+        window.open(Path(folder))
         end = time.monotonic() + duration
         stall = _run(lambda: time.monotonic() > end, lambda: _scroll(window))
-        return {"stall": stall, "pictures": len(window.library)}
+        return {"stall": stall, "pictures": len(window.context.library)}
 
 
 def while_browsing(cache: str, queries: list[str], duration: float) -> dict[str, float]:
     """Rounds of scrolling and searching. The first two fill the window's own caches."""
     with _window(cache) as window:
-        stalls = [_run(lambda: window.search.browser.model().rowCount() > 0)]
+        stalls = [_run(lambda: window.pages.page("library").view.model().rowCount() > 0)]
         searching, resident = [], []
         for part in range(4):
-            window.commands.browse.trigger()
+            window.context.navigation.show_tab("library")
             end = time.monotonic() + duration / 4
             stalls.append(_run(lambda end=end: time.monotonic() > end, lambda: _scroll(window)))
             searching += [_search(window, Path(query)) for query in queries[part::4]]
@@ -86,7 +86,7 @@ _steps = count()
 
 def _scroll(window: MainWindow) -> None:
     """A fast wheel, and about once a second a drag of the scroll bar to a far place."""
-    bar, step = window.search.browser.verticalScrollBar(), next(_steps)
+    bar, step = window.pages.page("library").view.verticalScrollBar(), next(_steps)
     distance = 60 if step % 60 else int(0.382 * bar.maximum())
     bar.setValue((bar.value() + distance) % (bar.maximum() + 1))
 
@@ -97,7 +97,7 @@ def _search(window: MainWindow, query: Path) -> float:
 
 
 def _shows_matches(window: MainWindow, query: Path) -> bool:
-    results = window.search.matches.results
+    results = window.context.match.results
     return bool(results and results.cards and results.answer.source.path == query)
 
 

@@ -19,14 +19,14 @@ def tab_stops(user):
 
 
 def test_a_search_needs_only_the_keyboard(user, photos):
-    window = user.start(photos)
-    user.press("Right", "Return")
-    assert window.session.request.path == photos / "bay/bay1.png"
+    user.start(photos)
+    user.press("Home", "Right", "Return")
+    assert user.context.search.request.path == photos / "bay/bay1.png"
     user.press("Right")
     assert user.figure.inspection.rank == 2
     second = user.matches[1]
     user.press("Return")
-    assert window.session.request.path == second
+    assert user.context.search.request.path == second
 
 
 @pytest.mark.parametrize("keys", ["Alt+1", "Alt+2", "Alt+3", "Alt+4", "Ctrl+2", "Ctrl+3", "Ctrl+4"])
@@ -38,20 +38,6 @@ def test_every_stop_of_the_tab_key_has_a_name_and_the_window_fits_a_small_screen
     names = {one: QAccessible.queryAccessibleInterface(one).text(QAccessible.Text.Name) for one in stops}
     assert [type(one) for one, name in names.items() if not name] == []
     assert (window.width(), window.height()) == (1280, 720)
-
-
-def test_tab_goes_from_the_top_bar_through_the_columns_from_left_to_right(user, photos):
-    window = user.start(photos, photos / "bay/bay0.png")
-    window.top_bar.add_button.setFocus()
-    stops, search = tab_stops(user), window.search
-    expected = [
-        window.top_bar.method,
-        search.query.swatches,
-        window.library_controller.section.tree,
-        user.cards,
-    ]
-    expected += [user.figure.values, window.status.size_slider]
-    assert [one for one in stops if one in expected] == expected
 
 
 @pytest.mark.parametrize("width", [1280, 1180, 1050, 1000])
@@ -66,13 +52,13 @@ def test_the_top_bar_squeezes_no_control_in_a_narrow_window(user, photos, width)
 
 
 def test_cards_swatches_and_plots_say_what_they_show(user, photos):
-    window = user.start(photos, photos / "bay/bay0.png")
+    user.start(photos, photos / "bay/bay0.png")
     assert (
         user.cards.cell(0)
         .data(Qt.ItemDataRole.AccessibleTextRole)
         .startswith(f"{user.matches[0].name}, Rank 1")
     )
-    assert "of the picture" in window.search.query.swatches.accessibleDescription()
+    assert "of the picture" in user.search.query.swatches.accessibleDescription()
     assert "bits" in user.figure.values.accessibleDescription()
 
 

@@ -27,11 +27,11 @@ def flags(tmp_path):
 def test_a_dragged_box_finds_the_other_shots_that_hold_it(user, photos):
     window = user.start(photos)
     user.click(window.top_bar.modes.buttons[1])
-    user.click_picture(photos / "park/park0.png")
-    assert window.search.matches.placeholder.title.text() == "Mark a part"
-    user.drag(window.search.query.part.view, (0.3, 0.3), (0.6, 0.6), (0.85, 0.85))
+    user.search_with(photos / "park/park0.png")
+    assert user.search.matches.placeholder.title.text() == "Mark a part"
+    user.drag(user.search.query.part.view, (0.3, 0.3), (0.6, 0.6), (0.85, 0.85))
     assert {path.name for path in user.matches[:2]} == {"park1.png", "park2.png"}
-    x, y, width, height = window.session.request.box
+    x, y, width, height = user.context.search.request.box
     shot = int(user.matches[0].stem[-1])
     assert user.figure.inspection.match.box == pytest.approx(
         (x - 8 * shot / 150, y - 4 * shot / 100, width, height), abs=0.04
@@ -49,9 +49,9 @@ def test_a_dropped_crop_finds_its_source(user, photos, tmp_path):
 
 
 def test_colors_are_typed_and_asked_for_in_one_patch_or_scattered(user, flags):
-    window = user.start(flags)
+    user.start(flags)
     user.press("Alt+3")
-    editor = window.search.query.colors
+    editor = user.search.query.colors
     user.type_into(editor.chooser.code, "#d03020")
     assert user.matches[-1].stem == "blue"
     editor.rows[0].spread.setFocus()
@@ -69,12 +69,12 @@ def test_colors_are_typed_and_asked_for_in_one_patch_or_scattered(user, flags):
 def test_results_follow_a_sketch_and_its_undo(user, flags):
     window = user.start(flags)
     user.click(window.top_bar.modes.buttons[3])
-    editor = window.search.query.sketch
+    editor = user.search.query.sketch
     user.type_into(editor.chooser.code, "#d03020")
     user.drag(editor.canvas, (0.1, 0.85), (0.5, 0.85), (0.9, 0.85))
     assert user.matches[0].stem == "red-below"
     user.click(editor.undo_button)
-    assert window.search.matches.placeholder.isVisible()
+    assert user.search.matches.placeholder.isVisible()
     user.drag(editor.canvas, (0.1, 0.15), (0.5, 0.15), (0.9, 0.15))
     assert user.matches[0].stem == "red-above"
     assert sum(part.value for part in user.figure.cues.parts) == pytest.approx(
@@ -92,8 +92,8 @@ def test_the_weights_of_color_and_texture_change_the_ranking(user, tmp_path):
         "neither": (disc, BLUE),
     }.items():
         save(np.where(shape[..., None], color, 235).astype(np.uint8), tmp_path / f"p/{name}.png")
-    window = user.start(tmp_path / "p", tmp_path / "p/query.png")
-    sliders = window.search.query.weights.controls
+    user.start(tmp_path / "p", tmp_path / "p/query.png")
+    sliders = user.search.query.weights.controls
     for most, least, expected in (("color", "texture", "same-color"), ("texture", "color", "same-texture")):
         for name, key in ((most, "End"), (least, "Home"), ("layout", "Home")):
             assert sliders[name].isVisible()

@@ -15,7 +15,7 @@ from tests.pictures import save, save_scenes, scene
 
 
 def click_folder(user, folder):
-    tree = user.window.library_controller.section.tree
+    tree = user.sidebar.tree
     item = tree._row_of(tree.invisibleRootItem(), folder) if folder else tree.topLevelItem(0)
     tree.scrollToItem(item)
     user.click(tree.viewport(), tree.visualItemRect(item).center())
@@ -26,29 +26,29 @@ def test_a_folder_narrows_the_grid_and_the_search(user, photos):
     window = user.start()
     user.drop(file_data([photos]))
     assert click_folder(user, photos / "park").text(1) == "3"
-    assert window.search.browser.count == 3
+    assert window.pages.page("library").view.count == 3
     user.click_picture(photos / "park/park0.png")
     assert len(user.matches) == 2
     click_folder(user, None)
     assert len(user.matches) == 11
-    user.click(window.search.query.hide_own, QPoint(6, 6))
+    user.click(user.search.query.hide_own, QPoint(6, 6))
     assert len(user.matches) == 9
     assert "park" not in {path.parent.name for path in user.matches}
 
 
 def test_folders_are_excluded_included_and_removed(user, photos, answer):
     window = user.start(photos)
-    menu = window.library_controller.section.menu
+    menu = user.sidebar.menu
     answer("confirm", True)
     click_folder(user, photos / "bay")
     user.choose_from(menu, "Exclude")
-    assert window.search.browser.count == 9
+    assert window.pages.page("library").view.count == 9
     assert click_folder(user, photos / "bay").text(1) == "excluded"
     user.choose_from(menu, "Include again")
     assert click_folder(user, photos).text(1) == "12"
     user.choose_from(menu, "Remove")
-    assert window.welcome.isVisible()
-    assert window.library.cache.thumbnail_size() == (0, 0)
+    assert window.pages.welcome.isVisible()
+    assert user.context.library.cache.thumbnail_size() == (0, 0)
     assert len(list(photos.rglob("*.png"))) == 12
 
 
@@ -64,30 +64,30 @@ def test_pictures_indexed_by_a_command_show_up(user, photos, tmp_path):
     window = user.start(photos)
     save_scenes(tmp_path / "more", 2, first=20)
     subprocess.run([sys.executable, "-m", "cdebrowser", "index", tmp_path / "more"], check=True)
-    user.until(lambda: window.search.browser.count == 14)
+    user.until(lambda: window.pages.page("library").view.count == 14)
 
 
 def test_an_unplugged_drive_stays_searchable_until_it_is_forgotten(user, photos, tmp_path):
-    window = user.start(photos)
+    user.start(photos)
     photos.rename(tmp_path / "unplugged")
     user.press("F5")
     assert click_folder(user, photos).text(1) == "offline · 12"
     user.click_picture(photos / "bay/bay0.png")
     assert user.matches[0].parent.name == "bay"
     assert "thumbnail" in user.figure.offline_note.text()
-    user.choose_from(window.library_controller.section.menu, "Forget its pictures")
-    assert window.library_controller.snapshot.total == 0
+    user.choose_from(user.sidebar.menu, "Forget its pictures")
+    assert user.context.library_controller.snapshot.total == 0
 
 
 def test_a_renamed_folder_is_located_without_decoding(user, photos, tmp_path, answer, monkeypatch):
-    window = user.start(photos)
+    user.start(photos)
     moved = photos.rename(tmp_path / "renamed")
     user.press("F5")
     click_folder(user, photos)
     answer("choose_folder", moved)
     monkeypatch.delattr(imaging, "decode")
-    user.choose_from(window.library_controller.section.menu, "Locate")
-    snapshot = window.library_controller.snapshot
+    user.choose_from(user.sidebar.menu, "Locate")
+    snapshot = user.context.library_controller.snapshot
     assert (snapshot.added, snapshot.total, snapshot.offline, user.notice) == ([moved], 12, [], "")
 
 
@@ -95,10 +95,10 @@ def test_a_drive_that_returns_is_noticed(user, photos, tmp_path):
     user.start(photos)
     user.quit()
     photos.rename(tmp_path / "unplugged")
-    window = user.start()
-    assert window.library_controller.snapshot.offline == [photos]
+    user.start()
+    assert user.context.library_controller.snapshot.offline == [photos]
     (tmp_path / "unplugged").rename(photos)
-    user.until(lambda: not window.library_controller.snapshot.offline)
+    user.until(lambda: not user.context.library_controller.snapshot.offline)
 
 
 def test_failed_files_are_listed_as_text_and_retried(user, photos, monkeypatch):
@@ -112,14 +112,14 @@ def test_failed_files_are_listed_as_text_and_retried(user, photos, monkeypatch):
     save(scene(30), photos / "<h1>a.png")
     monkeypatch.setattr(imaging, "decode", failing)
     window = user.start(photos)
-    user.click(window.library_controller.section.failures_button)
-    dialog = window.library_controller.failures
+    user.click(user.sidebar.failures_button)
+    dialog = user.sidebar.failures
     table = dialog.table.model()
     assert [table.index(0, column).data() for column in (0, 1)] == ["<h1>a.png", "It is damaged"]
     assert "<h1>" not in table.index(0, 0).data(Qt.ItemDataRole.ToolTipRole)
     monkeypatch.setattr(imaging, "decode", decode)
     user.click(dialog.retry_button)
-    assert (table.rowCount(), window.search.browser.count) == (0, 13)
+    assert (table.rowCount(), window.pages.page("library").view.count) == (0, 13)
 
 
 def test_indexing_shows_pictures_early_and_is_paused_canceled_and_resumed(user, tmp_path, monkeypatch):
@@ -134,7 +134,10 @@ def test_indexing_shows_pictures_early_and_is_paused_canceled_and_resumed(user, 
     monkeypatch.setattr(imaging, "decode", slowly)
     monkeypatch.setattr("cdebrowser.library.parallel.core_count", lambda: 2)
     window = user.start(tmp_path / "p", wait=False)
-    line, browser = window.indexing_line, window.search.browser
+    line, browser = (
+        window.status.lines[user.context.library_controller.indexing.runner],
+        window.pages.page("library").view,
+    )
     user.until(lambda: browser.count > 2 and "left" in line.text.text())
     user.click(line.pause_button, wait=False)
     assert "of 150 · paused" in line.text.text()
@@ -160,29 +163,32 @@ def test_closing_midway_keeps_what_was_indexed(user, tmp_path, monkeypatch):
     monkeypatch.setattr(imaging, "decode", slowly)
     monkeypatch.setattr("cdebrowser.library.parallel.core_count", lambda: 2)
     window = user.start(tmp_path / "p", wait=False)
-    user.until(lambda: window.search.browser.count)
-    shown = window.search.browser.count
+    user.until(lambda: window.pages.page("library").view.count)
+    shown = window.pages.page("library").view.count
     user.quit()
     assert len(decoded) < 150
     gate.set()
     decoded.clear()
-    assert user.start().search.browser.count == 150
+    assert user.start().pages.page("library").view.count == 150
     assert len(decoded) <= 150 - shown
 
 
 def test_the_next_start_returns_to_the_same_library_and_layout(user, photos):
     window = user.start(photos)
     user.press("Ctrl++")
-    width = window.search.browser.cell_width
+    width = window.pages.page("library").view.cell_width
     user.click_picture(photos / "bay/bay0.png")
     user.choose_method("CSE")
     user.type_into(window.top_bar.top, "7")
     user.press("Ctrl+G")
-    window.commands.themes[2].trigger()
+    user.context.commands.themes[2].trigger()
     user.quit()
     theme.apply(dark=False)
     window = user.start()
-    assert (window.search.browser.count, window.search.browser.cell_width) == (12, width)
+    assert (window.pages.page("library").view.count, window.pages.page("library").view.cell_width) == (
+        12,
+        width,
+    )
     assert (window.top_bar.method.currentText(), window.top_bar.top.value()) == ("CSE", 7)
     assert not window.top_bar.overlay_button.isChecked()
     assert theme.colors() is theme.DARK
@@ -190,38 +196,38 @@ def test_the_next_start_returns_to_the_same_library_and_layout(user, photos):
 
 
 def test_dragged_columns_are_remembered_whichever_view_was_last(user, photos):
-    page = user.start(photos, photos / "bay/bay0.png").search
+    page = user.start(photos, photos / "bay/bay0.png").columns
     before = page.inspector.width()
-    user.drag(page.inspector.parent().handle(1), (0.5, 0.5), (-15, 0.5))
+    user.drag(page.handle(2), (0.5, 0.5), (-15, 0.5))
     user.drag(page.handle(1), (0.5, 0.5), (10, 0.5))
     widths = (page.widget(0).width(), page.inspector.width())
     assert widths[1] > before
-    user.press("Ctrl+L")
+    user.press("Ctrl+1")
     user.quit()
-    page = user.start(query=photos / "bay/bay0.png").search
+    page = user.start(query=photos / "bay/bay0.png").columns
     assert (page.widget(0).width(), page.inspector.width()) == widths
 
 
 def test_a_damaged_cache_is_rebuilt_with_a_plain_message(user, photos):
-    path = user.start(photos).library.cache.path
+    path = user.start(photos).context.library.cache.path
     user.quit()
     path.write_bytes(os.urandom(50_000))
     window = user.start(wait=False)
-    user.until(lambda: window.search.browser.count == 12)
+    user.until(lambda: window.pages.page("library").view.count == 12)
     assert "damaged" in user.notice
 
 
 def test_a_missing_folder_is_refused_in_words(user, tmp_path):
     window = user.start(tmp_path / "nowhere")
     assert "does not exist" in user.notice
-    assert window.welcome.isVisible()
+    assert window.pages.welcome.isVisible()
 
 
 def test_storage_lists_and_clears_what_a_method_added(user, photos):
     window = user.start(photos, photos / "bay/bay0.png")
     user.choose_method("CSE")
     user.choose_from(window.menuBar().actions()[4].menu(), "Storage")
-    dialog = window.library_controller.storage
+    dialog = user.sidebar.storage
     model = dialog.table.model()
 
     def users():
@@ -242,23 +248,23 @@ def test_a_change_that_is_interrupted_by_another_is_still_made(user, monkeypatch
     began, interrupted = threading.Event(), threading.Event()
     draw_five_samples(monkeypatch, lambda task: [began.set(), interrupted.wait(), task.check()])
     window = user.start()
-    user.click(window.welcome.samples_button, wait=False)
+    user.click(window.pages.welcome.samples_button, wait=False)
     user.until(began.is_set)
-    window.library_controller.indexing.retry_failures()
+    user.context.library_controller.indexing.retry_failures()
     interrupted.set()
     user.wait()
-    assert window.search.browser.count == 5
+    assert window.pages.page("library").view.count == 5
 
 
 def test_samples_make_way_for_a_real_folder(user, photos, monkeypatch):
     draw_five_samples(monkeypatch)
     window = user.start()
-    user.click(window.welcome.samples_button)
-    assert window.search.browser.count == 5
+    user.click(window.pages.welcome.samples_button)
+    assert window.pages.page("library").view.count == 5
     user.drop(file_data([photos]))
-    assert window.search.browser.count == 12
-    window.commands.samples.trigger()
+    assert window.pages.page("library").view.count == 12
+    user.context.commands.samples.trigger()
     user.wait()
-    assert window.search.browser.count == 5
+    assert window.pages.page("library").view.count == 5
     user.quit()
-    assert user.start().search.browser.count == 12
+    assert user.start().pages.page("library").view.count == 12

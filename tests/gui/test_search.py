@@ -24,8 +24,8 @@ CONTROL = Qt.KeyboardModifier.ControlModifier
 def test_first_start_invites_and_a_click_finds_the_other_shots(user, photos, answer):
     window = user.start()
     answer("choose_folder", photos)
-    user.click(window.welcome.choose_button)
-    assert window.search.browser.count == 12
+    user.click(window.pages.welcome.choose_button)
+    assert window.pages.page("library").view.count == 12
     user.click_picture(photos / "park/park0.png")
     assert set(user.matches[:2]) == {photos / "park/park1.png", photos / "park/park2.png"}
     assert len(user.matches) == 11
@@ -38,7 +38,7 @@ def test_every_method_ranks_as_python_does_and_explains_its_score(user, photos):
     window = user.start(photos, query)
     for name, method in METHODS.items():
         user.choose_method(method.label)
-        hits = window.library.search(query, name, k=50)
+        hits = user.context.library.search(query, name, k=50)
         assert user.matches == [hit.path for hit in hits]
         comparison = user.figure.inspection.comparison
         assert comparison.score == pytest.approx(hits[0].score, abs=1e-4)
@@ -59,7 +59,7 @@ def test_rings_are_drawn_around_the_selected_color_and_can_be_hidden(user, tmp_p
         )
     window = user.start(tmp_path / "p", tmp_path / "p/left.png")
     user.choose_method("CDE")
-    swatches = window.search.query.swatches
+    swatches = user.search.query.swatches
     user.click(swatches, swatches.place_of(swatches.bins[1]).center())
     frame = fitted(QSize(180, 120), user.cards.places(0).picture)
 
@@ -78,9 +78,9 @@ def test_rings_are_drawn_around_the_selected_color_and_can_be_hidden(user, tmp_p
 
 
 def test_a_swatch_a_bar_and_a_pixel_each_select_a_color(user, photos):
-    window = user.start(photos, photos / "bay/bay0.png")
+    user.start(photos, photos / "bay/bay0.png")
     user.choose_method("CDE")
-    swatches, values = window.search.query.swatches, cdebrowser.describe(photos / "bay/bay0.png", "cde")
+    swatches, values = user.search.query.swatches, cdebrowser.describe(photos / "bay/bay0.png", "cde")
     assert swatches.bins == sorted(values, key=lambda bin: -values[bin]["share"])[:14]
 
     user.click(swatches, swatches.place_of(swatches.bins[2]).center())
@@ -118,17 +118,17 @@ def test_back_and_forward_go_through_past_searches(user, photos):
     QTest.mouseClick(user.cards.viewport(), LEFT, pos=point)
     QTest.mouseDClick(user.cards.viewport(), LEFT, pos=point)
     user.wait()
-    assert window.session.request.path == first[4]
+    assert user.context.search.request.path == first[4]
     user.press("Alt+Left")
     assert user.matches == first
     user.press("Alt+Left")
-    assert window.search.browser.isVisible()
+    assert window.pages.page("library").view.isVisible()
     user.press("Alt+Right", "Alt+Right")
-    assert window.session.request.path == first[4]
+    assert user.context.search.request.path == first[4]
 
 
 def test_outside_pictures_are_opened_dropped_and_pasted(user, photos, tmp_path, answer):
-    window = user.start(photos)
+    user.start(photos)
     answer("choose_files", [save(scene(1, (180, 120)), tmp_path / "outside.jpg")])
     user.press("Ctrl+O")
     assert user.matches[0].parent.name == "field"
@@ -138,7 +138,7 @@ def test_outside_pictures_are_opened_dropped_and_pasted(user, photos, tmp_path, 
     QGuiApplication.clipboard().setImage(to_image(scene(3, (180, 120))))
     user.press("Ctrl+V")
     assert user.matches[0].parent.name == "park"
-    assert window.search.query.name.text() == "Pasted picture"
+    assert user.search.query.name.text() == "Pasted picture"
     QGuiApplication.clipboard().setMimeData(QMimeData())
     user.press("Ctrl+V")
     assert "no picture to paste" in user.notice
@@ -148,22 +148,22 @@ def test_outside_pictures_are_opened_dropped_and_pasted(user, photos, tmp_path, 
 def test_a_bad_query_says_why_and_leads_back(user, photos, tmp_path):
     (tmp_path / "notes.jpg").write_text("not a picture")
     window = user.start(photos, tmp_path / "notes.jpg")
-    placeholder = window.search.matches.placeholder
+    placeholder = user.search.matches.placeholder
     assert placeholder.isVisible()
     assert "not a picture" in placeholder.text.text()
-    user.press("Ctrl+L")
-    assert window.search.browser.isVisible()
+    user.press("Ctrl+1")
+    assert window.pages.page("library").view.isVisible()
 
 
 def test_a_bug_is_logged_and_the_message_names_the_log(user, photos, monkeypatch):
-    window = user.start(photos)
-    monkeypatch.setattr(window.library.searcher, "rank", lambda *arguments: 1 / 0)
+    user.start(photos)
+    monkeypatch.setattr(user.context.library.searcher, "rank", lambda *arguments: 1 / 0)
     user.click_picture(photos / "bay/bay0.png")
-    log, placeholder = window.library.locations.log_file, window.search.matches.placeholder
+    log, placeholder = user.context.library.locations.log_file, user.search.matches.placeholder
     assert str(log) in placeholder.text.text()
     assert "ZeroDivisionError" in log.read_text()
-    monkeypatch.delattr(window.library.searcher, "rank")
-    user.click(window.search.matches.again_button)
+    monkeypatch.delattr(user.context.library.searcher, "rank")
+    user.click(user.search.matches.again_button)
     assert len(user.matches) == 11
 
 
@@ -176,7 +176,7 @@ def test_a_new_setting_redraws_the_pair_before_the_library_is_ready(user, photos
     try:
         window.top_bar.open_settings().form.controls["rings"].stepBy(-7)
         user.until(lambda: len(user.figure.detail.columns) == 3)
-        assert window.search.matches.runner.busy
+        assert user.search.matches.runner.busy
         expected = cdebrowser.compare(query, match, "cde", rings=3).score
         assert user.figure.inspection.comparison.score == pytest.approx(expected)
     finally:
@@ -186,8 +186,8 @@ def test_a_new_setting_redraws_the_pair_before_the_library_is_ready(user, photos
 
 def test_a_lone_picture_is_inspected_by_itself(user, tmp_path):
     only = save(scene(0), tmp_path / "p/only.png")
-    window = user.start(only.parent, only)
-    assert window.search.matches.placeholder.title.text() == "No other pictures here"
+    user.start(only.parent, only)
+    assert user.search.matches.placeholder.title.text() == "No other pictures here"
     assert user.figure.inspection.match is None
     assert "of this picture" in user.figure.sentence.text()
 
@@ -209,7 +209,7 @@ def test_top_and_parameters_change_the_results(user, photos):
 
 
 def test_marks_by_key_and_by_click_steer_the_ranking(user, photos):
-    window = user.start(photos, photos / "bay/bay0.png")
+    user.start(photos, photos / "bay/bay0.png")
     liked = user.matches[-1]
     siblings = set(liked.parent.iterdir()) - {liked}
     user.click_cell(user.cards, 10)
@@ -220,8 +220,8 @@ def test_marks_by_key_and_by_click_steer_the_ranking(user, photos):
     user.cards.scrollToTop()
     less = button_places(user.cards.places(0).picture, markable=True)[CardButton.LESS]
     user.click(user.cards.viewport(), less.center())
-    assert window.session.request.disliked == (disliked,)
-    user.click(window.search.query.liked.chips[0])
+    assert user.context.search.request.disliked == (disliked,)
+    user.click(user.search.query.liked.chips[0])
     assert liked in user.matches
     user.press("Ctrl+Shift+M")
     assert len(user.matches) == 11
@@ -238,10 +238,10 @@ def test_a_search_starts_from_several_selected_pictures(user, photos):
 def test_the_inspector_reaches_every_color_and_marks_the_dropped(user, tmp_path):
     noise = np.random.default_rng(0).integers(0, 256, (2, 80, 120, 3), np.uint8)
     paths = [save(pixels, tmp_path / f"p/{n}.png") for n, pixels in enumerate(noise)]
-    window = user.start(tmp_path / "p", paths[0])
+    user.start(tmp_path / "p", paths[0])
     user.choose_method("I-CDE")
     user.press("Ctrl+I")
-    figure = window.search.inspector.enlarged.figure
+    figure = user.inspector.enlarged.figure
     while figure.earlier.isEnabled():
         user.click(figure.earlier)
     columns = list(figure.values.columns)
@@ -259,11 +259,11 @@ def test_the_inspector_reaches_every_color_and_marks_the_dropped(user, tmp_path)
 def test_compare_marks_a_picture_in_every_row_and_explains_each(user, photos, tmp_path, answer):
     query = photos / "bay/bay0.png"
     window = user.start(photos, query)
-    user.click(window.top_bar.tabs.buttons[1])
-    compare = window.search.compare
+    user.click(window.top_bar.tabs.buttons[3])
+    compare = window.pages.page("lab").compare
     user.choose_from(compare.add_button.menu(), "PMM")
     for row in compare.rows:
-        expected = window.library.search(query, row.method.name, k=50)
+        expected = user.context.library.search(query, row.method.name, k=50)
         assert [card.hit.path for card in row.strip.cards] == [hit.path for hit in expected]
     strip = compare.rows[0].strip
     path = strip.cards[2].hit.path
@@ -285,8 +285,8 @@ def test_compare_marks_a_picture_in_every_row_and_explains_each(user, photos, tm
 def test_compare_keeps_its_pair_and_shows_it_under_every_method(user, photos):
     query = photos / "bay/bay0.png"
     window = user.start(photos, query)
-    user.press("Ctrl+2")
-    compare = window.search.compare
+    user.press("Ctrl+4")
+    compare = window.pages.page("lab").compare
     user.click_cell(compare.rows[1].strip, 3)
     user.press("Down")
     path = compare.rows[2].strip.cards[3].hit.path
@@ -303,9 +303,9 @@ def test_compare_keeps_its_pair_and_shows_it_under_every_method(user, photos):
 
 
 def test_good_matches_end_where_the_other_scenes_begin(user, photos):
-    window = user.start(photos, photos / "bay/bay0.png")
+    user.start(photos, photos / "bay/bay0.png")
     assert [user.cards.is_weak(card) for card in user.cards.cards] == [False] * 2 + [True] * 9
-    assert "weaker from rank 3 on" in window.search.status
+    assert "weaker from rank 3 on" in user.search.status
 
 
 def test_a_click_on_a_bus_brings_buses(user, real_data):

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QDrag, QGuiApplication, QImage
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QDialog, QFileDialog
 
 from cdebrowser.gui.widgets import desktop
 from cdebrowser.gui.widgets.controls import tooltip
@@ -86,7 +86,7 @@ def test_a_dialog_opens_where_the_last_was_left(user, window, tmp_path, monkeypa
 
 def test_the_preview_steps_through_the_matches(user, window):
     user.press("Space")
-    preview = window.pictures.preview
+    preview = window.findChild(QDialog)
     user.activate(preview)
     user.press("Right")
     assert (preview.name.text(), preview.note.text()) == (user.matches[1].name, "150 × 100")

@@ -1,17 +1,20 @@
-"""Someone at the main window, with a mouse and a keyboard."""
+"""Someone at the main window, with a mouse and a keyboard.
 
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt
+A feature's tests extend it with plain functions that take the user, or with a subclass and a `user` fixture.
+"""
+
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from cdebrowser.gui.shell.window import MainWindow
-from cdebrowser.gui.state.snapshot import take_snapshot
 from cdebrowser.gui.widgets.jobs import Runner
 from cdebrowser.library.library import Library
 
 LEFT, NO_KEY = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 PATIENCE = 60_000
+SOON = 3000  # a single-shot timer of at most these milliseconds counts as work to wait for
 
 
 class User:
@@ -34,7 +37,7 @@ class User:
         if window:
             window.close()
             assert not [runner for runner in window.findChildren(Runner) if runner._worker.isRunning()]
-            window.library.close()
+            window.context.library.close()
             window.deleteLater()
 
     def activate(self, window):
@@ -49,19 +52,19 @@ class User:
         window, calm = self.window, []
 
         def at_rest():
-            change_monitor = window.library_controller.change_monitor
-            runners = [
-                runner for runner in window.findChildren(Runner) if runner.parent() is not change_monitor
-            ]
+            monitor = window.context.library_controller.change_monitor
+            runners = [runner for runner in window.findChildren(Runner) if runner.parent() is not monitor]
             pending = [runner.parent() for runner in runners if runner.busy]
-            pending += ["thumbnails"] * window.thumbnails.busy + [
-                "refresh"
-            ] * window.search._refreshing.isActive()
-            if (
-                not pending
-                and take_snapshot(window.library, change_monitor.scope, change_monitor.snapshot)
-                is not change_monitor.snapshot
-            ):
+            pending += [
+                timer.parent()
+                for timer in window.findChildren(QTimer)
+                if timer.isActive()
+                and timer.isSingleShot()
+                and timer.interval() <= SOON
+                and timer.parent() is not monitor
+            ]
+            pending += ["thumbnails"] * window.context.thumbnails.busy
+            if not pending and not monitor.is_current():
                 pending = ["snapshot"]
             calm[:] = [] if pending else [*calm, True]
             assert len(calm) > 2, pending
@@ -69,16 +72,45 @@ class User:
         self.qtbot.waitUntil(at_rest, timeout=PATIENCE)
 
     @property
+    def context(self):
+        return self.window.context
+
+    @property
+    def page(self):
+        return self.window.pages.front
+
+    @property
+    def sidebar(self):
+        return self.window.columns.sidebar
+
+    @property
+    def inspector(self):
+        return self.window.columns.inspector.why
+
+    @property
+    def search(self):
+        return self.window.pages.page("search")
+
+    def open_tab(self, label):
+        (tab,) = [one for one in self.window.top_bar.tabs.buttons if one.text() == label]
+        self.click(tab)
+        return self.page
+
+    def search_with(self, path):
+        self.context.navigation.search_with(path)
+        self.wait()
+
+    @property
     def cards(self):
-        return self.window.search.matches.cards
+        return self.search.matches.cards
 
     @property
     def figure(self):
-        return self.window.search.inspector.figure
+        return self.inspector.figure
 
     @property
     def matches(self):
-        assert self.cards.isVisible(), self.window.search.matches.placeholder.text.text()
+        assert self.cards.isVisible(), self.search.matches.placeholder.text.text()
         return [card.hit.path for card in self.cards.cards]
 
     @property
@@ -98,7 +130,7 @@ class User:
         self.click(grid.viewport(), grid.visualRect(grid.cell(row)).center(), keys)
 
     def click_picture(self, path, keys=NO_KEY):
-        browser = self.window.search.browser
+        browser = self.window.pages.page("library").view
         self.click_cell(browser, browser.paths(range(browser.count)).index(path), keys)
 
     def drag(self, widget, *fractions):

@@ -19,6 +19,7 @@ from cdebrowser.library.wording import plural
 from cdebrowser.progress import Progress
 
 _INVITATIONS = {
+    Mode.PICTURE: ("Choose a picture", "Pick one in the Library tab, or drop, paste or open any picture."),
     Mode.PART: ("Mark a part", "Drag a rectangle on the picture on the left, or drop a cropped file here."),
     Mode.COLORS: ("Pick a color", "Choose up to five colors on the left, and drag their proportions."),
     Mode.SKETCH: (
@@ -46,8 +47,7 @@ class MatchesView(QStackedWidget):
         self.cards = Cards(thumbnails, focus, card_width)
         self.again_button = button("Try again", self._ask_again)
         self.whole_button = button("It is a crop already", lambda: session.edit(cropped=True))
-        browse = button("Browse the library", session.browse)
-        self.placeholder = Placeholder(buttons=[self.again_button, self.whole_button, browse])
+        self.placeholder = Placeholder(buttons=[self.again_button, self.whole_button])
         self.addWidget(self.cards)
         self.addWidget(self.placeholder)
         self.runner.succeeded.connect(self._show)
@@ -143,7 +143,7 @@ class MatchesView(QStackedWidget):
     def _why_none(self) -> str:
         if self._session.options.hide_own_folder:
             return "Results from the query’s own folder are hidden. Untick that on the left to see them."
-        if self._session.options.within:
+        if self._session.options.scope.filters:
             return "The selected folder holds nothing to compare with. Choose “All pictures” on the left."
         return "Add a folder of pictures. Matches appear as soon as some are indexed."
 

@@ -1,11 +1,14 @@
 """Every command of the window, declared once with its shortcut, and the menus that list them."""
 
-from typing import TypeAlias
+from collections.abc import Callable
+from functools import partial
+from typing import Literal, TypeAlias
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
+from PySide6.QtWidgets import QAbstractScrollArea, QMainWindow, QMenu, QWidget
 
+from cdebrowser.gui.state.selection import PictureSelection
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import tooltip
 
@@ -13,13 +16,14 @@ Key = QKeySequence.StandardKey
 Shortcut: TypeAlias = str | QKeySequence.StandardKey
 
 MODES = ("Picture", "Part", "Colors", "Sketch")
-TABS = ("Search", "Compare", "Duplicates", "Evaluate")
+MenuName: TypeAlias = Literal["File", "Picture", "Search", "View", "Library", "Help"]
 THEMES = ("system", "light", "dark")
 
 
 class Actions:
-    def __init__(self, window: QWidget) -> None:
-        self._window = window
+    def __init__(self, window: QMainWindow, selection: PictureSelection) -> None:
+        self._window, self._selection = window, selection
+        self._views: list[QWidget] = []
         make = self._make
         self.add_folder = make("&Add folder…", "Ctrl+Shift+O", icon="add")
         self.open_picture = make("&Open a picture…", Key.Open)
@@ -39,26 +43,26 @@ class Actions:
         self.show_in_folder = make("Show in &folder", "Ctrl+Shift+Return")
         self.copy_path = make("Copy pa&th", Key.Copy)
         # These keys mean something else in a text field or on a button.
-        self.in_grids = [self.search_with, self.more, self.less, self.preview, self.copy_path]
-        for action in self.in_grids:
+        self._in_views = [self.search_with, self.more, self.less, self.preview, self.copy_path]
+        for action in self._in_views:
             action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
 
         self.back = make("&Back", Key.Back, icon="back")
         self.forward = make("&Forward", Key.Forward, icon="forward")
-        self.browse = make("Browse the &library", "Ctrl+L", icon="grid")
-        self.modes = self._choices([(f"By {name.lower()}", f"Alt+{n}") for n, name in enumerate(MODES, 1)])
+        self.modes = self.choices([(f"By {name.lower()}", f"Alt+{n}") for n, name in enumerate(MODES, 1)])
         self.next_color = make("&Next color", "Ctrl+K")
         self.previous_color = make("&Previous color", "Ctrl+Shift+K")
         self.clear_marks = make("Clear &marks", "Ctrl+Shift+M")
         self.method_settings = make("Method &settings…", "Ctrl+,", icon="settings")
 
-        self.tabs = self._choices([(name, f"Ctrl+{n}") for n, name in enumerate(TABS, 1)])
+        self.inspector = make("Show the i&nspector", "I")
+        self.inspector.setCheckable(True)
         self.overlays = make("Show &rings and overlays", "Ctrl+G")
         self.overlays.setCheckable(True)
         self.larger = make("&Larger thumbnails", Key.ZoomIn, "Ctrl+=")
         self.smaller = make("S&maller thumbnails", Key.ZoomOut)
         self.enlarge = make("Enlarge the &inspector", "Ctrl+I", icon="enlarge")
-        self.themes = self._choices([("Follow the &system", ""), ("&Light", ""), ("&Dark", "")])
+        self.themes = self.choices([("Follow the &system", ""), ("&Light", ""), ("&Dark", "")])
 
         self.rescan = make("&Rescan all folders", Key.Refresh)
         self.failures = make("Files &not read…")
@@ -67,26 +71,74 @@ class Actions:
         self.help = make("What the &rings and bars mean", "F1", icon="help")
         self.about = make("&About CDE Browser")
         self.about.setMenuRole(QAction.MenuRole.AboutRole)
+        self._for_selection = [*self._in_views, self.view_outside, self.show_in_folder, self.copy_files]
+        self.menus = self._fill_menus()
+        selection.changed.connect(self._enable)
+        self._enable()
 
-    def fill_menus(self, bar: QMenuBar, folder_menu: QMenu) -> None:
-        taking = [self.copy_files, self.copy_results, self.export, self.save_inspector]
-        _fill(bar.addMenu("&File"), [self.add_folder, self.open_picture, self.paste], taking, [self.quit])
-        self.fill_picture_menu(bar.addMenu("&Picture"))
-        colors = [self.next_color, self.previous_color, self.clear_marks, self.method_settings]
-        _fill(bar.addMenu("&Search"), [self.back, self.forward, self.browse], self.modes, colors)
-        view = _fill(
-            bar.addMenu("&View"), self.tabs, [self.overlays, self.larger, self.smaller, self.enlarge]
-        )
-        view.addMenu("&Theme").addActions(self.themes)
-        library = _fill(bar.addMenu("&Library"), [self.rescan, self.failures, self.storage, self.samples])
-        library.insertMenu(self.failures, folder_menu)
-        _fill(bar.addMenu("&Help"), [self.help, self.about])
+    def add(self, menu: MenuName, text: str, run: Callable[[], object], *keys: Shortcut) -> QAction:
+        """A feature's own command, at the end of a menu. Its keys work in the whole window."""
+        action = self._make(text, *keys)
+        action.triggered.connect(lambda: run())
+        if menu == "File":
+            self.menus[menu].insertAction(self.quit, action)
+        else:
+            self.menus[menu].addAction(action)
+        return action
 
-    def fill_picture_menu(self, menu: QMenu) -> QMenu:
-        showing = [self.preview, self.view_outside, self.show_in_folder]
-        return _fill(
-            menu, [self.search_with, self.more, self.less], showing, [self.copy_path, self.copy_files]
-        )
+    def add_for_selection(self, text: str, run: Callable[[], object], *keys: Shortcut) -> QAction:
+        """A command in the Picture menu, which is also the context menu. Its keys work in picture views."""
+        action = self.add("Picture", text, run, *keys)
+        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self._in_views.append(action)
+        self._for_selection.append(action)
+        for view in self._views:
+            view.addAction(action)
+        self._enable()
+        return action
+
+    def equip(self, view: QWidget) -> None:
+        """Give a view of pictures the keys and the context menu that act on the selection."""
+        self._views.append(view)
+        view.destroyed.connect(lambda: self._views.remove(view))
+        view.addActions(self._in_views)
+        view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        view.customContextMenuRequested.connect(partial(self._pop_up, view))
+
+    def _pop_up(self, view: QWidget, point: QPoint) -> None:
+        area = view.viewport() if isinstance(view, QAbstractScrollArea) else view
+        self.menus["Picture"].popup(area.mapToGlobal(point))
+
+    def _enable(self) -> None:
+        for action in self._for_selection:
+            action.setEnabled(bool(self._selection.count))
+
+    def _fill_menus(self) -> dict[MenuName, QMenu]:
+        sections: dict[MenuName, list[list[QAction]]] = {
+            "File": [
+                [self.add_folder, self.open_picture, self.paste],
+                [self.copy_results, self.export, self.save_inspector],
+                [self.quit],
+            ],
+            "Picture": [
+                [self.search_with, self.more, self.less],
+                [self.preview, self.view_outside, self.show_in_folder],
+                [self.copy_path, self.copy_files],
+            ],
+            "Search": [
+                [self.back, self.forward],
+                self.modes,
+                [self.next_color, self.previous_color, self.clear_marks, self.method_settings],
+            ],
+            "View": [[self.inspector, self.enlarge, self.overlays, self.larger, self.smaller]],
+            "Library": [[self.rescan, self.failures, self.storage, self.samples]],
+            "Help": [[self.help, self.about]],
+        }
+        menus = {
+            name: _fill(self._window.menuBar().addMenu(f"&{name}"), *sections[name]) for name in sections
+        }
+        menus["View"].addMenu("&Theme").addActions(self.themes)
+        return menus
 
     def _make(self, text: str, *shortcuts: Shortcut, icon: str = "") -> QAction:
         action = QAction(text, self._window)
@@ -103,7 +155,7 @@ class Actions:
             action.setToolTip(tooltip(f"{action.iconText().rstrip('…')} ({shown})"))
         return action
 
-    def _choices(self, entries: list[tuple[str, str]]) -> list[QAction]:
+    def choices(self, entries: list[tuple[str, str]]) -> list[QAction]:
         group = QActionGroup(self._window)
         for text, shortcut in entries:
             group.addAction(self._make(text, *filter(None, [shortcut]))).setCheckable(True)

@@ -1,35 +1,38 @@
 """Folders and pictures that come from outside: opened, dropped or pasted."""
 
 import os
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QObject, Signal
+from PySide6.QtCore import QMimeData, QObject
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QWidget
 
 from cdebrowser import imaging
+from cdebrowser.gui.context import Context
 from cdebrowser.gui.widgets import desktop, dialogs
 from cdebrowser.gui.widgets.images import to_pixels
 from cdebrowser.gui.widgets.jobs import Runner
 from cdebrowser.progress import Task
 
+_Given = tuple[Sequence[Path], Sequence[Path | imaging.Pixels]]  # folders, and pictures
+
 
 class FileDropHandler(QObject):
-    folder_given = Signal(object)  # Path
-    pictures_given = Signal(object, object)  # a Path or pixels, and a list of further Paths
-    refused = Signal(str)
-
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self._parent = parent
-        self.runner = Runner(self)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._context, self._parent = context, context.window
+        self.runner: Runner[_Given] = Runner(self)
         self.runner.succeeded.connect(self._deliver)
-        self.runner.failed.connect(self.refused)
+        self.runner.failed.connect(context.notices.say)
+
+    def add_folder(self, folder: Path) -> None:
+        self._context.library_controller.indexing.add(folder)
+        self._context.navigation.show_tab("library")
 
     def choose_folder(self) -> None:
         if folder := dialogs.choose_folder(self._parent, "Add a folder of pictures"):
-            self.folder_given.emit(folder)
+            self.add_folder(folder)
 
     def choose_pictures(self) -> None:
         patterns = " ".join(
@@ -53,14 +56,16 @@ class FileDropHandler(QObject):
                 partial(_sorted_out, [Path(line) for line in text.splitlines()]), interrupt=False
             )
         else:
-            self.refused.emit("There is no picture to paste. Copy a picture or a picture file first.")
+            self._context.notices.say("There is no picture to paste. Copy a picture or a picture file first.")
 
-    def _deliver(self, given: tuple[list[Path], list[Path]]) -> None:
+    def _deliver(self, given: _Given) -> None:
         folders, pictures = given
         for folder in folders:
-            self.folder_given.emit(folder)
+            self.add_folder(folder)
         if pictures:
-            self.pictures_given.emit(pictures[0], pictures[1:])
+            others = [one for one in pictures[1:] if isinstance(one, Path)]
+            self._context.search.search_with(pictures[0], others, outside=True)
+            self._context.navigation.search_shown.emit()
 
 
 def _sorted_out(paths: list[Path], task: Task) -> tuple[list[Path], list[Path]]:

@@ -7,14 +7,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QFrame
 
+from cdebrowser.gui.state.messages import Notice, Notices
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import button, icon_button, label, row
 
 _READING_SECONDS = 4
 
 
-class Notices(QFrame):
-    def __init__(self) -> None:
+class NoticeBar(QFrame):
+    def __init__(self, notices: Notices) -> None:
         super().__init__()
         self.setProperty("surface", "notice")
         self._remedy: Callable[[], object] | None = None
@@ -28,17 +29,15 @@ class Notices(QFrame):
         line.setStretch(1, 1)
         self.setLayout(line)
         self.hide()
+        notices.posted.connect(self._show)
 
-    def say(self, text: str) -> None:
-        self.offer(text, "", None)
-
-    def offer(self, text: str, verb: str, remedy: Callable[[], object] | None) -> None:
-        self._remedy, self._since = remedy, time.monotonic()
-        self.text.setText(text)
-        self.remedy_button.setText(verb)
-        self.remedy_button.setVisible(bool(remedy))
+    def _show(self, notice: Notice) -> None:
+        self._remedy, self._since = notice.remedy, time.monotonic()
+        self.text.setText(notice.text)
+        self.remedy_button.setText(notice.verb)
+        self.remedy_button.setVisible(bool(notice.remedy))
         self.show()
-        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, text))
+        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, notice.text))
 
     def dismiss_if_read(self) -> None:
         """The user has moved on. An offer stays until it is answered."""

@@ -3,21 +3,23 @@
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QSlider
 
+from cdebrowser.gui.state.messages import Status, WatchedWork
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import STRETCH, ElidedLabel, label, row, surface
-from cdebrowser.gui.widgets.grid import Grid
-from cdebrowser.gui.widgets.jobs import Runner
+from cdebrowser.gui.widgets.page import Page
+from cdebrowser.gui.widgets.picture_view import PictureView
 from cdebrowser.gui.widgets.progress_line import ProgressLine
 
 _FLASH_SECONDS = 6
 
 
 class StatusBar(QFrame):
-    def __init__(self) -> None:
+    def __init__(self, status: Status) -> None:
         super().__init__()
         self.setProperty("surface", "panel")
         self.setFixedHeight(self.fontMetrics().height() + 16)
-        self._grid: Grid | None = None
+        self._view: PictureView | None = None
+        self.lines: dict[object, ProgressLine] = {}  # by runner
         self._standing = ""
         self.text = ElidedLabel("muted")
         self.size_slider = QSlider(Qt.Orientation.Horizontal)
@@ -32,35 +34,37 @@ class StatusBar(QFrame):
         self.setLayout(self._row)
         self._flash = QTimer(self, singleShot=True, interval=1000 * _FLASH_SECONDS)
         self._flash.timeout.connect(self._show_standing)
+        status.flashed.connect(self._show_briefly)
+        status.work_added.connect(self._add_progress)
 
-    def add_progress(self, runner: Runner, *, pausable: bool = False) -> ProgressLine:
-        line = ProgressLine(runner, pausable=pausable)
-        self._row.insertWidget(self._row.count() - 1, line)
-        return line
-
-    def say(self, text: str) -> None:
-        self._standing = text
+    def show_page(self, page: Page) -> None:
+        self._standing, self._view = page.status, page.view
         if not self._flash.isActive():
             self._show_standing()
-
-    def flash(self, text: str) -> None:
-        self.text.show_text(text)
-        self._flash.start()
-
-    def size_cells_of(self, grid: Grid | None, least: int = 0, most: int = 0) -> None:
-        self._grid = grid
-        self._sizing.setVisible(bool(grid))
-        if grid:
+        widths = self._view.cell_width_range if self._view else None
+        self._sizing.setVisible(bool(widths))
+        if self._view and widths:
             with QSignalBlocker(self.size_slider):
-                self.size_slider.setRange(least, most)
-                self.size_slider.setValue(grid.cell_width)
+                self.size_slider.setRange(*widths)
+                self.size_slider.setValue(self._view.cell_width)
 
     def step_size(self, steps: int) -> None:
         self.size_slider.setValue(self.size_slider.value() + steps * self.size_slider.pageStep())
+
+    def _add_progress(self, work: WatchedWork) -> None:
+        self.lines[work.runner] = line = ProgressLine(work.runner, pausable=work.pausable)
+        self._row.insertWidget(self._row.count() - 1, line)
+        line.cancel_button.setVisible(work.cancelable)
+        if work.on_cancel:
+            line.canceled.connect(work.on_cancel)
+
+    def _show_briefly(self, text: str) -> None:
+        self.text.show_text(text)
+        self._flash.start()
 
     def _show_standing(self) -> None:
         self.text.show_text(self._standing)
 
     def _resize_cells(self, width: int) -> None:
-        if self._grid:
-            self._grid.set_cell_width(width)
+        if self._view and self._view.cell_width_range:
+            self._view.set_cell_width(width)

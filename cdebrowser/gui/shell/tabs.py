@@ -1,78 +1,51 @@
-"""The Duplicates and Evaluate tabs. They are loaded when first opened, which keeps the start quick."""
+"""The pages of the tabs, each made when it is first opened."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING
-
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
-from cdebrowser.engine.core.contract import Method
-from cdebrowser.gui.state.library_controller import LibraryController
-from cdebrowser.gui.state.thumbnails import Thumbnails
-from cdebrowser.gui.widgets import dialogs
-from cdebrowser.library.library import Library
-
-if TYPE_CHECKING:
-    from cdebrowser.gui.cleanup import DuplicatesView
-    from cdebrowser.gui.lab.evaluate import EvaluateView
+from cdebrowser.gui.context import Context
+from cdebrowser.gui.shell import registry
+from cdebrowser.gui.shell.welcome import Welcome
+from cdebrowser.gui.widgets.page import Page
 
 
-class LazyTabs(QObject):
-    search_requested = Signal(object, object)  # a Path, and a Method or None
+class Pages(QStackedWidget):
+    changed = Signal()  # another page is in front, or the one in front has news
 
-    def __init__(
-        self,
-        library: Library,
-        thumbnails: Thumbnails,
-        library_controller: LibraryController,
-        pages: QStackedWidget,
-    ) -> None:
-        super().__init__(pages)
-        self._library, self._thumbnails, self._library_controller, self._pages = (
-            library,
-            thumbnails,
-            library_controller,
-            pages,
-        )
-        self._duplicates: DuplicatesView | None = None
-        self._evaluate: EvaluateView | None = None
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self._made: dict[str, Page] = {}
+        self.welcome = Welcome(context.commands)
+        self.front: Page = self.welcome
+        self.addWidget(self.welcome)
+        context.navigation.changed.connect(self.follow)
+        context.navigation.search_shown.connect(self._show_matches)
+        context.library_controller.changed.connect(self.follow)
+        context.selection.step_requested.connect(self._step)
 
-    def duplicates(self) -> "DuplicatesView":
-        if not self._duplicates:
-            from cdebrowser.gui.cleanup import DuplicatesView
+    def page(self, name: str) -> Page:
+        if name not in self._made:
+            factory = next(tab.factory for tab in registry.TABS if tab.name == name)
+            self._made[name] = page = registry.create(factory, self._context)
+            self.addWidget(page)
+            page.changed.connect(self.follow)
+        return self._made[name]
 
-            self._duplicates = view = DuplicatesView(self._library, self._thumbnails)
-            view.search_requested.connect(lambda path: self.search_requested.emit(path, None))
-            view.files_changed.connect(self._library_controller.indexing.rescan)
-            view.set_scope(self._library_controller.change_monitor.scope)
-            self._library_controller.scope_changed.connect(view.set_scope)
-            self._library_controller.changed.connect(view.library_changed)
-            self._pages.addWidget(view)
-        return self._duplicates
+    def follow(self) -> None:
+        page, snapshot = self.page(self._context.navigation.tab), self._context.library_controller.snapshot
+        if page.needs_library and snapshot and not snapshot.added:
+            page = self.welcome
+        if page is not self.front:
+            self.front = page
+            self.setCurrentWidget(page)
+            page.take_keys()
+        self.changed.emit()
 
-    def evaluate(self) -> "EvaluateView":
-        if not self._evaluate:
-            from cdebrowser.gui.lab.evaluate import EvaluateView
+    def _show_matches(self) -> None:
+        if not self.front.shows_matches:
+            self._context.navigation.show_tab("search")
 
-            self._evaluate = view = EvaluateView()
-            view.search_requested.connect(self._search_collection)
-            view.suggest_folders(self._library_controller.added)
-            self._library_controller.changed.connect(lambda snapshot: view.suggest_folders(snapshot.added))
-            self._pages.addWidget(view)
-        return self._evaluate
-
-    def shut_down(self) -> None:
-        for view in (self._duplicates, self._evaluate):
-            if view:
-                view.shut_down()
-
-    def _search_collection(self, query: Path, method: Method, root: Path) -> None:
-        library_controller = self._library_controller
-        if not any(root.is_relative_to(folder) for folder in library_controller.added):
-            question = f"Add “{library_controller.section.tree.name_of(root)}” to the library?"
-            why = "Searching needs its pictures indexed. You can remove it again in the sidebar."
-            if not dialogs.confirm(self._pages, question, why, "Add"):
-                return
-            library_controller.indexing.add(root)
-        library_controller.narrow_to(root)
-        self.search_requested.emit(query, method)
+    def _step(self, step: int) -> None:
+        if view := self.front.view:
+            view.step(step)

@@ -1,24 +1,23 @@
 """The bar under the menus: folders, history, how to ask, the method, and the tabs."""
 
-from itertools import accumulate
+from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QComboBox, QFrame, QLayout, QSpinBox
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QComboBox, QFrame, QSpinBox
 
 from cdebrowser.engine.core.contract import Method
 from cdebrowser.engine.registry import METHODS, make_method
+from cdebrowser.gui.context import Context
 from cdebrowser.gui.search.method_popup import MethodPopup
-from cdebrowser.gui.shell.actions import MODES, TABS, Actions
+from cdebrowser.gui.shell.actions import MODES
+from cdebrowser.gui.shell.registry import TABS
 from cdebrowser.gui.state.request import Mode
-from cdebrowser.gui.state.session import Session
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import (
     STRETCH,
     Choice,
     action_button,
     button,
-    column,
     label,
     row,
     surface,
@@ -35,20 +34,16 @@ _MODE_TIPS = (
 
 
 class TopBar(QFrame):
-    def __init__(self, actions: Actions, session: Session) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__()
         self.setProperty("surface", "panel")
-        self._actions, self._session = actions, session
+        self._actions, self._session, self._navigation = context.commands, context.search, context.navigation
+        actions, view = context.commands, context.commands.menus["View"]
+        self.tab_actions = actions.choices([(tab.label, f"Ctrl+{n}") for n, tab in enumerate(TABS, 1)])
+        view.insertActions(view.actions()[0], self.tab_actions)
+        view.insertSeparator(actions.inspector)
         self._tuned: dict[str, Method] = {}  # each method as it was last set
-        self._comparing = False
-        self.add_button = button("Add folder", actions.add_folder.trigger)
-        self.add_button.setIcon(theme.icon("add"))
-        self.browse_button = button("Library", actions.browse.trigger)
-        self.browse_button.setIcon(theme.icon("grid"))
-        for one, action in ((self.add_button, actions.add_folder), (self.browse_button, actions.browse)):
-            one.setToolTip(action.toolTip())
-            one.setAccessibleName(one.text())
-        self.modes, self.tabs = Choice("Search by", MODES), Choice("View", TABS, "tab")
+        self.modes, self.tabs = Choice("Search by", MODES), Choice("View", [tab.label for tab in TABS], "tab")
         for one, tip in zip(self.modes.buttons, _MODE_TIPS, strict=True):
             one.setToolTip(tooltip(tip))
         self.method = QComboBox(maxVisibleItems=len(METHODS))
@@ -67,60 +62,32 @@ class TopBar(QFrame):
         self._connect()
         self._follow()
 
-    def set_comparing(self, comparing: bool) -> None:
-        self._comparing = comparing
-        self._follow()
-
     def open_settings(self) -> MethodPopup:
         popup = MethodPopup(self._session.options.method, self)
         popup.changed.connect(self._use)
         popup.open_below(self.settings_button)
         return popup
 
-    def minimumSizeHint(self) -> QSize:
-        return QSize(self._controls_width + 2 * theme.GAP, self.sizeHint().height())
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit()
-
     def _lay_out(self) -> None:
         actions, self._method_caption = self._actions, label("Method", "muted")
         self._method_group = surface(
             row(self._method_caption, self.method, self.settings_button, gap=theme.TIGHT)
         )
-        history = row(action_button(actions.back), action_button(actions.forward), self.browse_button, gap=0)
+        history = row(action_button(actions.back), action_button(actions.forward), gap=0)
         amount = row(label("Top", "muted"), self.top, gap=theme.TIGHT)
         self.top.setFixedWidth(self.fontMetrics().horizontalAdvance(str(MOST_RESULTS)) + 36)
         self.search_controls = surface(
             row(history, self.modes, self._method_group, amount, self.overlay_button)
         )
-        self._first_row = row(self.add_button, self.search_controls, STRETCH, self.tabs)
-        self._second_row = row(STRETCH)
-        whole = column(self._first_row, self._second_row, margin=theme.GAP, gap=0)
-        whole.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
-        self.setLayout(whole)
-        self.overlay_button.setText("Windows")  # its longest word
-        self._controls_width = self.search_controls.sizeHint().width()
-        self._full_width = whole.sizeHint().width()
-
-    def _fit(self) -> None:
-        """In a narrow window some words are left out; in a narrower one the bar has two rows."""
-        lacking, metrics = self._full_width - self.width(), self.fontMetrics()
-        method, add, library = accumulate(map(metrics.horizontalAdvance, ("Method", "Add folder", "Library")))
-        wrapped = lacking > library
-        self._method_caption.setVisible(wrapped or lacking <= 0)
-        self.add_button.setText("Add folder" if wrapped or lacking <= method else "")
-        self.browse_button.setText("Library" if wrapped or lacking <= add else "")
-        home, other = (self._second_row, self._first_row) if wrapped else (self._first_row, self._second_row)
-        if home.indexOf(self.search_controls) < 0:
-            other.removeWidget(self.search_controls)
-            home.insertWidget(0 if wrapped else 1, self.search_controls)
-            self._second_row.setContentsMargins(0, theme.TIGHT if wrapped else 0, 0, 0)
+        self.setLayout(row(self.tabs, STRETCH, self.search_controls, margin=theme.GAP))
 
     def _connect(self) -> None:
         actions, session = self._actions, self._session
         self.modes.chosen.connect(lambda place: actions.modes[place].trigger())
-        self.tabs.chosen.connect(lambda place: actions.tabs[place].trigger())
+        self.tabs.chosen.connect(lambda place: self.tab_actions[place].trigger())
+        for tab, action in zip(TABS, self.tab_actions, strict=True):
+            action.triggered.connect(partial(self._navigation.show_tab, tab.name))
+        self._navigation.changed.connect(self._follow)
         self.method.activated.connect(self._choose_method)
         self.top.valueChanged.connect(lambda k: session.set_options(k=k))
         actions.overlays.toggled.connect(self.overlay_button.setChecked)
@@ -138,18 +105,21 @@ class TopBar(QFrame):
         request, options, actions = self._session.request, self._session.options, self._actions
         method, by_picture = options.method, request.mode == Mode.PICTURE
         self._tuned[method.name] = method
+        place = [tab.name for tab in TABS].index(self._navigation.tab)
+        self.tabs.select(place)
+        self.tab_actions[place].setChecked(True)
         self.modes.select(request.mode)
         actions.modes[request.mode].setChecked(True)
         self.method.setCurrentIndex(self.method.findData(method.name))
         self.method.setToolTip(tooltip(method.summary))
         with QSignalBlocker(self.top):
             self.top.setValue(options.k)
-        self._method_group.setVisible(by_picture and not self._comparing)
-        actions.method_settings.setEnabled(by_picture and not self._comparing)
+        self._method_group.setVisible(by_picture)
+        actions.method_settings.setEnabled(by_picture)
         self.overlay_button.setText(
             method.color_view.overlay_label if by_picture and method.color_view else "Boxes"
         )
-        self.overlay_button.setVisible(request.mode.needs_picture and not self._comparing)
+        self.overlay_button.setVisible(request.mode.needs_picture)
         actions.back.setEnabled(self._session.history.can_go(-1))
         actions.forward.setEnabled(self._session.history.can_go(1))
         actions.clear_marks.setEnabled(bool(request.marks))

@@ -6,15 +6,19 @@ from PySide6.QtWidgets import QLabel
 
 from cdebrowser.gui.shell.actions import Actions
 from cdebrowser.gui.widgets import theme
-from cdebrowser.gui.widgets.controls import Placeholder, button, label
+from cdebrowser.gui.widgets.controls import Placeholder, button, column, label
+from cdebrowser.gui.widgets.page import Page
 from cdebrowser.locations import resource
 
 
-class Welcome(Placeholder):
+class Welcome(Page):
+    shows_sidebar = shows_inspector = False
+
     def __init__(self, actions: Actions) -> None:
+        super().__init__()
         self.choose_button = button("Choose a folder…", actions.add_folder.trigger, "primary")
         self.samples_button = button("Try the sample pictures", actions.samples.trigger)
-        super().__init__(
+        message = Placeholder(
             "Find pictures by how they look",
             "Choose a folder of photos, or drop one here. Then click any picture to see its closest matches, "
             "and why they match.",
@@ -27,7 +31,8 @@ class Welcome(Placeholder):
         )
         for one in (logo, promise):
             one.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.content.insertWidget(0, logo)
-        self.content.insertSpacing(1, theme.GAP)
-        self.content.addSpacing(theme.MARGIN)
-        self.content.addWidget(promise)
+        message.content.insertWidget(0, logo)
+        message.content.insertSpacing(1, theme.GAP)
+        message.content.addSpacing(theme.MARGIN)
+        message.content.addWidget(promise)
+        self.setLayout(column(message))

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from cdebrowser.gui.state.snapshot import Snapshot, take_snapshot
 from cdebrowser.gui.widgets.jobs import Runner
+from cdebrowser.gui.widgets.signals import TypedSignal
 from cdebrowser.library.indexing.watch import Watcher
 from cdebrowser.library.library import Library
 from cdebrowser.progress import Task
@@ -18,8 +19,8 @@ _DRIVE_SECONDS = 5
 
 
 class ChangeMonitor(QObject):
-    changed = Signal(object)  # Snapshot
-    stale = Signal(object)  # a list of folders to scan again
+    changed = TypedSignal[Snapshot]()
+    stale = TypedSignal[list[Path]]()  # folders to scan again
     cache_lost = Signal(str)
     failed = Signal(str)
 
@@ -32,7 +33,8 @@ class ChangeMonitor(QObject):
         self._began = 0.0
         self._last_failure = ""
         self._reachable: dict[Path, bool] = {}
-        self._looking, self._checking = Runner(self), Runner(self)  # a dead network drive blocks the second
+        self._looking: Runner[Snapshot] = Runner(self)
+        self._checking: Runner[dict[Path, bool]] = Runner(self)  # a dead network drive blocks it
         self._looking.succeeded.connect(self._show)
         self._looking.failed.connect(self._report)
         self._checking.succeeded.connect(self._compare_drives)
@@ -47,6 +49,10 @@ class ChangeMonitor(QObject):
         self._began = time.monotonic()
         scope, last = self.scope, self.snapshot
         self._looking.start(lambda task: take_snapshot(self._library, scope, last), interrupt=False)
+
+    def is_current(self) -> bool:
+        """Reads the library, so it is not for the GUI thread of the running app."""
+        return take_snapshot(self._library, self.scope, self.snapshot) is self.snapshot
 
     def renew_watches(self) -> None:
         """Also after a scan, which may have found linked folders."""

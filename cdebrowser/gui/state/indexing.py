@@ -9,6 +9,8 @@ from PySide6.QtCore import QObject, Signal
 
 from cdebrowser.errors import CanceledError, Error
 from cdebrowser.gui.widgets.jobs import Runner
+from cdebrowser.gui.widgets.signals import TypedSignal
+from cdebrowser.library.indexing.report import Report
 from cdebrowser.library.library import Library
 from cdebrowser.progress import Task
 
@@ -19,7 +21,7 @@ class Indexing(QObject):
     """A change of folders interrupts a running scan, which then goes on under the new folders."""
 
     refused = Signal(str)
-    folder_added = Signal(object)  # its Path in the library
+    folder_added = TypedSignal[Path]()  # as it is named in the library
 
     def __init__(self, library: Library, parent: QObject) -> None:
         super().__init__(parent)
@@ -28,7 +30,7 @@ class Indexing(QObject):
         self._steps: deque[_Step] = deque()
         self._unscanned: set[Path] = set()  # touched by the worker only
         self.samples = library.locations.cache / "samples"
-        self.runner = Runner(self)
+        self.runner: Runner[Report | None] = Runner(self)
         self.runner.failed.connect(self.refused)
 
     def add(self, folder: Path) -> None:
@@ -73,6 +75,14 @@ class Indexing(QObject):
     def forget(self, folder: Path) -> None:
         self._queue(lambda task: self._folders.forget(folder))
 
+    def change(self, work: Callable[[Task], object]) -> None:
+        """Any other change, in its turn. It is tried again if another interrupts it."""
+
+        def step(task: Task) -> None:
+            work(task)
+
+        self._queue(step)
+
     def retry_failures(self) -> None:
         self._queue(lambda task: self._library.cache.files.retry_failures())
         self.rescan()
@@ -100,7 +110,7 @@ class Indexing(QObject):
         self._steps.append(step)
         self.runner.start(self._work, interrupt=interrupt)
 
-    def _work(self, task: Task) -> object:
+    def _work(self, task: Task) -> Report | None:
         while self._steps:
             step = self._steps.popleft()
             try:

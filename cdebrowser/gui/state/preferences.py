@@ -1,45 +1,50 @@
 """What the window remembers between starts. It lies with the user's folders and outlives the cache."""
 
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, fields
-from typing import Any, TypeAlias
+from dataclasses import dataclass
+from typing import Any, Generic, TypeAlias, TypeVar
+
+from PySide6.QtCore import QObject, Signal
 
 from cdebrowser.engine.core.contract import Method
-from cdebrowser.engine.registry import DEFAULT_METHOD, make_method
-from cdebrowser.errors import Error, ParameterError
-from cdebrowser.store.user_data import UserData
+from cdebrowser.engine.registry import make_method
+from cdebrowser.errors import Error
+from cdebrowser.library.library import Library
 
+T = TypeVar("T")
 StoredMethod: TypeAlias = dict[str, Any]  # "name", and the settings that differ from its defaults
 
 
-@dataclass
-class Preferences:
-    """A field keeps its name and meaning once released."""
+@dataclass(frozen=True)
+class Setting(Generic[T]):
+    """Declared where it is used. Its value is stored as JSON. A released name keeps its meaning."""
 
-    theme: str = "system"
-    geometry: str = ""  # Qt's own form, in hex
-    sidebar_width: int = 250
-    inspector_width: int = 390
-    thumbnail_width: int = 150
-    card_width: int = 215
-    overlays: bool = True
-    k: int = 50
-    hide_own_folder: bool = False
-    method: StoredMethod = field(default_factory=lambda: {"name": DEFAULT_METHOD})
-    compared: list[StoredMethod] = field(
-        default_factory=lambda: [{"name": name} for name in (DEFAULT_METHOD, "cde", "i-cde", "cse")]
-    )
+    name: str
+    default: T
 
-    @classmethod
-    def load(cls, user_data: UserData) -> "Preferences":
-        stored = {}
+
+class Preferences(QObject):
+    saving = Signal()  # the last moment to set a value
+
+    def __init__(self, library: Library, parent: QObject) -> None:
+        super().__init__(parent)
+        self._user_data = library.user_data
+        self._stored: dict[str, Any] = {}
+        self._changed: dict[str, Any] = {}
         with suppress(Error):  # the window says what is wrong with the file when it reads the folders
-            stored = user_data.settings()
-        return cls(**{one.name: stored[one.name] for one in fields(cls) if one.name in stored})
+            self._stored = self._user_data.settings()
 
-    def save(self, user_data: UserData) -> None:
+    def __getitem__(self, setting: Setting[T]) -> T:
+        value = self._stored.get(setting.name)
+        return value if isinstance(value, type(setting.default)) else setting.default
+
+    def __setitem__(self, setting: Setting[T], value: T) -> None:
+        self._stored[setting.name] = self._changed[setting.name] = value
+
+    def save(self) -> None:
+        self.saving.emit()
         with suppress(Error):  # a full disk must not keep the window from closing
-            user_data.put_settings(asdict(self))
+            self._user_data.put_settings(self._changed)
 
 
 def stored_method(method: Method) -> StoredMethod:
@@ -50,6 +55,6 @@ def restored_method(stored: StoredMethod) -> Method:
     """The default, if this version has no such method or setting."""
     settings = dict(stored)
     try:
-        return make_method(settings.pop("name"), **settings)
-    except ParameterError:
+        return make_method(settings.pop("name", ""), **settings)
+    except Error:
         return make_method()

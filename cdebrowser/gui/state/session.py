@@ -9,18 +9,30 @@ from PySide6.QtCore import QObject, Signal
 
 from cdebrowser.engine.core.arrays import Pixels
 from cdebrowser.engine.core.contract import Method
+from cdebrowser.engine.registry import DEFAULT_METHOD
+from cdebrowser.gui.state.preferences import (
+    Preferences,
+    Setting,
+    StoredMethod,
+    restored_method,
+    stored_method,
+)
 from cdebrowser.gui.state.request import History, Mode, Request
+from cdebrowser.gui.state.scope import ScopeController
 from cdebrowser.library.filters.scope import Scope
 
 MOST_EXAMPLES = 50
+METHOD: Setting[StoredMethod] = Setting("method", {"name": DEFAULT_METHOD})
+RESULT_COUNT = Setting("k", 50)
+HIDE_OWN_FOLDER = Setting("hide_own_folder", False)
 
 
 @dataclass(frozen=True)
 class Options:
     method: Method
     k: int
-    within: Path | None = None
-    hide_own_folder: bool = False
+    scope: Scope
+    hide_own_folder: bool
 
 
 class Session(QObject):
@@ -29,9 +41,13 @@ class Session(QObject):
     changed = Signal()
     refused = Signal(str)
 
-    def __init__(self, options: Options, parent: QObject) -> None:
+    def __init__(self, preferences: Preferences, scope: ScopeController, parent: QObject) -> None:
         super().__init__(parent)
-        self.options = options
+        self._preferences = preferences
+        method = restored_method(preferences[METHOD])
+        self.options = Options(method, preferences[RESULT_COUNT], scope.current, preferences[HIDE_OWN_FOLDER])
+        scope.changed.connect(lambda: self.set_options(scope=scope.current))
+        preferences.saving.connect(self._remember)
         self.history = History()
         self.editing = False  # while an editor's own change is announced
 
@@ -43,7 +59,7 @@ class Session(QObject):
     def scope(self) -> Scope:
         request = self.request
         hiding = self.options.hide_own_folder and request.mode.needs_picture
-        return Scope.within(self.options.within).hiding_folder_of(request.path if hiding else None)
+        return self.options.scope.hiding_folder_of(request.path if hiding else None)
 
     def set_options(self, **changes: Any) -> None:
         if (options := replace(self.options, **changes)) != self.options:
@@ -99,6 +115,11 @@ class Session(QObject):
     def go(self, step: int) -> None:
         self.history.go(step)
         self.changed.emit()
+
+    def _remember(self) -> None:
+        preferences, options = self._preferences, self.options
+        preferences[METHOD] = stored_method(options.method)
+        preferences[RESULT_COUNT], preferences[HIDE_OWN_FOLDER] = options.k, options.hide_own_folder
 
     def _push(self, **changes: Any) -> None:
         self.history.push(replace(self.request, **changes))

@@ -9,8 +9,8 @@ from PySide6.QtGui import QImage
 from cdebrowser import imaging
 from cdebrowser.gui.widgets.images import to_image
 from cdebrowser.gui.widgets.jobs import Runner
+from cdebrowser.library.library import Library
 from cdebrowser.progress import Task
-from cdebrowser.store.cache import Cache
 
 _MEMORY = 72_000_000
 _BATCH = 24
@@ -25,13 +25,13 @@ class Thumbnails(QObject):
 
     loaded = Signal()
 
-    def __init__(self, cache: Cache, parent: QObject) -> None:
+    def __init__(self, library: Library, parent: QObject) -> None:
         super().__init__(parent)
-        self._cache = cache
+        self._library = library
         self._held: OrderedDict[_Key, QImage] = OrderedDict()
         self._bytes = 0
         self._wanted: dict[_Key, None] = {}
-        self._runner = Runner(self)
+        self._runner: Runner[dict[_Key, QImage]] = Runner(self)
         self._runner.succeeded.connect(self._keep)
         self._runner.failed.connect(self._give_up)
         # Waits for the end of a paint, so that a screenful is asked for together.
@@ -60,7 +60,7 @@ class Thumbnails(QObject):
 
     def _load_next(self) -> None:
         if self._wanted and not self._runner.busy:
-            self._runner.start(partial(_load, self._cache, list(self._wanted)[-_BATCH:]))
+            self._runner.start(partial(_load, self._library, list(self._wanted)[-_BATCH:]))
 
     def _keep(self, images: dict[_Key, QImage]) -> None:
         for key, image in images.items():
@@ -81,8 +81,8 @@ def _cost(image: QImage) -> int:
     return image.sizeInBytes() + 1000
 
 
-def _load(cache: Cache, keys: list[_Key], task: Task) -> dict[_Key, QImage]:
-    stored = cache.files.thumbnails(picture for picture, _ in keys)
+def _load(library: Library, keys: list[_Key], task: Task) -> dict[_Key, QImage]:
+    stored = library.cache.files.thumbnails(picture for picture, _ in keys)
     images = {}
     for picture, side in keys:
         try:

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QListView, QStyle, QStyleOp
 from cdebrowser.gui.widgets import desktop, theme
 from cdebrowser.gui.widgets.controls import tooltip
 from cdebrowser.gui.widgets.images import fitted
+from cdebrowser.gui.widgets.picture_view import Selected
 
 Index = QModelIndex | QPersistentModelIndex
 State = QStyle.StateFlag
@@ -26,6 +27,8 @@ State = QStyle.StateFlag
 
 class Grid(QListView):
     """Cells stand for files and share the width evenly. Subclasses say what is in each."""
+
+    cell_width_range: tuple[int, int] | None = None
 
     def __init__(self, name: str, cell_width: int) -> None:
         super().__init__()
@@ -70,6 +73,18 @@ class Grid(QListView):
     @property
     def cell_width(self) -> int:
         return self._cell_width
+
+    @property
+    def selected(self) -> Selected:
+        """A grid that has to look its paths up overrides this, to do so on a worker thread."""
+        rows, current = self.selected_rows(), self.currentIndex().row()
+        paths = self.paths(rows)
+        return Selected.of(paths, self.paths([current])[0] if paths and current in rows else None)
+
+    def step(self, step: int) -> None:
+        if 0 <= (row := self.currentIndex().row() + step) < self.count:
+            self.select_rows([row], row)
+            self.scrollTo(self.cell(row))
 
     def set_cell_width(self, width: int) -> None:
         self._cell_width = width

@@ -5,31 +5,37 @@ Connect these signals to bound methods of QObjects only: a lambda would run in t
 
 import time
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from PySide6.QtCore import QObject, QThread, Signal
 
 from cdebrowser.errors import CanceledError
+from cdebrowser.gui.widgets.signals import TypedSignal
 from cdebrowser.library.crash_log import message_for
 from cdebrowser.locations import locate
 from cdebrowser.progress import Progress, Task
 
-Work: TypeAlias = Callable[[Task], object]
+if TYPE_CHECKING:
+    import typing_extensions
+
+    T = typing_extensions.TypeVar("T", default=Any)
+else:
+    T = TypeVar("T")
 _PROGRESS_SECONDS = 0.1
 
 
 class _Worker(QThread):
-    progressed = Signal(object)
+    progressed = TypedSignal[Progress]()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.work: Work | None = None
+        self.work: Callable[[Task], object] | None = None
         self.task = Task()
-        self.result: object = None
+        self.result: Any = None
         self.message: str | None = None
         self._next_report = 0.0
 
-    def begin(self, work: Work) -> None:
+    def begin(self, work: Callable[[Task], object]) -> None:
         self.work, self.task = work, Task(self._report)
         # Work that ends at once should not flash a progress bar.
         self._next_report = time.monotonic() + _PROGRESS_SECONDS
@@ -50,15 +56,15 @@ class _Worker(QThread):
             self.progressed.emit(progress)
 
 
-class Runner(QObject):
+class Runner(QObject, Generic[T]):
     """Runs one piece of work at a time on a QThread. Of several that wait, only the newest runs.
 
     Canceled work delivers nothing. The owner calls `shut_down` before it is destroyed.
     """
 
-    succeeded = Signal(object)
+    succeeded = TypedSignal[T]()
     failed = Signal(str)  # a message for the user
-    progressed = Signal(object)  # Progress, at most ten times a second
+    progressed = TypedSignal[Progress]()  # at most ten times a second
     busy_changed = Signal(bool)
 
     def __init__(self, parent: QObject) -> None:
@@ -66,7 +72,7 @@ class Runner(QObject):
         self._worker = _Worker(self)
         self._worker.progressed.connect(self._forward_progress)
         self._worker.finished.connect(self._finish)
-        self._waiting: Work | None = None
+        self._waiting: Callable[[Task], T] | None = None
         self._closed = False
 
     @property
@@ -78,7 +84,7 @@ class Runner(QObject):
         """The running work's handle, to pause or resume it."""
         return self._worker.task
 
-    def start(self, work: Work, *, interrupt: bool = True) -> None:
+    def start(self, work: Callable[[Task], T], *, interrupt: bool = True) -> None:
         """`work` gets a Task. With `interrupt` off, running work first ends and delivers its result."""
         if self._closed:
             return

@@ -2,6 +2,7 @@
 
 import time
 from collections import deque
+from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
@@ -16,7 +17,7 @@ class ProgressLine(QWidget):
 
     canceled = Signal()
 
-    def __init__(self, runner: Runner, *, pausable: bool = False) -> None:
+    def __init__(self, runner: Runner[Any], *, pausable: bool = False) -> None:
         super().__init__()
         self._runner = runner
         self._recent: deque[tuple[float, Progress]] = deque(maxlen=150)

@@ -1,0 +1,49 @@
+"""The one object that a view is given: the library, and the controllers that views share."""
+
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QMainWindow
+
+from cdebrowser.gui.shell.actions import Actions
+from cdebrowser.gui.state.library_controller import LibraryController
+from cdebrowser.gui.state.match_selection import MatchSelection
+from cdebrowser.gui.state.messages import Notices, Status
+from cdebrowser.gui.state.navigation import Navigation
+from cdebrowser.gui.state.preferences import Preferences
+from cdebrowser.gui.state.scope import ScopeController
+from cdebrowser.gui.state.selection import PictureSelection
+from cdebrowser.gui.state.session import Session
+from cdebrowser.gui.state.thumbnails import Thumbnails
+from cdebrowser.library.library import Library
+
+T = TypeVar("T")
+
+
+class Context(QObject):
+    """Every Runner whose parents lead to this object or to the window is ended when the window closes."""
+
+    def __init__(self, library: Library, window: QMainWindow) -> None:
+        super().__init__(window)
+        self.library = library
+        self.window = window  # the parent for dialogs
+        self.preferences = Preferences(library, self)
+        self.notices, self.status = Notices(self), Status(self)
+        self.scope = ScopeController(self)
+        self.library_controller = LibraryController(library, self.scope, self.notices, self.status, self)
+        self.thumbnails = Thumbnails(library, self)
+        self.selection = PictureSelection(self)
+        self.search = Session(self.preferences, self.scope, self)
+        self.match = MatchSelection(self)
+        self.navigation = Navigation(self.search, self)
+        self.commands = Actions(window, self.selection)
+        self._shared: dict[object, object] = {}
+        self.search.refused.connect(self.notices.say)
+        self.selection.runner.failed.connect(self.notices.say)
+
+    def shared(self, make: Callable[["Context"], T]) -> T:
+        """This window's one instance of a feature's own controller, made at the first call."""
+        if make not in self._shared:
+            self._shared[make] = make(self)
+        return cast(T, self._shared[make])

@@ -1,0 +1,174 @@
+# mypy: ignore-errors
+"""Adapters for the views that do not have a factory of their own yet."""
+
+from PySide6.QtWidgets import QStackedLayout, QStackedWidget, QWidget
+
+from cdebrowser.gui.state.preferences import Setting, restored_method, stored_method
+from cdebrowser.gui.widgets.controls import STRETCH, Choice, column, row
+from cdebrowser.gui.widgets.page import Page
+
+
+class LibraryPage(Page):
+    def __init__(self, context):
+        from cdebrowser.gui.library.browser import Browser
+
+        super().__init__()
+        width, self._scope = Setting("thumbnail_width", 150), None
+        self.browser = Browser(context.library.searcher, context.thumbnails, context.preferences[width])
+        self.browser.cell_width_range = (80, 300)
+        QStackedLayout(self).addWidget(self.browser)
+        context.commands.equip(self.browser)
+        self.browser.picked.connect(context.navigation.search_with)
+        self.browser.selectionModel().selectionChanged.connect(self.changed)
+        context.library_controller.changed.connect(self._show)
+        context.preferences.saving.connect(
+            lambda: context.preferences.__setitem__(width, self.browser.cell_width)
+        )
+        if context.library_controller.snapshot:
+            self._show(context.library_controller.snapshot)
+
+    @property
+    def view(self):
+        return self.browser
+
+    def _show(self, snapshot):
+        self.browser.show_files(snapshot.shown, from_top=self._scope != snapshot.scope)
+        self._scope = snapshot.scope
+
+
+class CleanupPage(Page):
+    shows_inspector = False
+
+    def __init__(self, context):
+        from cdebrowser.gui.cleanup import DuplicatesView
+
+        super().__init__()
+        view = DuplicatesView(context.library, context.thumbnails)
+        view.search_requested.connect(context.navigation.search_with)
+        view.files_changed.connect(context.library_controller.indexing.rescan)
+        view.set_scope(context.scope.folder)
+        context.scope.changed.connect(lambda: view.set_scope(context.scope.folder))
+        context.library_controller.changed.connect(view.library_changed)
+        QStackedLayout(self).addWidget(view)
+
+
+class LabPage(Page):
+    needs_library = False
+
+    def __init__(self, context):
+        from cdebrowser.gui.lab.compare.view import CompareView
+        from cdebrowser.gui.lab.evaluate import EvaluateView
+        from cdebrowser.gui.search.query_thumbnails import QueryThumbnails
+
+        super().__init__()
+        self._context, self._faces = context, QueryThumbnails(context.library.cache, self)
+        self.compare = CompareView(
+            context.library.searcher, context.thumbnails, context.search, context.match, self._faces
+        )
+        self.compare.strip_added.connect(context.commands.equip)
+        compared = Setting("compared", [{"name": name} for name in ("fusion", "cde", "i-cde", "cse")])
+        self.compare.add([restored_method(one) for one in context.preferences[compared]])
+        context.preferences.saving.connect(
+            lambda: context.preferences.__setitem__(compared, list(map(stored_method, self.compare.methods)))
+        )
+        self.choice, self._pages = Choice("Lab", ["Compare", "Evaluate"], "tab"), QStackedWidget()
+        self._pages.addWidget(self.compare)
+        self._pages.addWidget(EvaluateView())
+        self.choice.chosen.connect(self._pages.setCurrentIndex)
+        self.choice.chosen.connect(self.changed)
+        self.setLayout(column(row(self.choice, STRETCH), self._pages))
+        context.search.changed.connect(self._follow)
+        context.match.changed.connect(self.changed)
+
+    @property
+    def shows_matches(self):
+        return not self.choice.current
+
+    shows_inspector = shows_sidebar = shows_matches
+
+    @property
+    def view(self):
+        return None if self.choice.current else self.compare.strip
+
+    def showEvent(self, event):
+        self._follow()
+
+    def hideEvent(self, event):
+        self.compare.leave()
+
+    def _follow(self):
+        request = self._context.search.request
+        if self.isVisible() and request.is_complete:
+            self._faces.follow(request)
+            self.compare.follow()
+
+
+def sidebar(context):
+    from cdebrowser.gui.library.failures import FailuresDialog
+    from cdebrowser.gui.library.sidebar import LibrarySection
+    from cdebrowser.gui.library.storage import StorageDialog
+
+    controller = context.library_controller
+    section = LibrarySection(controller.indexing)
+    section.failures = section.storage = None
+
+    def show(snapshot):
+        section.show_snapshot(snapshot)
+        section.tree.choose(context.scope.folder)
+        if section.failures:
+            section.failures.show_failures(snapshot.failures)
+
+    def open_failures():
+        if not section.failures:
+            section.failures = FailuresDialog(context.window)
+            section.failures.retry_requested.connect(controller.indexing.retry_failures)
+            section.failures.show_requested.connect(context.navigation.show_in_folder)
+        section.failures.show_failures(controller.snapshot.failures if controller.snapshot else [])
+        section.failures.show()
+
+    def open_storage():
+        section.storage = section.storage or StorageDialog(context.library, context.window)
+        section.storage.show()
+
+    controller.changed.connect(show)
+    section.tree.folder_chosen.connect(context.scope.set_folder)
+    section.failures_requested.connect(open_failures)
+    context.commands.failures.triggered.connect(open_failures)
+    context.commands.storage.triggered.connect(open_storage)
+    return section
+
+
+def inspector(context):
+    from cdebrowser.gui.inspector.panel import Inspector
+
+    commands = context.commands
+    made = Inspector(
+        context.library.cache, context.match, [commands.help, commands.save_inspector, commands.enlarge]
+    )
+    commands.save_inspector.triggered.connect(made.save)
+    commands.enlarge.triggered.connect(made.enlarge)
+    return made
+
+
+def _preview(context):
+    from cdebrowser.gui.library.preview import Preview
+
+    made = Preview(context.library.cache, context.window)
+    made.stepped.connect(context.selection.step)
+    made.stepped.connect(lambda: made.show_file(context.selection.current))
+    return made
+
+
+FACTORIES = {
+    "library.page:create_page": LibraryPage,
+    "cleanup.page:create_page": CleanupPage,
+    "lab.page:create_page": LabPage,
+    "library.sidebar:create_sidebar": sidebar,
+    "picks.tray:create_tray": lambda context: QWidget(),
+    "inspector.panel:create_inspector": inspector,
+    "library.info:create_info": lambda context: QWidget(),
+    "library.preview:open_preview": lambda context: context.shared(_preview).show_file(
+        context.selection.current
+    ),
+    "meaning.controller:start": lambda context: None,
+}

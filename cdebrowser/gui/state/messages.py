@@ -1,0 +1,57 @@
+"""What the window tells the user: notices across its top, and the status line at its foot."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QObject
+
+from cdebrowser.gui.widgets.jobs import Runner
+from cdebrowser.gui.widgets.signals import TypedSignal
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    verb: str = ""  # the label of the button that calls `remedy`
+    remedy: Callable[[], object] | None = None
+
+
+class Notices(QObject):
+    """What went wrong, or needs a decision."""
+
+    posted = TypedSignal[Notice]()
+
+    def say(self, text: str) -> None:
+        self.posted.emit(Notice(text))
+
+    def offer(self, text: str, verb: str, remedy: Callable[[], object]) -> None:
+        self.posted.emit(Notice(text, verb, remedy))
+
+
+@dataclass(frozen=True)
+class WatchedWork:
+    runner: Runner[Any]
+    pausable: bool
+    cancelable: bool
+    on_cancel: Callable[[], object] | None
+
+
+class Status(QObject):
+    flashed = TypedSignal[str]()
+    work_added = TypedSignal[WatchedWork]()
+
+    def flash(self, text: str) -> None:
+        """Report for a few seconds what was just done."""
+        self.flashed.emit(text)
+
+    def add_progress(
+        self,
+        runner: Runner[Any],
+        *,
+        pausable: bool = False,
+        cancelable: bool = True,
+        on_cancel: Callable[[], object] | None = None,
+    ) -> None:
+        """From now on, show the runner's progress and time left whenever it reports some."""
+        self.work_added.emit(WatchedWork(runner, pausable, cancelable, on_cancel))

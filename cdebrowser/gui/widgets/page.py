@@ -1,0 +1,37 @@
+"""What a tab shows, and what the window around it needs to know."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from cdebrowser.gui.widgets.controls import focus_first
+from cdebrowser.gui.widgets.picture_view import PictureView
+
+
+class Page(QWidget):
+    """Qt's show and hide events tell when it comes to the front and leaves it."""
+
+    changed = Signal()  # the window reads the attributes below, and the view's selection, again
+
+    shows_sidebar = True
+    shows_inspector = True
+    needs_library = True  # the welcome page takes its place until a folder is added
+    shows_matches = False  # a search with a picture stays here instead of opening the Search tab
+
+    @property
+    def status(self) -> str:
+        """For the status line."""
+        return ""
+
+    @property
+    def view(self) -> PictureView | None:
+        """The one whose selection the commands act on."""
+        return None
+
+    def take_drop(self, paths: list[Path]) -> bool:
+        """Whether it used these dropped files or folders. If not, they are searched with or added."""
+        return False
+
+    def take_keys(self) -> None:
+        focus_first(self)
