@@ -27,7 +27,7 @@ class Browser(Grid):
         super().__init__("Pictures in the library", cell_width)
         self._searcher = searcher
         self._thumbnails = thumbnails
-        self._shown = Selection(*np.empty((3, 0), np.int64))
+        self._shown = Selection(*np.empty((4, 0), np.int64))
         self._entries: dict[int, Entry] = {}
         self._wanted: set[int] = set()
         self._naming = Runner(self)

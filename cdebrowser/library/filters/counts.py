@@ -1,0 +1,122 @@
+"""How many pictures each choice in the sidebar would show."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cdebrowser.engine.core.arrays import Ints, Mask
+from cdebrowser.library.catalog import Catalog
+from cdebrowser.library.filters.dates import Date
+from cdebrowser.library.filters.kinds import FORMAT, FORMAT_NAMES, SHAPES, Shape, Type
+from cdebrowser.library.filters.numbers import Rating
+from cdebrowser.library.filters.scope import Filter, Scope
+from cdebrowser.library.filters.term import Term
+from cdebrowser.library.filters.text import Camera, Keyword, Place
+from cdebrowser.library.metadata.dates import months_of
+from cdebrowser.library.metadata.texts import fold
+
+MOST_CHOICES = 200  # of one kind; the rarer ones are found by typing
+_RATINGS = {"5": "★★★★★", **{f">={n}": f"{'★' * n} and up" for n in (4, 3, 2, 1)}}
+_RATINGS |= {"0": "Unrated", "-1": "Rejected"}
+
+
+@dataclass(frozen=True)
+class Choice:
+    term: Term
+    name: str
+    count: int  # the pictures that pass once it is chosen
+    chosen: bool
+    nested: bool = False  # a model under its make, or a town under its country
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """A field's choices are counted without that field's own term, since choosing one replaces it."""
+
+    total: int
+    first_month: int  # months since January 1970
+    months: Ints  # pictures in each month from the library's first to its last
+    choices: dict[str, list[Choice]]  # by field
+
+
+def count(catalog: Catalog, scope: Scope) -> Counts:
+    listed = catalog.derived(_listed_once)
+    passing = listed & catalog.passing(scope)
+
+    def among(kind: type[Term]) -> Mask:
+        others = tuple(one for one in scope.filters if not _is_replaced(one, kind))
+        return passing if others == scope.filters else listed & catalog.passing(Scope(others))
+
+    def fixed(kind: type[Term], names: Iterable[tuple[str, str]]) -> list[Choice]:
+        mask, terms = among(kind), [(kind.parse(value), name) for value, name in names]
+        counts = [int(np.count_nonzero(mask & catalog.passing(Scope((term,))))) for term, _ in terms]
+        choices = [Choice(*one, n, one[0] in scope.filters) for one, n in zip(terms, counts, strict=True)]
+        return [choice for choice in choices if choice.count or choice.chosen]
+
+    first, months = catalog.derived(_months_from_first)
+    choices = {kind.field: _labels(catalog, scope, kind, among(kind)) for kind in (Camera, Place, Keyword)}
+    choices[Rating.field] = fixed(Rating, _RATINGS.items())
+    choices[Shape.field] = fixed(Shape, [(shape, shape.capitalize()) for shape in SHAPES])
+    formats, _ = catalog.label_counts(FORMAT, np.zeros_like(listed))
+    choices[Type.field] = fixed(Type, [one for one in FORMAT_NAMES.items() if one[0] in formats.labels])
+    histogram = np.bincount(months[among(Date)], minlength=months.max(initial=-1) + 1)
+    return Counts(int(np.count_nonzero(passing)), first, histogram, choices)
+
+
+def choosing(terms: Sequence[Term], term: Term) -> tuple[Term, ...]:
+    """The terms after a click on `term`: it takes the place of its field's term, or goes if it was there."""
+    if any(_is_same(one, term) for one in terms):
+        return tuple(one for one in terms if not _is_same(one, term))
+    return (*(one for one in terms if term.negated or not _is_replaced(one, type(term))), term)
+
+
+def _is_replaced(condition: Filter, kind: type[Term]) -> bool:
+    # A photo has one date, camera and place, but many keywords, so those add up.
+    return type(condition) is kind and not condition.negated and kind is not Keyword
+
+
+def _is_same(one: Filter, other: Term) -> bool:
+    return isinstance(one, Term) and fold(one.label) == fold(other.label)
+
+
+def _labels(
+    catalog: Catalog, scope: Scope, kind: type[Camera | Place | Keyword], among: Mask
+) -> list[Choice]:
+    pool, counts = catalog.label_counts(kind.column, among)
+    chosen = {pool.number_of(one.text) for one in scope.filters if isinstance(one, kind) and not one.negated}
+
+    def commonest(labels: Ints, is_open: Callable[[int], bool]) -> list[int]:
+        ranked = labels[np.argsort(-counts[labels], kind="stable")[:MOST_CHOICES]].tolist()
+        kept = {label for label in ranked if counts[label]} | set(filter(is_open, labels.tolist()))
+        return sorted(kept, key=lambda label: (-counts[label], pool.labels[label].lower()))
+
+    def choice(label: int, above: int = 0) -> Choice:
+        text = pool.labels[label]
+        name = text.removeprefix(f"{pool.labels[above]} ") if kind is Camera else text
+        return Choice(kind(text, exact=True), name, int(counts[label]), label in chosen, nested=bool(above))
+
+    if kind is Keyword:
+        return [choice(label) for label in commonest(np.arange(1, len(counts)), chosen.__contains__)]
+    narrower = {label: set(below) for label, below in list(pool.narrower.items()) if label < len(counts)}
+    opened = {label for label, below in narrower.items() if label in chosen or below & chosen}
+    choices = []
+    for label in commonest(np.array(list(narrower), int), opened.__contains__):
+        choices.append(choice(label))
+        if label in opened:
+            below = np.array([one for one in narrower[label] - {label} if one < len(counts)], int)
+            choices += [choice(one, label) for one in commonest(below, chosen.__contains__)]
+    return choices
+
+
+def _listed_once(catalog: Catalog) -> Mask:
+    """Leaves out the further names of a file that has several."""
+    mask = np.zeros(len(catalog.files), bool)
+    mask[catalog.select().rows] = True
+    return mask
+
+
+def _months_from_first(catalog: Catalog) -> tuple[int, Ints]:
+    months = months_of(catalog)
+    first = int(months.min()) if len(months) else 0
+    return first, months - first

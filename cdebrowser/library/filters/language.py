@@ -1,0 +1,90 @@
+"""The one place where text becomes filters, for the search box, the commands and Python."""
+
+import difflib
+import re
+from collections.abc import Iterable
+
+from cdebrowser.errors import ParameterError
+from cdebrowser.library.filters.dates import Date
+from cdebrowser.library.filters.kinds import Shape, Type
+from cdebrowser.library.filters.numbers import Megapixels, Rating
+from cdebrowser.library.filters.scope import Scope
+from cdebrowser.library.filters.term import Term
+from cdebrowser.library.filters.text import Camera, Caption, Folder, Keyword, Lens, Name, Place, Text
+from cdebrowser.library.paths import printable
+
+# A new filter is a subclass of `Term`, named here.
+FIELDS: list[type[Term]] = [
+    *(Date, Camera, Lens, Rating, Keyword, Place, Name, Folder, Type, Shape, Megapixels, Caption, Text),
+]
+
+# A field has two letters or more, so that "12:30" and "C:\photos" are plain words.
+_TOKEN = re.compile(
+    r"""(?P<minus>-?)(?P<field>[^\W\d_]{2,}):(?P<exact>=?)
+        (?: "(?P<double>(?:[^"]|"")*)" | “(?P<curly>[^”]*)” | '(?P<single>.*?)'(?!\S) | (?P<bare>\S*) )
+        | \S+""",
+    re.VERBOSE,
+)
+_LONGEST_FILTER = 10_000  # characters; far more than anyone types, and still quick
+
+
+class FilterError(ParameterError):
+    """Text that is not a filter."""
+
+
+def parse_filter(text: str) -> tuple[Term, ...]:
+    """The terms of text that holds nothing else."""
+    words, terms = split_filter(text)
+    if words:
+        word = printable(words.split()[0])
+        raise FilterError(
+            f"“{word}” is not a filter. Write a field and a value, such as date:2019 or text:{word}, "
+            'with quotes around spaces: place:"new york".'
+        )
+    return terms
+
+
+def split_filter(text: str) -> tuple[str, tuple[Term, ...]]:
+    """The plain words of the search box's text, and its terms."""
+    if len(text) > _LONGEST_FILTER:
+        raise FilterError(f"A filter can have at most {_LONGEST_FILTER:,} characters.")
+    fields = {term.field: term for term in FIELDS}
+    words, terms = [], []
+    for token in _TOKEN.finditer(text):
+        field = (token["field"] or "").lower()
+        if field in fields:
+            terms.append(_term(fields[field], token))
+        elif field and token["bare"] != "":
+            close = difflib.get_close_matches(field, fields, 1)
+            advice = f"Did you mean {close[0]}? " if close else ""
+            raise FilterError(
+                f"There is no filter “{field}”. {advice}The filters are {', '.join(fields)}, as in date:2019."
+            )
+        else:
+            words.append(token[0])
+    return " ".join(words), tuple(dict.fromkeys(terms))
+
+
+def filter_text(terms: Iterable[Term]) -> str:
+    return " ".join(map(str, terms))
+
+
+def scope_of(where: str | None) -> Scope:
+    if not isinstance(where, str | None):
+        raise FilterError(f'A filter is text, such as "date:2019", not {where!r}.')
+    return Scope(parse_filter(where or ""))
+
+
+def _term(kind: type[Term], token: re.Match[str]) -> Term:
+    value = (token["double"] or "").replace('""', '"') or token["curly"] or token["single"] or token["bare"]
+    if (token["bare"] or "").startswith(('"', "“")):
+        raise FilterError(
+            f'“{printable(token[0])}” lacks its closing quote. Write it as in place:"new york".'
+        )
+    try:
+        if not value or value.isspace() or "\0" in value:
+            raise ValueError
+        term = kind.parse_exact(value) if token["exact"] else kind.parse(value)
+    except ValueError:
+        raise FilterError(f"“{printable(token[0])}” is not a valid filter. Write {kind.hint}.") from None
+    return term.opposite() if token["minus"] else term

@@ -1,0 +1,104 @@
+"""Filters that plain words may mean: "red bus 2019 canon" offers a year and a camera."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from cdebrowser.library.catalog import Catalog
+from cdebrowser.library.filters.dates import MONTHS, Date
+from cdebrowser.library.filters.kinds import Type
+from cdebrowser.library.filters.numbers import Rating
+from cdebrowser.library.filters.scope import Scope
+from cdebrowser.library.filters.term import Term
+from cdebrowser.library.filters.text import FILLER_WORDS, PUNCTUATION, Camera, Lens, Place
+from cdebrowser.library.metadata.texts import fold
+
+_LONGEST_PHRASE = 4  # words, as in "Canon EOS 5D Mark" or "Rio Grande do Sul"
+_MOST_WORDS = 30  # a longer text is no search
+# First and last month, in the northern hemisphere. A winter starts in the December before its year.
+_SEASONS = {"spring": (3, 5), "summer": (6, 8), "autumn": (9, 11), "fall": (9, 11), "winter": (12, 2)}
+_MONTH_NUMBERS = {name.lower()[:length]: n for n, name in enumerate(MONTHS, 1) for length in (3, 4, None)}
+_FAMILIES = ("iphone", "ipad", "pixel", "galaxy", "eos", "lumix", "coolpix", "powershot")
+_YEAR = r"(?:18|19|20)\d\d"
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    term: Term
+    count: int  # the pictures in the whole library that it matches
+    words: range  # those of the text that it stands for, with the "in" or "with the" before them
+
+
+def suggest(catalog: Catalog, text: str) -> list[Suggestion]:
+    """Terms that match some picture, each for other words, in the order of the text."""
+    words = [fold(word).strip(PUNCTUATION + ".") for word in text.split()[:_MOST_WORDS]]
+    labels = _Labels(catalog)
+    found: list[Suggestion] = []
+    start = 0
+    while start < len(words):
+        matching = (
+            (term, end, count)
+            for end in range(min(start + _LONGEST_PHRASE, len(words)), start, -1)
+            for term in _readings(" ".join(words[start:end]), labels)
+            if (count := int(np.count_nonzero(catalog.passing(Scope((term,))))))
+        )
+        term, end, count = next(matching, (None, start + 1, 0))
+        if term:
+            while start > (found[-1].words.stop if found else 0) and words[start - 1] in FILLER_WORDS:
+                start -= 1
+            found.append(Suggestion(term, count, range(start, end)))
+        start = end
+    return found
+
+
+def remaining_words(text: str, taken: Sequence[Suggestion]) -> str:
+    """What is left of the text that `suggest` was given, once these suggestions are chips."""
+    kept = [word for n, word in enumerate(text.split()) if not any(n in one.words for one in taken)]
+    return " ".join(kept).strip(",; ")
+
+
+class _Labels:
+    def __init__(self, catalog: Catalog) -> None:
+        nothing = np.zeros(len(catalog.files), bool)
+        cameras, self.places = (catalog.label_counts(one.column, nothing)[0] for one in (Camera, Place))
+        self.cameras = [(f" {fold(camera)} ", camera) for camera in cameras.labels[1:]]
+
+
+def _readings(phrase: str, labels: _Labels) -> Iterator[Term]:
+    with suppress(ValueError):
+        yield from _dates(phrase)
+    if stars := re.fullmatch(r"([1-5])(\+?)[ -]?stars?", phrase):
+        yield Rating(f">={stars[1]}" if stars[2] else stars[1])
+    if re.fullmatch(r"\d+(-\d+)? ?mm", phrase):
+        yield Lens(phrase)
+    if phrase and (place := labels.places.number_of(phrase)):
+        yield Place(labels.places.labels[place], exact=True)
+    # A make, or words of a model that no sentence would hold: "d70" and "iphone 12", but not "digital".
+    coded = re.search(r"\d", phrase) and re.search("[a-z]", phrase)
+    for folded, camera in labels.cameras:
+        if folded.startswith(f" {phrase} ") or (f" {phrase} " in folded and (coded or phrase in _FAMILIES)):
+            start = folded.index(f" {phrase} ")
+            yield Camera(camera[start : start + len(phrase)] if camera.isascii() else phrase)
+            break
+    with suppress(ValueError):
+        yield Type.parse(phrase)
+
+
+def _dates(phrase: str) -> Iterator[Date]:
+    if found := re.fullmatch(rf"({_YEAR})(?:-|–|\.\.| to )({_YEAR})", phrase):
+        yield Date.parse(f"{found[1]}..{found[2]}")
+    elif re.fullmatch(rf"{_YEAR}(-\d\d){{0,2}}", phrase):
+        yield Date.parse(phrase)
+    elif phrase in ("this year", "last year"):
+        yield Date.parse(str(date.today().year - (phrase == "last year")))
+    elif found := re.fullmatch(rf"(?:(\d\d?) )?([a-z]+) (?:(\d\d?) |of )?({_YEAR})", phrase):
+        day, name, year = found[1] or found[3], found[2], int(found[4])
+        if name in _MONTH_NUMBERS:
+            yield Date.parse(f"{year}-{_MONTH_NUMBERS[name]}" + (f"-{day}" if day else ""))
+        elif name in _SEASONS and not day:
+            first, last = _SEASONS[name]
+            yield Date((year - (first > last), first), (year, last))

@@ -1,0 +1,101 @@
+"""One detail of every file as one array. A column is read when first needed, and then only what changed."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from cdebrowser.engine.core.arrays import Ints, Mask
+from cdebrowser.library.metadata.texts import LabelPool, TextPool
+from cdebrowser.store.metadata_columns import ColumnReader, Ids
+
+
+@dataclass(frozen=True)
+class NumberColumn:
+    detail: str  # as `store.metadata_columns` names it
+    dtype: DTypeLike = np.int64
+
+
+@dataclass(frozen=True)
+class TextColumn:
+    """Text that differs from file to file. It can be searched."""
+
+    detail: str
+
+
+@dataclass(frozen=True)
+class LabelColumn(TextColumn):
+    """Labels that many files share. They can be searched and counted."""
+
+    split: Callable[[str], Sequence[str]] = lambda text: text.split("\n")
+
+
+class _Loaded(NamedTuple):
+    files: Ids
+    values: NDArray[Any]  # for text, numbers in the column's pool
+    position: int  # in the cache's record of changes
+
+
+class Columns:
+    """Lives as long as the library, and serves each of its catalogs. Safe to use from several threads."""
+
+    def __init__(self, reader: ColumnReader) -> None:
+        self.reader = reader
+        self._lock = threading.RLock()
+        self._loaded: dict[NumberColumn | TextColumn, _Loaded] = {}
+        self._pools: dict[TextColumn, TextPool | LabelPool] = {}
+
+    def values(self, column: NumberColumn | TextColumn, files: Ids) -> NDArray[Any]:
+        with self._lock:
+            old = self._loaded.get(column)
+            if old is None or old.files is not files:
+                old = self._loaded[column] = self._renewed(column, files, old)
+            return old.values
+
+    def containing(self, column: TextColumn, files: Ids, part: str) -> Mask:
+        with self._lock:
+            numbers = self.values(column, files)
+            return self._pool(column).containing(part).take(numbers)
+
+    def with_word(self, column: TextColumn, files: Ids, word: str) -> Mask:
+        with self._lock:
+            numbers = self.values(column, files)
+            return self._pool(column).with_word(word).take(numbers)
+
+    def label_counts(self, column: LabelColumn, files: Ids, among: Mask) -> tuple[LabelPool, Ints]:
+        with self._lock:
+            numbers, pool = self.values(column, files), self._pool(column)
+            assert isinstance(pool, LabelPool)
+            return pool, pool.label_counts(numbers[among])
+
+    def _pool(self, column: TextColumn) -> TextPool | LabelPool:
+        if column not in self._pools:
+            self._pools[column] = LabelPool(column.split) if isinstance(column, LabelColumn) else TextPool()
+        return self._pools[column]
+
+    def _renewed(self, column: NumberColumn | TextColumn, files: Ids, old: _Loaded | None) -> _Loaded:
+        position, changed = self.reader.changed_since(old.position if old else None)
+        values = np.zeros(len(files), column.dtype if isinstance(column, NumberColumn) else np.int32)
+        stale = np.ones(len(files), bool)
+        if old and len(old.files):
+            places = np.searchsorted(old.files, files).clip(max=len(old.files) - 1)
+            values = old.values[places]
+            stale = (old.files[places] != files) | np.isin(files, changed)
+            values[stale] = 0
+        rows = np.flatnonzero(stale)
+        for places, read in self._read(column, files[rows]):
+            values[rows[places]] = read
+        return _Loaded(files, values, position)
+
+    def _read(self, column: NumberColumn | TextColumn, files: Ids) -> Iterator[tuple[Ids, Ints]]:
+        if isinstance(column, NumberColumn):
+            yield from self.reader.numbers(column.detail, files)
+            return
+        pool = self._pool(column)
+        for places, texts in self.reader.texts(column.detail, files):
+            numbers = {text: number for number, text in enumerate(dict.fromkeys(texts), len(pool))}
+            pool.add(list(numbers))
+            yield places, np.fromiter(map(numbers.__getitem__, texts), np.int32, len(texts))

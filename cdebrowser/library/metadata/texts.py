@@ -1,0 +1,149 @@
+"""Many short texts, held so that one pass of numpy finds a part in all of them."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cdebrowser.engine.core.arrays import Ints, Mask
+
+END = "\0"  # stands before and after each text, so a part can be tied to either end
+_ACCENTS = re.compile("[\u0300-\u036f]")
+# These letters have no decomposition, but people type them without their stroke or as two letters.
+_PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"}
+_IS_LETTER = np.array([chr(code).isascii() and chr(code).isalpha() for code in range(256)])
+# "bus" should not find "business", but "harb" may find "harbour".
+_SHORTEST_PREFIX = 4
+
+
+def fold(text: str) -> str:
+    """The text without case or accents."""
+    if text.isascii():
+        return text.lower()
+    text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    for letter, plain in _PLAIN.items():
+        text = text.replace(letter, plain)
+    return unicodedata.normalize("NFC", text)
+
+
+class TextPool:
+    """Texts by number. It only grows, so numbers that were handed out stay valid. Number 0 is empty."""
+
+    def __init__(self) -> None:
+        self._chunks: list[tuple[NDArray[np.uint8], Ints]] = []  # folded UTF-8, and where each END is
+        self._count = 0
+        TextPool.add(self, [""])
+
+    def __len__(self) -> int:
+        return self._count
+
+    def add(self, texts: Sequence[str]) -> None:
+        if texts:
+            # The second END lets a look past the last text stay inside the array.
+            data = np.frombuffer(_encoded(END + END.join(texts) + 2 * END), np.uint8)
+            self._chunks.append((data, np.flatnonzero(data[:-1] == 0).astype(np.int32)))
+            self._count += len(texts)
+
+    def containing(self, part: str) -> Mask:
+        return self._matching(part, as_word=False)
+
+    def with_word(self, word: str) -> Mask:
+        """The texts that hold this word, its plural, or a word that starts with it if it is long enough."""
+        return self._matching(word, as_word=True)
+
+    def _matching(self, part: str, *, as_word: bool) -> Mask:
+        needle = _encoded(part)
+        masks = []
+        for data, ends in list(self._chunks):
+            starts = _occurrences(data[:-1], needle)
+            if as_word and needle[:1].isalpha():
+                starts = starts[~_IS_LETTER[data[starts - 1]]]
+            if as_word and needle[-1:].isalpha() and len(needle) < _SHORTEST_PREFIX:
+                after = starts + len(needle)
+                starts = starts[~_IS_LETTER[data[after + (data[after] == ord("s"))]]]
+            masks.append(np.zeros(len(ends), bool))
+            masks[-1][np.searchsorted(ends, starts.astype(np.int32), "right") - 1] = True
+        return np.concatenate([mask[:-1] for mask in masks])
+
+
+class LabelPool:
+    """Sets of labels by number, such as each photo's keywords. It only grows. Number 0 is the empty set.
+
+    Labels that differ only in case or accents are one label. Where a set runs from broad to narrow, as
+    country, region and town do, `narrower` leads from its first label to its last.
+    """
+
+    def __init__(self, split: Callable[[str], Sequence[str]]) -> None:
+        self._split = split
+        self.labels = [""]
+        self.narrower: dict[int, set[int]] = {}
+        self._numbers = {"": 0}  # by folded label
+        self._spellings = {"": 0}  # the same by label as written, which saves folding it again
+        self._texts = TextPool()
+        self._members = np.empty((2, 0), np.int32)  # pairs of a set and one of its labels
+        self._count = 1
+
+    def __len__(self) -> int:
+        return self._count
+
+    def add(self, texts: Sequence[str]) -> None:
+        known, sizes = len(self.labels), []
+        members: list[int] = []
+        for text in texts:
+            labels = [self._spellings.get(one) or self._number(one) for one in self._split(text) if one]
+            if labels:
+                self.narrower.setdefault(labels[0], set()).add(labels[-1])
+            distinct = set(labels)
+            sizes.append(len(distinct))
+            members += distinct
+        self._texts.add(self.labels[known:])
+        sets = np.repeat(np.arange(self._count, self._count + len(texts)), sizes)
+        self._members = np.concatenate([self._members, np.array([sets, members], np.int32)], axis=1)
+        self._count += len(texts)
+
+    def number_of(self, label: str) -> int | None:
+        return self._numbers.get(fold(label))
+
+    def containing(self, part: str) -> Mask:
+        return self._sets_with(self._texts.containing(part))
+
+    def with_word(self, word: str) -> Mask:
+        return self._sets_with(self._texts.with_word(word))
+
+    def label_counts(self, sets: Ints) -> Ints:
+        """For each label, how many of these sets hold it."""
+        weights = np.bincount(sets, minlength=self._count)
+        holders, labels = self._members
+        return np.bincount(labels, weights[holders], len(self.labels)).astype(np.int64)
+
+    def _sets_with(self, labels: Mask) -> Mask:
+        holders, members = self._members
+        mask = np.zeros(self._count, bool)
+        mask[holders[labels[members]]] = True
+        return mask
+
+    def _number(self, label: str) -> int:
+        number = self._spellings[label] = self._numbers.setdefault(fold(label), len(self.labels))
+        if number == len(self.labels):
+            self.labels.append(label)
+        return number
+
+
+def _encoded(text: str) -> bytes:
+    return fold(text).encode(errors="surrogatepass")
+
+
+def _occurrences(data: NDArray[np.uint8], needle: bytes) -> Ints:
+    """Where `needle` starts. Its first two bytes are compared everywhere, and the rest where those fit."""
+    room = len(data) - len(needle) + 1
+    if room <= 0 or not needle:
+        return np.empty(0, np.intp)
+    fits = data[:room] == needle[0]
+    if len(needle) > 1:
+        fits &= data[1 : room + 1] == needle[1]
+    starts = np.flatnonzero(fits)
+    for offset in range(2, len(needle)):
+        starts = starts[data[offset:][starts] == needle[offset]]
+    return starts
