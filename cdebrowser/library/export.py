@@ -1,19 +1,22 @@
-"""Taking results away: copies of the files, CSV, JSON and an HTML contact sheet."""
+"""Taking pictures away as copies or resized files, and results as CSV, JSON or a web page."""
 
 import base64
 import csv
 import html
 import io
-import itertools
 import json
 import os
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
+from PIL import Image
+from PIL.ExifTags import IFD, Base
+
+from cdebrowser import imaging
 from cdebrowser.errors import Error
 from cdebrowser.library.indexing.report import Failure
 from cdebrowser.library.paths import printable
@@ -21,6 +24,8 @@ from cdebrowser.library.search.searcher import Hit
 from cdebrowser.progress import Task
 from cdebrowser.store.cache import Cache
 
+_QUALITY = 90  # no flaws that show, at a third of the size of quality 100
+_SRGB = 1  # EXIF's code for the color space
 _PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <title>{title}</title>
@@ -94,30 +99,71 @@ def write_file(path: Path, content: bytes) -> None:
         ) from error
 
 
+def create_unused(path: Path) -> Path:
+    """Create an empty file at `path`, or under a numbered name beside it if that is taken."""
+    number, target = 1, path
+    while True:
+        try:
+            target.touch(exist_ok=False)
+            return target
+        except FileExistsError:
+            number += 1
+            target = path.with_stem(f"{path.stem} ({number})")
+
+
 def copy_files(paths: Sequence[Path], folder: Path, task: Task) -> list[Failure]:
     """Copy files into a folder. A name that is taken gets a number; nothing is overwritten."""
+    return for_each_file(paths, lambda path: _copy(path, folder), "Copying", task)
+
+
+def resize_files(paths: Sequence[Path], folder: Path, long_side: int, task: Task) -> list[Failure]:
+    """Save upright sRGB JPEGs. Of the tags they keep only the capture date, so nothing tells the place."""
+    return for_each_file(paths, lambda path: _resize(path, folder, long_side), "Resizing", task)
+
+
+def for_each_file(
+    paths: Sequence[Path], work: Callable[[Path], None], stage: str, task: Task
+) -> list[Failure]:
+    """One file's failure does not stop the others."""
     failures = []
     for done, path in enumerate(paths):
-        task.report("Copying", done, len(paths))
+        task.report(stage, done, len(paths))
         try:
-            _copy(path, folder)
-        except OSError as error:
-            failures.append(Failure(path, error.strerror or str(error)))
+            work(path)
+        except (OSError, imaging.UnreadableError) as error:
+            reason = error.strerror or str(error) if isinstance(error, OSError) else error.reason
+            failures.append(Failure(path, reason if os.path.exists(path) else "it is not there now"))
     return failures
+
+
+def as_jpeg(picture: Image.Image, taken: str | None = None) -> bytes:
+    tags, packed = Image.Exif(), io.BytesIO()
+    tags[IFD.Exif] = {Base.ColorSpace: _SRGB} | (
+        {Base.DateTimeOriginal: taken.replace("-", ":")} if taken else {}
+    )
+    picture.save(packed, "JPEG", quality=_QUALITY, exif=tags)
+    return packed.getvalue()
 
 
 def _copy(path: Path, folder: Path) -> None:
     with path.open("rb") as source:
-        for number in itertools.count(1):
-            target = folder / (path.name if number == 1 else f"{path.stem} ({number}){path.suffix}")
-            with suppress(FileExistsError):
-                copy = target.open("xb")
-                break
-        try:
-            with copy:
-                shutil.copyfileobj(source, copy)
-        except OSError:
-            target.unlink()
-            raise
+        target = _save_new(source, folder / path.name)
     with suppress(OSError):  # some drives keep no times or permissions
         shutil.copystat(path, target)
+
+
+def _resize(path: Path, folder: Path, long_side: int) -> None:
+    decoded = imaging.read(path, long_side)
+    content = as_jpeg(Image.fromarray(decoded.pixels), decoded.metadata.taken)
+    _save_new(io.BytesIO(content), folder / f"{path.stem}.jpg")
+
+
+def _save_new(source: BinaryIO, path: Path) -> Path:
+    target = create_unused(path)
+    try:
+        with target.open("wb") as copy:
+            shutil.copyfileobj(source, copy)
+    except OSError:
+        target.unlink()
+        raise
+    return target

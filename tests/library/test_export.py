@@ -7,14 +7,17 @@ from dataclasses import replace
 from html.parser import HTMLParser
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image
+from PIL.ExifTags import IFD, Base
 
 from cdebrowser import Error, Task
 from cdebrowser.library import export
+from cdebrowser.library.export_sheet import contact_sheet
 from cdebrowser.library.search.searcher import Hit
 from tests.library.support import posix_only, run_python
-from tests.pictures import scene
+from tests.pictures import save, scene
 
 NAMES = ["=1+1.jpg", "<h1>x.jpg", 'a "b", c.jpg', "two\nlines.jpg", "caf\udce9.jpg", "100%_é.jpg"]
 HITS = [Hit(Path("private", name), 0.5, 1) for name in NAMES]
@@ -88,3 +91,46 @@ def test_a_full_disk_leaves_no_half_files(photos, tmp_path):
             print(error)"""
     assert run_python(code, photos / "000.png", folder).count("too large") == 2
     assert [file.read_bytes() for file in folder.iterdir()] == [b"old"]
+
+
+def test_resized_files_are_upright_and_tell_the_date_but_not_the_place(tmp_path):
+    tags = Image.Exif()
+    tags[Base.Orientation] = 6
+    tags[IFD.Exif] = {Base.DateTimeOriginal: "2019:06:01 12:00:00"}
+    tags[IFD.GPSInfo] = {1: "N", 2: (38.0, 42.0, 0.0), 3: "W", 4: (9.0, 8.0, 0.0)}
+    xmp = b'<x:xmpmeta xmlns:x="adobe:ns:meta/">GPSLatitude Lisbon</x:xmpmeta>'
+    source = save(scene(1, (600, 400)), tmp_path / "a.jpg", exif=tags, xmp=xmp, comment="Lisbon")
+    small, before = save(scene(2), tmp_path / "b.png"), source.read_bytes()
+    (tmp_path / "text.jpg").write_text("no picture")
+    failures = export.resize_files([source, tmp_path / "text.jpg", small], tmp_path, 300, Task())
+    assert [failure.path.name for failure in failures] == ["text.jpg"]
+    assert source.read_bytes() == before
+    with Image.open(tmp_path / "a (2).jpg") as resized, Image.open(tmp_path / "b.jpg") as unscaled:
+        assert (resized.size, unscaled.size) == ((200, 300), (96, 64))
+        assert list(resized.getexif()) == [IFD.Exif]
+        assert resized.getexif().get_ifd(IFD.Exif)[Base.DateTimeOriginal] == "2019:06:01 12:00:00"
+    assert b"Lisbon" not in (tmp_path / "a (2).jpg").read_bytes()
+
+
+@pytest.mark.parametrize("count", [1, 2, 7])
+def test_a_contact_sheet_shows_each_picture_whole_and_in_order(tmp_path, count):
+    shapes = [(60, 40), (40, 60), (120, 30), (50, 50)] * 2
+    paths = [
+        save(np.full((height, width, 3), (30 * n, 0, 200), np.uint8), tmp_path / f"{n}.png")
+        for n, (width, height) in enumerate(shapes[:count])
+    ]
+    content, failures = contact_sheet([*paths, tmp_path / "gone.png"], Task())
+    assert failures == [(tmp_path / "gone.png", "it is not there now")]
+    sheet, corners = np.asarray(Image.open(io.BytesIO(content)))[::4, ::4].astype(int), []
+    for n, (width, height) in enumerate(shapes[:count]):
+        shown = np.abs(sheet - (30 * n, 0, 200)).max(axis=2) < 4
+        rows, columns = (np.flatnonzero(shown.sum(axis=axis) > 20) for axis in (1, 0))
+        assert len(columns) / len(rows) == pytest.approx(width / height, rel=0.05)
+        corners.append((rows[0] // 10, columns[0]))
+    assert corners == sorted(corners)
+
+
+def test_a_contact_sheet_can_be_a_pdf_and_needs_a_picture(photos):
+    assert contact_sheet([photos / "000.png"], Task(), pdf=True)[0].startswith(b"%PDF")
+    with pytest.raises(Error, match="None of the pictures"):
+        contact_sheet([photos / "gone.png"], Task())
