@@ -15,7 +15,7 @@ from cdebrowser.gui.state.preferences import Preferences
 from cdebrowser.gui.state.scope import ScopeController
 from cdebrowser.gui.state.selection import PictureSelection
 from cdebrowser.gui.state.session import Session
-from cdebrowser.gui.state.thumbnails import Thumbnails
+from cdebrowser.gui.state.thumbnails import LibraryThumbnails
 from cdebrowser.library.library import Library
 
 T = TypeVar("T")
@@ -32,13 +32,14 @@ class Context(QObject):
         self.notices, self.status = Notices(self), Status(self)
         self.scope = ScopeController(self)
         self.library_controller = LibraryController(library, self.scope, self.notices, self.status, self)
-        self.thumbnails = Thumbnails(library, self)
+        self.thumbnails = LibraryThumbnails(library, self)
         self.selection = PictureSelection(self)
         self.search = Session(self.preferences, self.scope, self)
         self.match = MatchSelection(self)
         self.navigation = Navigation(self.search, self)
         self.commands = Actions(window, self.selection)
         self._shared: dict[object, object] = {}
+        self.library_controller.scanned.connect(self.thumbnails.renew_files)
         self.search.refused.connect(self.notices.say)
         self.selection.runner.failed.connect(self.notices.say)
 

@@ -1,7 +1,10 @@
 """Thumbnails from the cache, decoded in the background and kept within a memory limit."""
 
 from collections import OrderedDict
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QImage
@@ -14,10 +17,13 @@ from cdebrowser.progress import Task
 
 _MEMORY = 72_000_000
 _BATCH = 24
-_MOST_WANTED = 600  # older targets have scrolled out of sight
+_MOST_WANTED = 600  # older requests have scrolled out of sight
 _SMALL = imaging.WORKING_SIZE // 2
 
+_MOST_FILES = 200  # more than a search's pictures and a tray of picks
+
 _Key = tuple[int, int]  # picture, long side
+_Loader = Callable[[list[int]], Mapping[int, imaging.Pixels]]  # leaves out those that it does not have
 
 
 class Thumbnails(QObject):
@@ -25,9 +31,9 @@ class Thumbnails(QObject):
 
     loaded = Signal()
 
-    def __init__(self, library: Library, parent: QObject) -> None:
+    def __init__(self, load: _Loader, parent: QObject) -> None:
         super().__init__(parent)
-        self._library = library
+        self._loader = load
         self._held: OrderedDict[_Key, QImage] = OrderedDict()
         self._bytes = 0
         self._wanted: dict[_Key, None] = {}
@@ -60,7 +66,7 @@ class Thumbnails(QObject):
 
     def _load_next(self) -> None:
         if self._wanted and not self._runner.busy:
-            self._runner.start(partial(_load, self._library, list(self._wanted)[-_BATCH:]))
+            self._runner.start(partial(_load, self._loader, list(self._wanted)[-_BATCH:]))
 
     def _keep(self, images: dict[_Key, QImage]) -> None:
         for key, image in images.items():
@@ -77,16 +83,68 @@ class Thumbnails(QObject):
         self._wanted.clear()
 
 
+class LibraryThumbnails(Thumbnails):
+    """Also of files that are known only by their path, inside the library or not."""
+
+    def __init__(self, library: Library, parent: QObject) -> None:
+        super().__init__(library.thumbnails, parent)
+        self._library = library
+        self._files: dict[Path, QImage] = {}
+        self._fresh: set[Path] = set()  # loaded or on their way
+        self._unread: dict[Path, None] = {}
+        self._pasted: tuple[imaging.Pixels, QImage] | None = None
+        # A slow outside file must not hold up the grids.
+        self._reading: Runner[dict[Path, QImage]] = Runner(self)
+        self._reading.succeeded.connect(self._keep_files)
+
+    def of(self, source: Path | imaging.Pixels | None) -> QImage | None:
+        """None until it is loaded, and for a file that cannot be read."""
+        if source is None:
+            return None
+        if not isinstance(source, Path):
+            if not self._pasted or self._pasted[0] is not source:
+                self._pasted = (source, to_image(source))
+            return self._pasted[1]
+        if source not in self._fresh:
+            self._fresh.add(source)
+            self._unread[source] = None
+            self._reading.start(partial(_load_files, self._library, list(self._unread)), interrupt=False)
+        image = self._files.get(source)
+        return None if image is None or image.isNull() else image
+
+    def renew_files(self) -> None:
+        """Files may have changed. Each is read again when it is next asked for."""
+        self._fresh.clear()
+
+    def _keep_files(self, images: dict[Path, QImage]) -> None:
+        for path, image in images.items():
+            self._unread.pop(path, None)
+            self._files.pop(path, None)
+            self._files[path] = image
+        for path in list(self._files)[:-_MOST_FILES]:
+            del self._files[path]
+            self._fresh.discard(path)
+        self.loaded.emit()
+
+
 def _cost(image: QImage) -> int:
     return image.sizeInBytes() + 1000
 
 
-def _load(library: Library, keys: list[_Key], task: Task) -> dict[_Key, QImage]:
-    stored = library.cache.files.thumbnails(picture for picture, _ in keys)
-    images = {}
-    for picture, side in keys:
-        try:
-            images[picture, side] = to_image(imaging.shrink(imaging.unpack_thumbnail(stored[picture]), side))
-        except (KeyError, imaging.UnreadableError):
-            images[picture, side] = QImage()
+def _load(load: _Loader, keys: list[_Key], task: Task) -> dict[_Key, QImage]:
+    found = load([picture for picture, _ in keys])
+    return {
+        (picture, side): to_image(imaging.shrink(found[picture], side)) if picture in found else QImage()
+        for picture, side in keys
+    }
+
+
+def _load_files(library: Library, paths: list[Path], task: Task) -> dict[Path, QImage]:
+    images = dict.fromkeys(paths, QImage())
+    for path in paths:
+        task.check()
+        source = library.source(path)
+        stored = library.thumbnails([source.cached]) if source.cached else {}
+        with suppress(imaging.UnreadableError):
+            images[path] = to_image(stored.popitem()[1] if stored else source.picture().pixels)
     return images
