@@ -1,14 +1,23 @@
-"""File to working picture: the only place that decodes."""
+"""From a file to its pixels and tags: the only place that decodes."""
 
-from cdebrowser.imaging.decoders import Decoded
-from cdebrowser.imaging.faults import MissingExtraError, ReadFaultError, UnreadableError
+from cdebrowser.imaging.faults import (
+    CloudOnlyError,
+    MissingExtraError,
+    MissingFileError,
+    ReadFaultError,
+    UnreadableError,
+)
 from cdebrowser.imaging.formats import PASSED_OVER_ENDINGS, PICTURE_ENDINGS, RAW_ENDINGS
-from cdebrowser.imaging.loader import LOADER_VERSION, ImageSource, decode, load, read, read_metadata
+from cdebrowser.imaging.full import Frame, FullPicture, read_frames, read_full
+from cdebrowser.imaging.loader import Decoded, ImageSource, decode, load, read, read_metadata
+from cdebrowser.imaging.opening import is_placeholder, open_file
 from cdebrowser.imaging.pixels import WORKING_SIZE, Pixels, shrink
 from cdebrowser.imaging.places import Place, place_at
+from cdebrowser.imaging.readers.base import Encoding
 from cdebrowser.imaging.tags.metadata import Metadata
-from cdebrowser.imaging.tags.sidecars import SIDECAR_ENDING, read_sidecar, sidecar_names
+from cdebrowser.imaging.tags.sidecars import SIDECAR_ENDING, companion_names, read_sidecar, sidecar_names
 from cdebrowser.imaging.thumbnails import pack_thumbnail, unpack_thumbnail
+from cdebrowser.imaging.versions import LOADER_VERSION, decoded_differently_since
 
 __all__ = [
     "LOADER_VERSION",
@@ -17,19 +26,30 @@ __all__ = [
     "RAW_ENDINGS",
     "SIDECAR_ENDING",
     "WORKING_SIZE",
+    "CloudOnlyError",
     "Decoded",
+    "Encoding",
+    "Frame",
+    "FullPicture",
     "ImageSource",
     "Metadata",
     "MissingExtraError",
+    "MissingFileError",
     "Pixels",
     "Place",
     "ReadFaultError",
     "UnreadableError",
+    "companion_names",
     "decode",
+    "decoded_differently_since",
+    "is_placeholder",
     "load",
+    "open_file",
     "pack_thumbnail",
     "place_at",
     "read",
+    "read_frames",
+    "read_full",
     "read_metadata",
     "read_sidecar",
     "shrink",

@@ -29,7 +29,7 @@ def from_array(array: NDArray[Any]) -> Pixels:
 
 
 def as_eight_bits(array: NDArray[Any], white: int) -> Pixels:
-    if array.dtype == np.uint8:
+    if array.dtype == np.uint8 and white == 255:
         return np.asarray(array)
     values = np.empty(array.shape, np.uint8)
     for rows in row_slices((array.shape[1], array.shape[0])):

@@ -17,9 +17,17 @@ class UnreadableError(Error):
         return f"Cannot read {printable or 'the picture'}: {self.reason}"
 
 
+class MissingFileError(UnreadableError):
+    """There is no such file."""
+
+
 class MissingExtraError(UnreadableError):
     """The format needs an optional package. The reason gives the install command."""
 
 
 class ReadFaultError(UnreadableError):
     """The disk, network, permissions or memory failed, not the picture: worth trying again."""
+
+
+class CloudOnlyError(ReadFaultError):
+    """The file is a placeholder, which reading would download."""

@@ -1,21 +1,15 @@
-"""Recognizes a format by its content and reads its header.
+"""Which files are pictures, and the format that a file's content shows."""
 
-Pillow's format classes are used directly. `Image.open` would apply a process-wide pixel limit
-that refuses a 200 MP photo, and plugins that a program has registered for its own use.
-"""
-
+import os
 import re
-from importlib import import_module
-from typing import IO, Any
 
-from PIL import Image
-
-from cdebrowser.imaging.faults import MissingExtraError, UnreadableError
+from cdebrowser.imaging.containers import Span
 
 RAW_ENDINGS = frozenset(
     {
-        *(".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dcr", ".dng", ".erf", ".iiq", ".kdc", ".mef", ".mos"),
-        *(".mrw", ".nef", ".nrw", ".orf", ".pef", ".raf", ".rw2", ".rwl", ".sr2", ".srf", ".srw"),
+        *(".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dcr", ".dng", ".erf", ".fff", ".iiq", ".kdc"),
+        *(".mef", ".mos", ".mrw", ".nef", ".nrw", ".orf", ".pef", ".raf", ".raw", ".rw2", ".rwl"),
+        *(".sr2", ".srf", ".srw"),
     }
 )
 PICTURE_ENDINGS = RAW_ENDINGS | {
@@ -36,44 +30,23 @@ PASSED_OVER_ENDINGS = frozenset(
 )
 
 _SIGNATURES = {
-    "JPEG": rb"\xff\xd8\xff",
-    "PNG": rb"\x89PNG\r\n\x1a\n",
-    "GIF": rb"GIF8[79]a",
-    "BMP": rb"BM.{12}[\x0c-\x7c]\0\0\0",
-    "WebP": rb"RIFF....WEBP",
-    "TIFF": rb"II[*+]\0|MM\0[*+]",
-    "AVIF": rb"....ftyp(....){0,8}avi[fs]",
-    "HEIF": rb"....ftyp(he[iv][cxms]|m[is]f1)",
-    "JPEG XL": rb"\xff\x0a|\0\0\0\x0cJXL ",
+    "jpeg": rb"\xff\xd8\xff",
+    "png": rb"\x89PNG\r\n\x1a\n",
+    "gif": rb"GIF8[79]a",
+    "bmp": rb"BM.{12}[\x0c-\x7c]\0\0\0",
+    "webp": rb"RIFF....WEBP",
+    "tiff": rb"II[*+]\0|MM\0[*+]",
+    "avif": rb"....ftyp(?:....){0,8}avi[fs]",
+    "heic": rb"....ftyp(?:he[iv][cxms]|m[is]f1)",
+    "jxl": rb"\xff\x0a|\0\0\0\x0cJXL ",
 }
-_PILLOW_NAMES = {"JPEG": "Jpeg", "PNG": "Png", "GIF": "Gif", "BMP": "Bmp", "TIFF": "Tiff", "AVIF": "Avif"}
+_SIGNATURE = re.compile(
+    b"|".join(b"(?P<%b>%b)" % (kind.encode(), mark) for kind, mark in _SIGNATURES.items()), re.DOTALL
+)
 
 
-def recognize(stream: IO[bytes]) -> str | None:
-    stream.seek(0)
-    start = stream.read(48)
-    stream.seek(0)
-    if not start:
-        raise UnreadableError("the file is empty")
-    return next((kind for kind, mark in _SIGNATURES.items() if re.match(mark, start, re.DOTALL)), None)
-
-
-def open_image(stream: IO[bytes], kind: str) -> Image.Image:
-    if kind == "HEIF":
-        from pillow_heif import HeifImageFile
-
-        return HeifImageFile(stream)  # type: ignore[no-untyped-call]
-    name = _PILLOW_NAMES.get(kind, kind)
-    image: Image.Image = getattr(import_module(f"PIL.{name}ImagePlugin"), f"{name}ImageFile")(stream)
-    return image
-
-
-def jxl_class() -> Any:
-    """The JPEG XL plugin's image class, which decodes as soon as it is created."""
-    try:
-        from pillow_jxl.JpegXLImagePlugin import JXLImageFile
-    except ImportError as error:
-        raise MissingExtraError(
-            'JPEG XL needs an extra: run pip install ".[jxl]" in the CDE Browser checkout'
-        ) from error
-    return JXLImageFile
+def recognize(file: Span, name: str) -> str | None:
+    """The format by content. Only camera RAW is told by its ending, since most of it looks like TIFF."""
+    match = _SIGNATURE.match(file.read(0, 48))
+    kind = match.lastgroup if match else None
+    return "raw" if kind in (None, "tiff") and os.path.splitext(name)[1].lower() in RAW_ENDINGS else kind

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
 from cdebrowser.imaging.faults import UnreadableError
-from cdebrowser.imaging.pixels import Size
+from cdebrowser.imaging.pixels import Size, fit
 
 MAX_PIXELS = 270_000_000
 MAX_SIDE = 1_000_000
 MAX_FILE_BYTES = 2 << 30
+
+_BYTES_PER_OUTPUT_PIXEL = 6
 
 
 def check_size(size: Size) -> None:
@@ -22,6 +24,12 @@ def check_size(size: Size) -> None:
     else:
         return
     raise UnreadableError(f"it has {width:,} × {height:,} pixels, over the limit of {limit}")
+
+
+def bytes_needed(size: Size, bytes_per_pixel: int, long_side: int | None) -> int:
+    """To decode a picture and render it at `long_side`."""
+    width, height = fit(size, long_side)
+    return size[0] * size[1] * bytes_per_pixel + width * height * _BYTES_PER_OUTPUT_PIXEL
 
 
 class Budget:

@@ -1,34 +1,36 @@
 """From a path, stream or array to the working picture."""
 
-import io
 import os
-import stat
-from typing import IO, BinaryIO, cast
+from contextlib import closing
+from dataclasses import dataclass
+from typing import BinaryIO
 
 import numpy as np
-from PIL import Image
 
 from cdebrowser.errors import Error
 from cdebrowser.imaging import limits
 from cdebrowser.imaging.arrays import from_array
-from cdebrowser.imaging.decoders import Decoded, decode_format
-from cdebrowser.imaging.faults import ReadFaultError, UnreadableError
-from cdebrowser.imaging.formats import RAW_ENDINGS, recognize
-from cdebrowser.imaging.pixels import WORKING_SIZE, Pixels
-from cdebrowser.imaging.quiet import no_warnings
-from cdebrowser.imaging.streams import WatchedStream
+from cdebrowser.imaging.attempts import PictureFile
+from cdebrowser.imaging.opening import FilePath, open_file
+from cdebrowser.imaging.orientation import upright, upright_size
+from cdebrowser.imaging.pixels import WORKING_SIZE, Pixels, fit
+from cdebrowser.imaging.readers.base import Stored
+from cdebrowser.imaging.render import render
 from cdebrowser.imaging.tags.metadata import Metadata
 
-FilePath = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 ImageSource = FilePath | Pixels
 
-# Part of every cached descriptor's key: raise it when any file would give different pixels.
-LOADER_VERSION = 1
 
-# Enough for a baseline JPEG that lacks only its end marker, and too little for one that is cut.
-_JPEG_PADDING = bytes(16)
-_MEMORY_WORDS = ("out of memory", "insufficient memory", "memory allocation", "bad_alloc")
-_CUT_WORDS = ("truncated", "end of file", "not enough")
+@dataclass(frozen=True)
+class Decoded:
+    pixels: Pixels
+    width: int  # upright, at full size
+    height: int
+    metadata: Metadata  # the file's own tags, without its sidecar's
+
+    @property
+    def taken(self) -> str | None:
+        return self.metadata.taken
 
 
 def load(image: ImageSource) -> Pixels:
@@ -42,25 +44,15 @@ def load(image: ImageSource) -> Pixels:
 
 def read(path: FilePath, long_side: int | None = WORKING_SIZE) -> Decoded:
     """Decode the file at `path`."""
-    name = os.fsdecode(path)
-    try:
-        mode = os.stat(path).st_mode
-        if not stat.S_ISREG(mode):  # opening a pipe would wait forever
-            what = "a folder" if stat.S_ISDIR(mode) else "a pipe or device"
-            raise UnreadableError(f"it is {what}, not a picture file", name)
-        with open(path, "rb") as stream:
-            return decode(stream, name, long_side)
-    except (FileNotFoundError, NotADirectoryError) as error:
-        raise UnreadableError("there is no such file", name) from error
-    except OSError as error:
-        raise ReadFaultError(error.strerror or str(error), name) from error
-    except ValueError as error:
-        raise UnreadableError("that is not a file name", name[:40]) from error
+    with open_file(path) as stream:
+        return decode(stream, os.fsdecode(path), long_side)
 
 
 def read_metadata(path: FilePath) -> Metadata:
-    """The file's own tags, the same that `decode` gives. Raises `UnreadableError` if it cannot be opened."""
-    return read(path).metadata
+    """The same tags that `decode` gives, from the file's headers alone."""
+    with open_file(path) as stream:
+        file = PictureFile(stream, os.fsdecode(path))
+        return file.attempt(file.metadata)
 
 
 def decode(stream: BinaryIO, name: str, long_side: int | None = WORKING_SIZE) -> Decoded:
@@ -68,50 +60,21 @@ def decode(stream: BinaryIO, name: str, long_side: int | None = WORKING_SIZE) ->
 
     `name` only gives the ending, which marks camera RAW, and the file's name in errors.
     """
-    watched = WatchedStream(stream)
-    try:
-        with no_warnings():
-            decoded = _decode(watched, os.path.splitext(name)[1].lower(), long_side)
-        if watched.fault is None:
-            return decoded
-        raise watched.fault
-    except Exception as error:  # decoders raise nearly anything at a damaged file
-        failure = _explain(error, watched.fault, name)
-    # Raised out here, a failure that the caller keeps does not keep the decoder's frames and pixels.
-    watched.fault = None
-    raise failure
+    file = PictureFile(stream, name)
+    return file.attempt(lambda: _decode(file, long_side))
 
 
-def _decode(watched: WatchedStream, ending: str, long_side: int | None) -> Decoded:
-    stream = cast(IO[bytes], watched)
-    length = stream.seek(0, io.SEEK_END)
-    kind = recognize(stream)
-    if kind == "JPEG":
-        watched.padding = _JPEG_PADDING
-        return decode_format(stream, kind, long_side)
-    # Most RAW files are TIFFs, which would open as their tiny first preview.
-    if kind in (None, "TIFF") and ending in RAW_ENDINGS:
-        from cdebrowser.imaging.raw import decode_raw
-
-        with limits.whole_file(length):
-            return decode_raw(stream, long_side)
-    if kind is None:
-        raise UnreadableError("its content is not a picture in a supported format")
-    with limits.whole_file(length):
-        return decode_format(stream, kind, long_side)
+def shown(stored: Stored, long_side: int | None) -> Pixels:
+    """A frame as viewers show it: upright, opaque and in sRGB."""
+    return upright(render(stored.image, fit(stored.size, long_side), stored.colors), stored.orientation)
 
 
-def _explain(error: Exception, fault: OSError | None, name: str) -> UnreadableError:
-    if fault:
-        return ReadFaultError(fault.strerror or str(fault), name)
-    if isinstance(error, UnreadableError):
-        return type(error)(error.reason, name)
-    detail = str(error).lower()
-    if isinstance(error, MemoryError) or any(words in detail for words in _MEMORY_WORDS):
-        return ReadFaultError("there was not enough free memory to decode it", name)
-    if isinstance(error, Image.DecompressionBombError):
-        megapixels = 2 * (Image.MAX_IMAGE_PIXELS or 0) // 1_000_000
-        return UnreadableError(f"it is over this format's limit of {megapixels} megapixels", name)
-    if any(words in detail for words in _CUT_WORDS):
-        return UnreadableError("the file is cut short (truncated)", name)
-    return UnreadableError("the file is damaged, or uses a variant of its format that is not supported", name)
+def _decode(file: PictureFile, long_side: int | None) -> Decoded:
+    with file.room():
+        reader = file.reader()
+        with limits.pixel_memory.reserve(reader.prepare(0, long_side)), closing(reader):
+            stored = reader.load()
+            size = stored.stands_for or upright_size(stored.size, stored.orientation)
+            pixels = shown(stored, long_side)
+            stored.image.close()
+    return Decoded(pixels, *size, file.metadata())

@@ -1,55 +1,20 @@
-"""What EXIF says about a picture."""
+"""EXIF's eight orientations."""
 
-import re
 from contextlib import suppress
-from dataclasses import dataclass
-from datetime import datetime
 
 import numpy as np
 from PIL import Image
-from PIL.ExifTags import IFD, Base
+from PIL.ExifTags import Base
 
 from cdebrowser.imaging.pixels import Pixels, Size
 
-_INTEROP_INDEX = 1
-_SRGB_COLOR_SPACE = 1
 
-
-@dataclass
-class Display:
-    orientation: int | None = None
-    taken: str | None = None
-    adobe_rgb: bool = False
-
-
-def read_display(image: Image.Image) -> Display:
-    """Whatever can be read: damaged EXIF does not cost the picture."""
-    found = Display()
+def orientation_of(image: Image.Image) -> int | None:
+    """None where there is none or it is damaged, which does not cost the picture."""
     with suppress(Exception):
-        exif = image.getexif()
-        if exif.get(Base.Orientation) in range(1, 9):
-            found.orientation = int(exif[Base.Orientation])
-        found.taken = _date(exif.get(Base.DateTime))
-        photo = exif.get_ifd(IFD.Exif)
-        found.taken = _date(photo.get(Base.DateTimeOriginal)) or found.taken
-        if IFD.Interop in photo and photo.get(Base.ColorSpace) != _SRGB_COLOR_SPACE:
-            found.adobe_rgb = exif.get_ifd(IFD.Interop).get(_INTEROP_INDEX) == "R03"
-    return found
-
-
-def read_tiff_display(content: bytes) -> Display:
-    """Of a whole file that is built like a TIFF, as most camera RAW is."""
-    carrier = Image.new("L", (1, 1))
-    carrier.info["exif"] = content
-    return read_display(carrier)
-
-
-def _date(value: object) -> str | None:
-    try:
-        year, month, day, hour, minute, second = map(int, re.findall(r"\d+", str(value))[:6])
-        return datetime(year, month, day, hour, minute, second).isoformat(" ")
-    except (ValueError, OverflowError):  # cameras write zeros or blanks for an unset clock
-        return None
+        if (orientation := image.getexif().get(Base.Orientation, 0)) in range(1, 9):
+            return int(orientation)
+    return None
 
 
 def upright(pixels: Pixels, orientation: int | None) -> Pixels:

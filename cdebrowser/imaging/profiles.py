@@ -14,9 +14,9 @@ _PRIMARIES = {
     9: ((0.708, 0.292), (0.170, 0.797), (0.131, 0.046)),  # Rec. 2020
     12: ((0.680, 0.320), (0.265, 0.690), (0.150, 0.060)),  # Display P3
 }
+WIDE_PRIMARIES = (9, 12)
 _ADOBE_PRIMARIES = ((0.640, 0.330), (0.210, 0.710), (0.150, 0.060))
 _ADOBE_GAMMA = 563 / 256
-_PQ = 16
 
 _D65 = np.array([0.95046, 1.0, 1.08906])
 _D50 = np.array([0.9642, 1.0, 0.8249])
@@ -30,30 +30,27 @@ def adobe_rgb() -> bytes:
 
 
 @cache
-def coded(primaries: int, transfer: int) -> bytes | None:
-    """The profile for a HEIF file's H.273 codes, or None where sRGB is the best reading."""
-    if primaries not in _PRIMARIES:
-        return None
-    return _matrix_profile(_PRIMARIES[primaries], _pq_light() if transfer == _PQ else _srgb_light())
+def coded(primaries: int) -> bytes | None:
+    """The profile for H.273 primaries with sRGB's curve, or None where sRGB is the best reading."""
+    light = np.where(_LEVELS <= 0.04045, _LEVELS / 12.92, ((_LEVELS + 0.055) / 1.055) ** 2.4)
+    return _matrix_profile(_PRIMARIES[primaries], light) if primaries in WIDE_PRIMARIES else None
 
 
-def _srgb_light() -> Floats:
-    return np.where(_LEVELS <= 0.04045, _LEVELS / 12.92, ((_LEVELS + 0.055) / 1.055) ** 2.4)
+def to_srgb_matrix(primaries: int) -> Floats:
+    """From linear light in H.273 primaries to linear sRGB."""
+    own, srgb = (_to_xyz(_PRIMARIES.get(code, _PRIMARIES[1])) for code in (primaries, 1))
+    return np.asarray(np.linalg.solve(srgb, own), np.float64)
 
 
-def _pq_light() -> Floats:
-    """SMPTE ST 2084, relative to the 203 cd/m² of paper white, with highlights rolled off."""
-    power = _LEVELS ** (1 / 78.84375)
-    nits = 10_000 * (np.maximum(power - 0.8359375, 0) / (18.8515625 - 18.6875 * power)) ** (16384 / 2610)
-    return np.asarray(np.tanh(nits / 203))
+def _to_xyz(primaries: tuple[tuple[float, float], ...]) -> Floats:
+    chromaticities = np.array([(x, y, 1 - x - y) for x, y in primaries]).T
+    return np.asarray(chromaticities * np.linalg.solve(chromaticities, _D65))
 
 
 def _matrix_profile(primaries: tuple[tuple[float, float], ...], light: Floats) -> bytes:
     """A minimal ICC v2 display profile: three colorants, adapted to D50, and one tone curve."""
-    chromaticities = np.array([(x, y, 1 - x - y) for x, y in primaries]).T
-    to_xyz = chromaticities * np.linalg.solve(chromaticities, _D65)
     gains = (_BRADFORD @ _D50) / (_BRADFORD @ _D65)
-    colorants = np.linalg.solve(_BRADFORD, gains[:, None] * (_BRADFORD @ to_xyz))
+    colorants = np.linalg.solve(_BRADFORD, gains[:, None] * (_BRADFORD @ _to_xyz(primaries)))
 
     curve = struct.pack(">4s4xI", b"curv", len(light)) + np.rint(light * 65535).astype(">u2").tobytes()
     tags = {b"wtpt": b"XYZ \0\0\0\0" + _fixed(_D50)}

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from cdebrowser.imaging.color import to_srgb
+from cdebrowser.imaging.color import ColorSpace, to_srgb
 from cdebrowser.imaging.pixels import Pixels, Size, average_to
 
 BAND_PIXELS = 1 << 20
@@ -19,15 +19,23 @@ ONE_PASS_PIXELS = 1 << 24
 NEARLY_WHITE = 240
 
 
-def render(image: Image.Image, size: Size, profile: bytes | None) -> Pixels:
+def render(image: Image.Image, size: Size, colors: ColorSpace) -> Pixels:
     if image.has_transparency_data:
         ground = _ground(image)
-        flattened = (_flatten(band, ground, profile) for band in _bands(image))
+        flattened = (_flatten(band, ground, colors) for band in _bands(image))
         return _shrink_bands(flattened, image.size, size)
     values = map(_color_values, _bands(image))
     if size != image.size:  # converting colors costs far less after shrinking
-        return to_srgb(_shrink_bands(values, image.size, size), profile)
-    return _join((to_srgb(band, profile) for band in values), size[1])
+        return to_srgb(_shrink_bands(values, image.size, size), colors)
+    return _join((to_srgb(band, colors) for band in values), size[1])
+
+
+def alpha_of(image: Image.Image) -> Pixels | None:
+    """H×W, or None for a picture that is opaque all over."""
+    if not image.has_transparency_data:
+        return None
+    alpha = _join((np.asarray(_with_alpha(band).getchannel("A")) for band in _bands(image)), image.height)
+    return alpha if alpha.min() < 255 else None
 
 
 def row_slices(size: Size) -> list[slice]:
@@ -46,13 +54,13 @@ def _bands(image: Image.Image) -> Iterator[Image.Image]:
     slices = row_slices(image.size)
     for rows in slices:
         band = image if len(slices) == 1 else image.crop((0, rows.start, image.width, rows.stop))
-        yield _narrow_gray(band) if band.mode[0] in "IF" else band
+        yield _narrow_gray(band) if band.mode[0] == "I" else band
 
 
 def _narrow_gray(band: Image.Image) -> Image.Image:
     """Pillow's own conversion clips deep gray instead of scaling it."""
     values = np.asarray(band)
-    gray = Image.fromarray(eight_bits(values, band.info.get("white", 1 if band.mode == "F" else 65535)))
+    gray = Image.fromarray(eight_bits(values, 65535))
     if "transparency" in band.info:
         gray.putalpha(Image.fromarray(values != band.info["transparency"]))
     return gray
@@ -81,10 +89,10 @@ def _ground(image: Image.Image) -> str:
     return "black" if light > NEARLY_WHITE * coverage else "white"
 
 
-def _flatten(band: Image.Image, ground: str, profile: bytes | None) -> Pixels:
+def _flatten(band: Image.Image, ground: str, colors: ColorSpace) -> Pixels:
     band = _with_alpha(band)
     flat = Image.new("RGB", band.size, ground)
-    flat.paste(Image.fromarray(to_srgb(_color_values(band), profile)), mask=band)
+    flat.paste(Image.fromarray(to_srgb(_color_values(band), colors)), mask=band)
     return np.asarray(flat)
 
 

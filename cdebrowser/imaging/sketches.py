@@ -7,7 +7,8 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from cdebrowser.errors import ParameterError
 from cdebrowser.imaging.faults import UnreadableError
-from cdebrowser.imaging.loader import FilePath, ImageSource, load
+from cdebrowser.imaging.loader import ImageSource, load
+from cdebrowser.imaging.opening import FilePath
 from cdebrowser.imaging.pixels import WORKING_SIZE, Pixels, fit
 from cdebrowser.imaging.quiet import no_warnings
 

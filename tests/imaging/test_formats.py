@@ -6,7 +6,9 @@ import pytest
 from PIL import Image, ImageCms
 from PIL.ExifTags import IFD, Base
 
-from cdebrowser.imaging import PICTURE_ENDINGS, decode, jxl, load, profiles, read, shrink
+from cdebrowser.imaging import PICTURE_ENDINGS, decode, load, profiles, read, shrink
+from cdebrowser.imaging.containers import span_of
+from cdebrowser.imaging.readers import jxl
 from tests.imaging.pictures import STORED, dng, encoded, error, exif, scene
 
 
@@ -142,8 +144,8 @@ def prophoto_profile():
 @pytest.mark.parametrize(
     ("values", "kind", "options"),
     [
-        (IN_P3, "PNG", {"icc_profile": profiles.coded(12, 13)}),
-        (np.dstack([IN_P3, np.full_like(GRAY, 255)]), "PNG", {"icc_profile": profiles.coded(12, 13)}),
+        (IN_P3, "PNG", {"icc_profile": profiles.coded(12)}),
+        (np.dstack([IN_P3, np.full_like(GRAY, 255)]), "PNG", {"icc_profile": profiles.coded(12)}),
         (
             IN_P3,
             "HEIF",
@@ -209,14 +211,14 @@ def test_a_transparent_gray_level(dtype, step):
             {IFD.Exif: {Base.DateTimeOriginal: "2004:05:06 07:08:09"}, Base.DateTime: "2020:01:01 00:00:00"},
             "2004-05-06 07:08:09",
         ),
-        ({Base.DateTime: "2020:01:02 03:04:05"}, "2020-01-02 03:04:05"),
+        ({Base.DateTime: "2020:01:02 03:04:05"}, None),
         ({Base.DateTime: "0000:00:00 00:00:00"}, None),
         ({}, None),
     ],
 )
 @pytest.mark.parametrize("kind", ["JPEG", "TIFF", "HEIF"])
 def test_date_taken(kind, tags, taken):
-    assert decode(io.BytesIO(encoded(scene(), kind, exif=exif(tags))), "a").taken == taken
+    assert decode(io.BytesIO(encoded(scene(), kind, exif=exif(tags))), "a").metadata.taken == taken
 
 
 @pytest.mark.parametrize("orientation", STORED)
@@ -225,7 +227,7 @@ def test_raw_is_read_from_its_preview_upright(orientation):
     decoded = decode(io.BytesIO(dng((9000, 0, 0), preview, orientation)), "a.DNG")
     assert error(STORED[orientation](decoded.pixels), shrink(preview)) < 2
     assert (decoded.width, decoded.height) == ((640, 480) if orientation < 5 else (480, 640))
-    assert decoded.taken == "2011-02-03 04:05:06"
+    assert decoded.metadata.taken == "2011-02-03 04:05:06"
 
 
 def test_a_raw_preview_that_the_camera_turned_is_not_turned_again():
@@ -246,7 +248,7 @@ def test_raw_is_developed_at_half_size_without_a_good_preview(preview):
 def test_jpeg_xl(size, container):
     pytest.importorskip("pillow_jxl")
     content = encoded(scene(*size), "JXL", lossless=True, effort=1, use_container=container)
-    assert jxl.claimed_size(io.BytesIO(content)) == size
+    assert jxl.claimed_size(span_of(content)) == size
     assert np.array_equal(pixels(content, long_side=None), scene(*size))
 
 

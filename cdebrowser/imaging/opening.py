@@ -1,0 +1,75 @@
+"""The one way that files are opened, and the stream as the decoders see it."""
+
+import io
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import BinaryIO
+
+from cdebrowser.imaging.faults import CloudOnlyError, MissingFileError, ReadFaultError, UnreadableError
+
+FilePath = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+
+_WINDOWS_NOT_LOCAL = 0x400000 | 0x40000 | 0x1000  # recall on data access, recall on open, offline
+_MACOS_DATALESS = 0x40000000  # SF_DATALESS
+
+
+def is_placeholder(status: os.stat_result) -> bool:
+    """Whether reading the file would download it from a cloud service."""
+    return bool(
+        getattr(status, "st_file_attributes", 0) & _WINDOWS_NOT_LOCAL
+        or getattr(status, "st_flags", 0) & _MACOS_DATALESS
+    )
+
+
+@contextmanager
+def open_file(path: FilePath) -> Iterator[BinaryIO]:
+    """Open a local file to read. Faults, also those of later reads, raise `UnreadableError`."""
+    name = os.fsdecode(path)
+    if "\0" in name:
+        raise UnreadableError("that is not a file name", name[:40])
+    try:
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):  # opening a pipe would wait forever
+            what = "a folder" if stat.S_ISDIR(status.st_mode) else "a pipe or device"
+            raise UnreadableError(f"it is {what}, not a picture file", name)
+        if is_placeholder(status):
+            raise CloudOnlyError("it is only in the cloud; make it available offline first", name)
+        with open(path, "rb") as stream:
+            yield stream
+    except (FileNotFoundError, NotADirectoryError) as error:
+        raise MissingFileError("there is no such file", name) from error
+    except OSError as error:
+        raise ReadFaultError(error.strerror or str(error), name) from error
+
+
+class WatchedStream(io.BufferedIOBase):
+    """Remembers a failed read, which decoders tend to swallow or to report as a damaged file.
+
+    Closing it leaves the caller's stream open.
+    """
+
+    def __init__(self, stream: BinaryIO) -> None:
+        self._stream = stream
+        self.fault: OSError | None = None
+        self.padding = b""  # served once, after the last byte
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        try:
+            content = self._stream.read(-1 if size is None else size)
+        except OSError as fault:
+            self.fault = fault
+            raise
+        if not content:
+            content, self.padding = self.padding, b""
+        return content
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET, /) -> int:
+        return self._stream.seek(offset, whence)
+
+    def tell(self) -> int:
+        return self._stream.tell()
+
+    def close(self) -> None:
+        pass

@@ -1,0 +1,73 @@
+"""PNG's chunks beside the pixels.
+
+Pillow refuses a whole file for one such chunk that is large or damaged, where viewers skip the chunk.
+"""
+
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+
+from cdebrowser.imaging.color import Codes, is_beyond_srgb
+from cdebrowser.imaging.containers import Span, png_chunks
+
+# Photoshop's edit history can swell XMP to megabytes, and printer profiles are as large.
+MAX_CHUNK_BYTES = 16 << 20
+
+_PIXEL_CHUNKS = {b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"IEND", b"acTL", b"fcTL", b"fdAT"}
+_NAMES = {
+    b"eXIf": "exif",
+    b"cICP": "codes",
+    b"iCCP": "icc_profile",
+    b"XML:com.adobe.xmp": "xmp",
+    b"Description": "description",
+    # ImageMagick and GIMP write these, in hexadecimal.
+    b"Raw profile type exif": "exif",
+    b"Raw profile type APP1": "exif",
+    b"Raw profile type xmp": "xmp",
+    b"Raw profile type iptc": "iptc",
+}
+
+
+def pixel_chunks(file: Span) -> io.BytesIO:
+    """The same file with only the chunks that give its pixels."""
+    kept = io.BytesIO()
+    kept.write(file.read(0, 8))
+    for kind, content in png_chunks(file):
+        if kind in _PIXEL_CHUNKS:
+            kept.write(file.read(content.start - 8, content.size + 12))
+    kept.seek(0)
+    return kept
+
+
+def side_chunks(file: Span) -> Iterator[tuple[str, bytes]]:
+    """The name and unpacked content of each sound chunk that holds tags or tells the colors."""
+    for kind, content in png_chunks(file):
+        keyword = content.read(0, 80).partition(b"\0")[0] if kind in (b"tEXt", b"zTXt", b"iTXt") else kind
+        if keyword not in _NAMES:
+            continue
+        data = content.read(0, MAX_CHUNK_BYTES)
+        checksum = file.number(content.start + content.size, 4)
+        if len(data) < content.size or zlib.crc32(kind + data) == checksum:
+            with suppress(zlib.error, ValueError, IndexError):
+                yield _NAMES[keyword], _unpack(kind, data)
+
+
+def _unpack(kind: bytes, data: bytes) -> bytes:
+    if kind in (b"eXIf", b"cICP"):
+        return data
+    keyword, _, data = data.partition(b"\0")
+    packed = kind != b"tEXt"
+    if kind == b"iTXt":
+        packed, data = bool(data[0]), data[2:].split(b"\0", 2)[2]
+    elif packed:
+        data = data[1:]
+    if packed:
+        data = zlib.decompressobj().decompress(data, MAX_CHUNK_BYTES)
+    return bytes.fromhex(data.split(None, 2)[2].decode()) if keyword.startswith(b"Raw profile") else data
+
+
+def color_codes(chunks: dict[str, bytes]) -> Codes | None:
+    """The H.273 codes among a file's side chunks, if they tell of HDR or a wide gamut."""
+    primaries, curve = chunks.get("codes", b"").ljust(2)[:2]
+    return (primaries, curve) if is_beyond_srgb((primaries, curve)) else None

@@ -1,0 +1,82 @@
+"""TIFF directories, which EXIF and most camera RAW are made of.
+
+A value is read only when it is asked for. Pillow reads all of them, and gives up the rest of a directory
+at the first that is damaged.
+"""
+
+import math
+import struct
+
+from cdebrowser.imaging.containers import Span, span_of
+from cdebrowser.imaging.tags import values
+
+_CODES = {1: "B", 2: "B", 3: "H", 4: "I", 5: "2I", 6: "b", 7: "B", 8: "h", 9: "i", 10: "2i"}
+_CODES |= {11: "f", 12: "d", 13: "I", 16: "Q", 18: "Q"}
+_SIZES = {kind: struct.calcsize(f"<{code}") for kind, code in _CODES.items()}
+_RATIONALS = (5, 10)
+_BIG_TIFF = (b"II+\0", b"MM\0+")
+_MAX_ENTRIES = 1000
+_MAX_NUMBERS = 64
+
+
+class Directory:
+    """Tags that are missing or damaged give None, or nothing."""
+
+    def __init__(self, tiff: Span, offset: int, order: str = "<", big: bool = False) -> None:
+        self.tiff, self._order, self._big = tiff, order, big
+        self._entries: dict[int, tuple[int, int, int, bytes]] = {}
+        count_code, entry_code = ("Q", "HHQ8s") if big else ("H", "HHI4s")
+        head, step = (8, 20) if big else (2, 12)
+        if offset > 0 and len(count := tiff.read(offset, head)) == head:
+            table = tiff.read(
+                offset + head, step * min(struct.unpack(order + count_code, count)[0], _MAX_ENTRIES)
+            )
+            entries = struct.iter_unpack(order + entry_code, table[: len(table) - len(table) % step])
+            self._entries = {entry[0]: entry for entry in entries}
+
+    @classmethod
+    def first(cls, tiff: Span) -> "Directory":
+        """Olympus and Panasonic put numbers of their own after the byte order, so those are not checked."""
+        header = tiff.read(0, 16).ljust(16, b"\0")
+        order = {b"II": "<", b"MM": ">"}.get(header[:2])
+        if order is None:
+            return cls(tiff, 0)
+        big = header[:4] in _BIG_TIFF
+        return cls(tiff, struct.unpack_from(order + ("8xQ" if big else "4xI"), header)[0], order, big)
+
+    def below(self, tag: int) -> "Directory":
+        """The directory that a tag points to."""
+        offset = self.number(tag)
+        return self.at(offset if isinstance(offset, int) else 0)
+
+    def at(self, offset: int) -> "Directory":
+        return Directory(self.tiff, offset, self._order, self._big)
+
+    def span(self, tag: int) -> Span:
+        _, kind, count, field = self._entries.get(tag, (0, 0, 0, b""))
+        size = count * _SIZES.get(kind, 0)
+        if size <= len(field):
+            return span_of(field[:size])
+        value = self.tiff.part(struct.unpack(self._order + ("Q" if self._big else "I"), field)[0], size)
+        return value if value.size == size else value.part(0, 0)
+
+    def data(self, tag: int, limit: int = 4 * values.MAX_CAPTION) -> bytes | None:
+        if tag not in self._entries:
+            return None
+        value = self.span(tag)
+        return value.read() if value.size <= limit else None
+
+    def text(self, tag: int) -> str | None:
+        return values.text(self.data(tag))
+
+    def numbers(self, tag: int) -> tuple[float, ...]:
+        data = self.data(tag, 8 * _MAX_NUMBERS)
+        if not data or (kind := self._entries[tag][1]) == 2:
+            return ()
+        items = struct.iter_unpack(self._order + _CODES[kind], data)
+        if kind in _RATIONALS:
+            return tuple(above / below if below else math.nan for above, below in items)
+        return tuple(item[0] for item in items)
+
+    def number(self, tag: int) -> float | None:
+        return next(iter(self.numbers(tag)), None)

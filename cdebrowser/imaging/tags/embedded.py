@@ -1,0 +1,140 @@
+"""Finds the tags inside a file of each format, reading nothing else."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from PIL.ExifTags import Base
+
+from cdebrowser.imaging import heif, png
+from cdebrowser.imaging.containers import Span, box, boxes, jpeg_segments, span_of, webp_chunks
+from cdebrowser.imaging.tags import values
+from cdebrowser.imaging.tags.directories import Directory
+from cdebrowser.imaging.tags.exif import read_exif
+from cdebrowser.imaging.tags.iptc import read_iptc
+from cdebrowser.imaging.tags.metadata import Metadata, Source, combine
+from cdebrowser.imaging.tags.xmp import MAX_XMP_BYTES, read_xmp
+
+_APP1, _APP13 = 0xE1, 0xED
+_EXIF_MARK, _XMP_MARK, _PHOTOSHOP_MARK = b"Exif\0", b"http://ns.adobe.com/xap/1.0/\0", b"Photoshop 3.0\0"
+_CR3_TAGS = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48")
+_CR3_XMP = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
+
+Blocks = Iterator[tuple[str, Source]]
+
+
+def read_embedded(file: Span, kind: str) -> Metadata:
+    found: dict[str, list[Source]] = {"exif": [], "xmp": [], "iptc": []}
+    for standard, source in _FINDERS[kind](file) if kind in _FINDERS else ():
+        found[standard].append(source)
+    return combine(kind, **found)
+
+
+def _exif(block: Span) -> tuple[str, Source]:
+    if block.read(0, 5) == _EXIF_MARK:
+        block = block.part(6)
+    return "exif", read_exif(Directory.first(block))
+
+
+def _xmp(block: Span) -> tuple[str, Source]:
+    return "xmp", read_xmp(block.read(0, MAX_XMP_BYTES))
+
+
+def _in_jpeg(file: Span) -> Blocks:
+    resources = []
+    for marker, content in jpeg_segments(file):
+        start = content.read(0, len(_XMP_MARK)) if marker in (_APP1, _APP13) else b""
+        if start.startswith(_EXIF_MARK):
+            yield _exif(content)
+        elif start == _XMP_MARK:
+            yield _xmp(content)
+        elif start.startswith(_PHOTOSHOP_MARK):  # long ones go on in the next segment
+            resources.append(content.read(len(_PHOTOSHOP_MARK)))
+    if resources:
+        yield "iptc", read_iptc(b"".join(resources))
+
+
+def _in_png(file: Span) -> Blocks:
+    for name, content in png.side_chunks(file):
+        if name in ("exif", "xmp"):
+            yield (_exif if name == "exif" else _xmp)(span_of(content))
+        elif name == "iptc":
+            yield name, read_iptc(content)
+        elif name == "description":
+            yield "iptc", Source(Metadata(caption=values.caption(content)))
+
+
+def _in_webp(file: Span) -> Blocks:
+    for kind, content in webp_chunks(file):
+        if kind in (b"EXIF", b"XMP "):
+            yield (_exif if kind == b"EXIF" else _xmp)(content)
+
+
+def _in_tiff(file: Span) -> Blocks:
+    main = Directory.first(file)
+    yield "exif", read_exif(main)
+    if (packet := main.span(Base.XMLPacket)).size:
+        yield _xmp(packet)
+    if block := main.data(Base.IPTCNAA, MAX_XMP_BYTES) or main.data(Base.ImageResources, MAX_XMP_BYTES):
+        yield "iptc", read_iptc(block)
+
+
+def _in_heif(file: Span) -> Blocks:
+    header = heif.Header(file)
+    for item in header.items(b"Exif"):
+        yield _exif(item.part(4 + item.number(0, 4)))
+    yield from map(_xmp, header.items(b"mime"))
+
+
+def _in_jxl(file: Span) -> Blocks:
+    for kind, content in boxes(file):
+        if kind == b"brob" and content.read(0, 4) in (b"Exif", b"xml "):
+            kind, content = content.read(0, 4), span_of(_unpack_brotli(content.read(4, MAX_XMP_BYTES)))
+        if kind == b"Exif":
+            yield _exif(content.part(4 + content.number(0, 4)))
+        elif kind == b"xml ":
+            yield _xmp(content)
+
+
+def _unpack_brotli(packed: bytes) -> bytes:
+    import imagecodecs
+
+    with suppress(RuntimeError):
+        return bytes(imagecodecs.brotli_decode(packed, out=MAX_XMP_BYTES))
+    return b""
+
+
+def _in_raw(file: Span) -> Blocks:
+    start = file.read(0, 12)
+    if start.startswith(b"FUJIFILM"):  # the tags are those of its JPEG preview
+        yield from _in_jpeg(file.part(file.number(84, 4), file.number(88, 4)))
+    elif start.startswith(b"\0MRM"):
+        at = 8
+        while (name := file.read(at, 4)) in (b"\0PRD", b"\0WBG", b"\0RIF"):
+            at += 8 + file.number(at + 4, 4)
+        yield from _in_tiff(file.part(at + 8)) if name == b"\0TTW" else ()
+    elif start.endswith(b"ftypcrx "):
+        yield from _in_cr3(file)
+    else:
+        yield from _in_tiff(file)
+
+
+def _in_cr3(file: Span) -> Blocks:
+    for kind, content in (*boxes(box(file, b"moov")), *boxes(file)):
+        name = content.read(0, 16) if kind == b"uuid" else None
+        if name == _CR3_TAGS:
+            parts = (Directory.first(box(content.part(16), part)) for part in (b"CMT1", b"CMT2", b"CMT4"))
+            yield "exif", read_exif(*parts)
+        elif name == _CR3_XMP:
+            yield _xmp(content)
+
+
+_FINDERS: dict[str, Callable[[Span], Blocks]] = {
+    "jpeg": _in_jpeg,
+    "png": _in_png,
+    "webp": _in_webp,
+    "tiff": _in_tiff,
+    "avif": _in_heif,
+    "heic": _in_heif,
+    "jxl": _in_jxl,
+    "raw": _in_raw,
+}

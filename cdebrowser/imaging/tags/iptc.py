@@ -1,0 +1,42 @@
+"""The tags of IPTC's older format (IIM), alone or inside Photoshop's resources."""
+
+import re
+from collections import defaultdict
+
+from cdebrowser.imaging.tags import values
+from cdebrowser.imaging.tags.metadata import Metadata, Source
+
+_TITLE, _KEYWORD, _HEADLINE, _CAPTION = 5, 25, 105, 120
+_DATE, _TIME, _DIGITIZED_DATE, _DIGITIZED_TIME = 55, 60, 62, 63
+_APPLICATION_RECORD = 2
+# The resource's number, an empty or short name, its length, and then the first dataset.
+_RESOURCE = re.compile(rb"8BIM\x04\x04.{6,260}?(?=\x1c[\x01\x02])", re.DOTALL)
+
+
+def read_iptc(block: bytes) -> Source:
+    found = _datasets(block)
+
+    def moment(date: int, time: int) -> values.Moment | None:
+        day, clock = (values.text(b"".join(found[number][:1])) for number in (date, time))
+        return values.moment(f"{day} {clock}") or values.moment(day)
+
+    tags = Metadata(
+        keywords=values.keywords(found[_KEYWORD]),
+        caption=values.caption(*found[_CAPTION], *found[_HEADLINE], *found[_TITLE]),
+    )
+    return Source(tags, moment(_DATE, _TIME), moment(_DIGITIZED_DATE, _DIGITIZED_TIME))
+
+
+def _datasets(block: bytes) -> dict[int, list[bytes]]:
+    found = defaultdict(list)
+    resource = None if block.startswith(b"\x1c") else _RESOURCE.search(block)
+    at = resource.end() if resource else 0
+    while len(head := block[at : at + 5]) == 5 and head[0] == 0x1C:
+        size, at = int.from_bytes(head[3:]), at + 5
+        if size >= 0x8000:  # then it says how many bytes hold the size
+            width = size - 0x8000
+            size, at = int.from_bytes(block[at : at + width]), at + width
+        if head[1] == _APPLICATION_RECORD:
+            found[head[2]].append(block[at : at + size])
+        at += size
+    return found
