@@ -87,7 +87,7 @@ def lens_name(name: str | None) -> str | None:
 def lens_from_range(numbers: tuple[float, ...]) -> str | None:
     """From the shortest and longest focal length and the widest aperture at each: "18-55mm f/3.5-5.6"."""
     lengths, apertures = (
-        "-".join(dict.fromkeys(f"{number:.4g}" for number in pair if positive(number)))
+        "-".join(dict.fromkeys(f"{round(number, 1):g}" for number in pair if positive(number)))
         for pair in (numbers[:2], numbers[2:4])
     )
     return f"{lengths}mm" + (f" f/{apertures}" if apertures else "") if lengths else None
