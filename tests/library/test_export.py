@@ -1,6 +1,7 @@
 import base64
 import csv
 import io
+import itertools
 import json
 import os
 from dataclasses import replace
@@ -126,8 +127,9 @@ def test_a_contact_sheet_shows_each_picture_whole_and_in_order(tmp_path, count):
         shown = np.abs(sheet - (30 * n, 0, 200)).max(axis=2) < 4
         rows, columns = (np.flatnonzero(shown.sum(axis=axis) > 20) for axis in (1, 0))
         assert len(columns) / len(rows) == pytest.approx(width / height, rel=0.05)
-        corners.append((rows[0] // 10, columns[0]))
-    assert corners == sorted(corners)
+        corners.append((rows[0], columns[0]))
+    for (top, left), (next_top, next_left) in itertools.pairwise(corners):
+        assert next_top > top + 20 or (abs(next_top - top) < 5 and next_left > left)
 
 
 def test_a_contact_sheet_can_be_a_pdf_and_needs_a_picture(photos):
