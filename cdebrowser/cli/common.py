@@ -7,9 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from cdebrowser.engine.core.contract import Method
-from cdebrowser.engine.registry import DEFAULT_METHOD, make_method
-from cdebrowser.errors import ParameterError
+from cdebrowser.engine.registry import DEFAULT_METHOD, METHOD_FORM
 from cdebrowser.library.paths import printable
 from cdebrowser.progress import Progress, Task
 
@@ -19,7 +17,6 @@ else:
     Commands = Any
 
 CACHE_HELP = "keep a library of its own in this folder (default: $CDEBROWSER_CACHE_DIR, else your user cache)"
-METHOD_FORM = "NAME[:PARAMETER=VALUE,...]"
 
 
 def add_command(
@@ -45,15 +42,6 @@ def add_command(
 def add_method_option(parser: argparse.ArgumentParser) -> None:
     text = f"{METHOD_FORM}, such as cde:rings=6; `cdebrowser methods` lists them (default: {DEFAULT_METHOD})"
     parser.add_argument("--method", "-m", default=DEFAULT_METHOD, metavar="M", help=text)
-
-
-def parse_method(text: str) -> Method:
-    """A method from text such as `i-cde:rings=6,alpha1=0.01`."""
-    name, _, listed = text.partition(":")
-    pairs = [setting.partition("=") for setting in listed.split(",") if setting.strip()]
-    if not all(equals for _, equals, _ in pairs):
-        raise ParameterError(f"Write a method as {METHOD_FORM}, not {text!r}.")
-    return make_method(name.strip().lower(), **{key.strip(): value for key, _, value in pairs})
 
 
 @contextmanager

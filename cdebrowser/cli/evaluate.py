@@ -6,17 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from cdebrowser.cli.common import (
-    METHOD_FORM,
     Commands,
     add_command,
     note,
-    parse_method,
     print_json,
     print_table,
     shown_progress,
 )
 from cdebrowser.engine.core.contract import Method
-from cdebrowser.engine.registry import METHODS
+from cdebrowser.engine.registry import METHOD_FORM, METHODS, parse_method
 from cdebrowser.errors import ParameterError
 from cdebrowser.evaluation import (
     Outcome,

@@ -8,13 +8,12 @@ from cdebrowser.cli.common import (
     Commands,
     add_command,
     add_method_option,
-    parse_method,
     print_json,
     print_table,
 )
 from cdebrowser.engine.color.names import color_name, hex_code
 from cdebrowser.engine.core.parameters import parameters_of
-from cdebrowser.engine.registry import METHODS
+from cdebrowser.engine.registry import METHODS, parse_method
 from cdebrowser.imaging import load
 from cdebrowser.library.pairs import compare, describe
 

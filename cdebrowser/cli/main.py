@@ -12,6 +12,7 @@ from cdebrowser import __version__
 from cdebrowser.cli import duplicates, evaluate, find, index, inspect, meaning, search
 from cdebrowser.cli.common import CACHE_HELP, note
 from cdebrowser.library.crash_log import message_for
+from cdebrowser.library.filters.language import FIELDS
 from cdebrowser.locations import locate
 
 _EXAMPLES = """examples:
@@ -47,6 +48,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _parse(arguments: list[str]) -> argparse.Namespace:
+    # argparse would take a negated filter term for an option, unless it holds a space.
+    negated = tuple(f"-{term.field}:" for term in FIELDS)
+    arguments = [f" {one}" if one.lower().startswith(negated) else one for one in arguments]
     # argparse cannot take either a folder or a command in one place, so there are two parsers.
     options = argparse.ArgumentParser(add_help=False)
     options.add_argument("--query", metavar="IMAGE", help="search with this picture in the window")

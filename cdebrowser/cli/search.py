@@ -11,12 +11,12 @@ from cdebrowser.cli.common import (
     add_command,
     add_method_option,
     note,
-    parse_method,
     print_json,
     print_table,
     shown_progress,
 )
 from cdebrowser.engine.queries.colors import Spread
+from cdebrowser.engine.registry import parse_method
 from cdebrowser.errors import Error, ParameterError
 from cdebrowser.library.export import records
 from cdebrowser.library.library import Library
@@ -31,45 +31,55 @@ _COLOR = re.compile(r"([^:]+)(?::(\d*\.?\d+)%?)?(?::(patch|scattered))?")
 
 def register(commands: Commands) -> None:
     examples = ["search bus.jpg", "search bus.jpg --in ~/Pictures/2019 --method cde -k 5 --json"]
-    parser = _add(commands, "search", _by_picture, "find the pictures that look like one", examples)
-    parser.add_argument("image", metavar="IMAGE")
+    parser = add_search(commands, "search", _by_picture, "find the pictures that look like one", examples)
+    _add_image(parser)
     add_method_option(parser)
     parser.add_argument("--like", action="append", default=[], metavar="IMAGE", help="more like this one too")
     parser.add_argument("--unlike", action="append", default=[], metavar="IMAGE", help="less like this one")
 
     examples = ["part crop.jpg", "part bus.jpg --box 0.25 0.25 0.5 0.5"]
-    parser = _add(commands, "part", _by_part, "find the pictures that contain a part", examples)
-    parser.add_argument("image", metavar="IMAGE")
+    parser = add_search(commands, "part", _by_part, "find the pictures that contain a part", examples)
+    _add_image(parser)
     text = "search with this part of IMAGE, in fractions of its width and height"
     parser.add_argument("--box", nargs=4, type=float, metavar=("X", "Y", "WIDTH", "HEIGHT"), help=text)
 
     examples = ["colors d03020:60 f0d040:40", "colors d03020:20:patch 3060c0:80"]
-    parser = _add(commands, "colors", _by_colors, "find pictures by up to five colors", examples)
+    parser = add_search(commands, "colors", _by_colors, "find pictures by up to five colors", examples)
     parser.add_argument("colors", nargs="+", metavar="COLOR", help=_COLOR_FORM)
 
-    parser = _add(commands, "sketch", _by_sketch, "find pictures by a rough painting", ["sketch blobs.png"])
+    parser = add_search(
+        commands, "sketch", _by_sketch, "find pictures by a rough painting", ["sketch blobs.png"]
+    )
     parser.add_argument("image", metavar="IMAGE", help="transparent areas mean “anything”")
 
 
-def _add(
+def add_search(
     commands: Commands,
     name: str,
     prepare: Callable[[Library, argparse.Namespace], Search],
     summary: str,
     examples: list[str],
 ) -> argparse.ArgumentParser:
+    """A command with the options and the output that every search has."""
     parser = add_command(commands, name, partial(_run, prepare), summary, examples)
     text = "search only this folder; one that is not in the library yet is added first"
     parser.add_argument("--in", dest="within", metavar="FOLDER", help=text)
+    text = "search only the pictures that pass this filter, such as 'camera:canon date:2019'"
+    parser.add_argument("--where", metavar="FILTER", help=text)
     parser.add_argument("-k", type=int, default=20, help="how many pictures to list (default: 20)")
     return parser
+
+
+def _add_image(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("image", metavar="IMAGE")
+    parser.add_argument("--hide-own-folder", action="store_true", help="leave out the pictures beside IMAGE")
 
 
 def _run(prepare: Callable[[Library, argparse.Namespace], Search], args: argparse.Namespace) -> None:
     with Library(args.cache_dir) as library, shown_progress() as task:
         search = prepare(library, args)
         _index_if_needed(library, args.within, task)
-        hits = search(k=args.k, within=args.within, task=task)
+        hits = search(k=args.k, within=args.within, where=args.where, task=task)
         if not hits and not len(library):
             raise Error("The library has no pictures. Add some first: cdebrowser index FOLDER")
     if args.json:
@@ -97,12 +107,17 @@ def _row(rank: int, hit: Hit) -> list[object]:
 
 def _by_picture(library: Library, args: argparse.Namespace) -> Search:
     method = parse_method(args.method)
-    settings: dict[str, Any] = method.settings
+    settings: dict[str, Any] = {**method.settings, "hide_own_folder": args.hide_own_folder}
     return partial(library.search, args.image, method.name, like=args.like, unlike=args.unlike, **settings)
 
 
 def _by_part(library: Library, args: argparse.Namespace) -> Search:
-    return partial(library.search_part, args.image, box=args.box and tuple(args.box))
+    return partial(
+        library.search_part,
+        args.image,
+        box=args.box and tuple(args.box),
+        hide_own_folder=args.hide_own_folder,
+    )
 
 
 def _by_sketch(library: Library, args: argparse.Namespace) -> Search:

@@ -37,6 +37,7 @@ _LISTED: tuple[type[Method], ...] = (
 )
 METHODS: dict[str, type[Method]] = {method.name: method for method in _LISTED}
 DEFAULT_METHOD = _LISTED[0].name
+METHOD_FORM = "NAME[:PARAMETER=VALUE,...]"
 
 
 def register_method(method: type[Method], *, featured: bool = False) -> None:
@@ -60,3 +61,12 @@ def make_method(name: str = DEFAULT_METHOD, /, **settings: object) -> Method:
     if unknown := sorted(settings.keys() - known):
         raise ParameterError(f"{name} has no parameter {unknown[0]!r}. It takes: {', '.join(known)}.")
     return METHODS[name]().with_settings(**settings)
+
+
+def parse_method(text: str) -> Method:
+    """A method from text such as `i-cde:rings=6,alpha1=0.01`."""
+    name, _, listed = text.partition(":")
+    pairs = [setting.partition("=") for setting in listed.split(",") if setting.strip()]
+    if not all(equals for _, equals, _ in pairs):
+        raise ParameterError(f"Write a method as {METHOD_FORM}, not {text!r}.")
+    return make_method(name.strip().lower(), **{key.strip(): value for key, _, value in pairs})

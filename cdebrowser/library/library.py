@@ -5,10 +5,10 @@ import numbers
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self, TypedDict, TypeVar, Unpack
 
 from cdebrowser.engine.core.arrays import Descriptor, Pixels
-from cdebrowser.engine.core.contract import Feature
+from cdebrowser.engine.core.contract import Feature, Method
 from cdebrowser.engine.duplicates import Strictness
 from cdebrowser.engine.queries.colors import Spread
 from cdebrowser.engine.registry import DEFAULT_METHOD, make_method
@@ -18,11 +18,15 @@ from cdebrowser.imaging.sketches import load_sketch
 from cdebrowser.library.catalog import Catalog, Entry
 from cdebrowser.library.cleanup.service import Cleanup
 from cdebrowser.library.duplicates.groups import Group, find_groups
+from cdebrowser.library.filters.language import scope_of
+from cdebrowser.library.filters.order import ordered_rows
 from cdebrowser.library.filters.scope import Scope
 from cdebrowser.library.folders import Folders
 from cdebrowser.library.indexing.descriptors import fetch_descriptors
 from cdebrowser.library.indexing.report import Report
+from cdebrowser.library.metadata.info import Info, info_of, stored_infos
 from cdebrowser.library.paths import PathLike, printable
+from cdebrowser.library.picks import Picks
 from cdebrowser.library.search.picture_source import PictureSource
 from cdebrowser.library.search.queries import (
     Answer,
@@ -42,6 +46,14 @@ T = TypeVar("T")
 _log = logging.getLogger(__name__)
 
 
+class SearchOptions(TypedDict, total=False):
+    """What every kind of search takes."""
+
+    within: PathLike | None  # only this folder and those below it
+    where: str | None  # a filter, such as "camera:canon date:2019"
+    task: Task | None
+
+
 class Library:
     """Indexed folders and searches over them. Several threads and programs may use one library at once."""
 
@@ -52,6 +64,7 @@ class Library:
         self.folders = Folders(self.cache, self.user_data, self.locations)
         self.searcher = Searcher(self.cache)
         self.cleanup = Cleanup(self.user_data, self.folders)
+        self.picks = Picks(self.user_data, self.cache)
 
     def __enter__(self) -> Self:
         return self
@@ -86,15 +99,17 @@ class Library:
         method: str = DEFAULT_METHOD,
         k: int = 20,
         *,
-        within: PathLike | None = None,
         like: Iterable[ImageSource] = (),
         unlike: Iterable[ImageSource] = (),
+        within: PathLike | None = None,
+        where: str | None = None,
+        hide_own_folder: bool = False,
         task: Task | None = None,
         **settings: object,
     ) -> list[Hit]:
         """The k closest pictures, best first, without the files that were asked with."""
-        query = PictureQuery(image, make_method(method, **settings), tuple(like), tuple(unlike))
-        return self._hits(query, k, within, task)
+        query = PictureQuery(image, self.method(method, **settings), tuple(like), tuple(unlike))
+        return self._hits(query, k, task, within, where, image if hide_own_folder else None)
 
     def search_part(
         self,
@@ -102,11 +117,11 @@ class Library:
         k: int = 20,
         *,
         box: Box | None = None,
-        within: PathLike | None = None,
-        task: Task | None = None,
+        hide_own_folder: bool = False,
+        **options: Unpack[SearchOptions],
     ) -> list[Hit]:
         """Pictures that contain `image`, or the `box` in it. Boxes are x, y, width, height as fractions."""
-        return self._hits(PartQuery(image, box), k, within, task)
+        return self._hits(PartQuery(image, box), k, beside=image if hide_own_folder else None, **options)
 
     def search_colors(
         self,
@@ -114,17 +129,39 @@ class Library:
         k: int = 20,
         *,
         spread: Mapping[str, Spread] | None = None,
-        within: PathLike | None = None,
-        task: Task | None = None,
+        **options: Unpack[SearchOptions],
     ) -> list[Hit]:
         """Pictures with these hex colors in these proportions. `spread` gives some "patch" or "scattered"."""
-        return self._hits(ColorsQuery.of(colors, spread or {}), k, within, task)
+        return self._hits(ColorsQuery.of(colors, spread or {}), k, **options)
 
-    def search_sketch(
-        self, sketch: ImageSource, k: int = 20, *, within: PathLike | None = None, task: Task | None = None
-    ) -> list[Hit]:
+    def search_sketch(self, sketch: ImageSource, k: int = 20, **options: Unpack[SearchOptions]) -> list[Hit]:
         """Pictures colored like a rough painting: a file or an RGBA array, transparent for "anything"."""
-        return self._hits(SketchQuery(load_sketch(sketch)), k, within, task)
+        return self._hits(SketchQuery(load_sketch(sketch)), k, **options)
+
+    def method(self, name: str = DEFAULT_METHOD, /, **settings: object) -> Method:
+        return make_method(name, **settings)
+
+    def find(
+        self, where: str = "", *, within: PathLike | None = None, task: Task | None = None
+    ) -> list[Path]:
+        """The files that pass a filter such as "camera:canon date:2019", newest first."""
+
+        def paths() -> list[Path]:
+            scope, catalog = self.scope(within, where), self.catalog()
+            return catalog.paths(ordered_rows(catalog, scope))
+
+        return self._recovering(paths, task or Task())
+
+    def info(self, path: PathLike) -> Info:
+        """A picture's date, camera, keywords, place and size. It need not be in the library."""
+        return info_of(self.cache, path)
+
+    def infos(self, files: Iterable[int]) -> dict[int, Info]:
+        """The same by file id, from the cache alone."""
+        return stored_infos(self.cache, files)
+
+    def scope(self, within: PathLike | None = None, where: str | None = None) -> Scope:
+        return scope_of(where or "") & Scope.within(self._narrowed(within))
 
     def duplicates(
         self,
@@ -183,8 +220,19 @@ class Library:
         """Computes those that are not stored, and leaves out the pictures that cannot be read now."""
         return fetch_descriptors(self.cache, feature, pictures, task)
 
-    def _hits(self, query: Query, k: int, within: PathLike | None, task: Task | None) -> list[Hit]:
-        return self.ask(query, k, Scope.within(self._narrowed(within)), task or Task()).found.hits
+    def _hits(
+        self,
+        query: Query,
+        k: int,
+        task: Task | None = None,
+        within: PathLike | None = None,
+        where: str | None = None,
+        beside: ImageSource | None = None,
+    ) -> list[Hit]:
+        scope = self.scope(within, where).hiding_folder_of(
+            None if beside is None else self.source(beside).path
+        )
+        return self.ask(query, k, scope, task or Task()).found.hits
 
     def _scan(self, folders: list[Path], task: Task) -> Report:
         report = self.folders.scan(folders, task)

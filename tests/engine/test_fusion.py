@@ -171,7 +171,7 @@ def test_scores_depend_neither_on_k_nor_on_blocks(marked, monkeypatch):
 
 @pytest.mark.parametrize("count", [10, 300])
 @pytest.mark.parametrize("using", [FUSION, Fusion(color=0.2, layout=2)], ids=repr)
-def test_a_ranked_score_is_the_pairs_plus_support_and_no_part_is_negative(count, using):
+def test_a_ranked_score_is_the_pairs_plus_support_and_no_cue_is_negative(count, using):
     descriptors, matrix = library(count)
     found = rank(descriptors[0], matrix, 10, using=using)
     assert found.context[DIFFUSION].any()
@@ -181,7 +181,7 @@ def test_a_ranked_score_is_the_pairs_plus_support_and_no_part_is_negative(count,
         ranked = pair.in_ranking(float(score), {DIFFUSION: float(backing)})
         for parts in (ranked.parts, ranked.cues):
             assert sum(parts.values()) == pytest.approx(float(score), abs=1e-9)
-            assert min(parts.values()) >= 0
+            assert min(value for key, value in parts.items() if key != DIFFUSION) >= 0
 
 
 @pytest.mark.parametrize("count", [0, 10, 300])
@@ -221,6 +221,50 @@ def test_marks_raise_what_is_like_the_liked_and_lower_what_is_like_the_disliked(
     for row in (1, 2):
         assert after.scores[after.rows == row] < 0.6 * before.scores[before.rows == row]
         assert after.context[FEEDBACK][after.rows == row] < 0
+
+
+def test_a_dislike_leaves_the_scores_of_pictures_that_are_unlike_it():
+    descriptors = described([*shots(scene(500), 4), *shots(scene(501), 4)]) + library(40)[0]
+    matrix, plain = build(FUSION, descriptors), Fusion(rerank=False)
+    before, after = (
+        rank(descriptors[0], matrix, 3, [0, 4], plain, disliked=disliked)
+        for disliked in ((), (descriptors[4],))
+    )
+    assert after.rows.tolist() == before.rows.tolist()
+    assert after.scores == pytest.approx(before.scores, abs=1e-5)
+
+
+@pytest.mark.parametrize("contrast", [1, 0.8, 1.3])
+def test_a_black_and_white_export_finds_its_original_before_other_black_and_white_pictures(contrast):
+    def gray(seed):
+        luma = np.asarray(Image.fromarray(scene(seed)).convert("L"), float)[..., None].repeat(3, axis=2)
+        return np.clip(128 + contrast * (luma - 128), 0, 255).astype(np.uint8)
+
+    matrix = build(FUSION, library(300)[0] + described(map(gray, range(1000, 1014))))
+    for seed in range(8):
+        found = rank(described([gray(seed)])[0], matrix, 20)
+        assert found.rows[0] == seed
+        assert (found.rows >= 300).sum() <= 5
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_support_hides_no_drop_after_the_shots_of_a_scene(seed):
+    descriptors = described(shots(scene(600 + seed, (128, 96)), 4)) + library(300)[0]
+    found = rank(descriptors[0], build(FUSION, descriptors), 60, without=[0])
+    assert FUSION.good_count(found.scores.tolist()) == 3
+
+
+def test_an_outlier_finds_nothing_better_than_its_best_pair():
+    angles = np.array([1.2, *np.linspace(0, 0.5, 40)])
+    cosines = np.cos(angles - angles[:, None]).astype(np.float32)
+    direct = cosines[:1, 1:] / 2
+    assert diffusion.Diffusion(cosines, 1).rerank(direct, 1).max() == pytest.approx(direct.max())
+
+
+def test_the_supporters_of_a_picture_lie_between_it_and_the_query():
+    angles = np.linspace(0, 2, 81)
+    found = diffusion.Diffusion(np.cos(angles - angles[:, None]).astype(np.float32), 1)
+    assert all(0 <= supporter < 30 for supporter in found.supporters(np.array([30]))[0])
 
 
 def test_support_follows_a_chain_of_neighbors_and_not_a_gap():

@@ -61,6 +61,7 @@ class Matcher(ABC):
     sample_size: ClassVar[int] = 0  # how many pictures `learn` wants to see
     stores_matrix: ClassVar[bool] = False  # in the cache, so that a program's first search is quick
     good_score: ClassVar[float | None] = None  # where good matches end, if scores mean that much
+    copy_score: ClassVar[float] = 1  # higher scores mean a copy, so re-ranking lifts nothing past it
     shortlist_size: ClassVar[int] = 300  # how many of the best rows are scored again and re-ranked
 
     @property

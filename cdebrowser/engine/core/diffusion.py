@@ -5,8 +5,11 @@ import numpy as np
 from cdebrowser.engine.core.arrays import Floats, Ints
 
 DIFFUSION = "Support from similar pictures"
-CEILING = 0.85  # diffusion lifts no picture past this, so that it cannot bury a copy
-_HEADROOM = 0.2  # nor further above the best pair, so that a query with no good match finds none
+_HEADROOM = 0.2  # how far above the best pair a score can be lifted
+_MOST_LIFT = 0.25  # how far the n-th result can stand above the n-th best pair
+# An example's distance to its n-th neighbor, over its neighbors' distance to theirs. From the first value
+# on it begins to count as unlike anything in the library, and from the second no result outscores the pairs.
+_OUTLIER = {1: (1.5, 2.5), 5: (1.15, 1.5)}
 _FEW = 10  # a graph of this many pictures is trusted by half
 _SUPPORTERS = 4
 _NEIGHBORS = 15
@@ -21,6 +24,8 @@ class Diffusion:
     """`affinities` is square, over the examples and then the candidates, and is overwritten."""
 
     def __init__(self, affinities: Floats, example_count: int) -> None:
+        np.fill_diagonal(affinities, -9)
+        self._belonging = _belonging(affinities[:, example_count:], example_count)
         links = _links(affinities)
         reach = 1 / np.sqrt(links.sum(axis=1) + np.float32(_LEAK))
         links *= -_PERSISTENCE * reach
@@ -39,12 +44,17 @@ class Diffusion:
         excess: Floats = ((shared - usual) / np.maximum(1 - usual, _LEAST_RANGE)).clip(0, 1)
         return excess
 
-    def rerank(self, direct: Floats) -> Floats:
-        """The scores of examples × candidates, each lifted as far as its support goes."""
+    def rerank(self, direct: Floats, ceiling: float) -> Floats:
+        """The scores of examples × candidates, lifted as far as their support goes but not past `ceiling`."""
         trust = direct.shape[1] / (direct.shape[1] + _FEW)
-        ceiling = np.minimum(direct.max(axis=1, keepdims=True) + _HEADROOM, CEILING)
-        lifted: Floats = direct + self.support() * trust * np.maximum(ceiling - direct, 0)
-        return lifted
+        ceilings = np.minimum(direct.max(axis=1, keepdims=True) + _HEADROOM, ceiling)
+        lifted: Floats = direct + self.support() * trust * np.maximum(ceilings - direct, 0)
+        # Support decides the order, but the pairs set the level. A steep drop among them stays visible.
+        order = np.argsort(-lifted, kind="stable")
+        limits = np.empty_like(lifted)
+        levels = np.sort(direct)[:, ::-1] + self._belonging[:, None] * _MOST_LIFT
+        np.put_along_axis(limits, order, levels, axis=1)
+        return np.minimum(lifted, limits)
 
     def supporters(self, candidates: Ints) -> Ints:
         """For each candidate, the others at which its walks and the first example's meet most."""
@@ -56,11 +66,24 @@ class Diffusion:
         return np.take_along_axis(best, np.argsort(-np.take_along_axis(meetings, best, 1)), 1)
 
 
+def _belonging(affinities: Floats, example_count: int) -> Floats:
+    """From 1 for an example that lies among its neighbors to 0 for an outlier: a local outlier factor.
+
+    `affinities` are those of the examples and then the candidates, to the candidates.
+    """
+    if affinities.shape[1] <= 2 * _FEW:
+        return np.ones(example_count, np.float32)
+    neighbors = np.argsort(-affinities[:example_count])[:, :_FEW]
+    ours = 1 - np.sort(affinities[:example_count])
+    theirs = np.maximum(1 - np.sort(affinities[example_count + neighbors]).mean(axis=1), 1e-6)
+    tests = [np.interp(ours[:, -n] / theirs[:, -n], bounds, (1, 0)) for n, bounds in _OUTLIER.items()]
+    return np.asarray(np.min(tests, axis=0), np.float32)
+
+
 def _links(cosines: Floats) -> Floats:
     """Symmetric weights, which fall with the rank that each of two pictures gives the other."""
     size = len(cosines)
     count = min(_NEIGHBORS, size - 1)
-    np.fill_diagonal(cosines, -9)
     crowding = np.partition(cosines, -count)[:, -count:].mean(axis=1)
     distances = _HUB_PENALTY * crowding - cosines
     nearest = np.argpartition(distances, count - 1)[:, :count]

@@ -14,7 +14,8 @@ def combine(scores: Floats, liked_count: int) -> Floats:
     liked = _nearness(scores[:liked_count])
     if liked_count < len(scores):
         disliked = _nearness(scores[liked_count:])
-        liked *= (1 - disliked) / np.maximum(1 - liked * disliked, 1e-6)
+        # Only a picture that is closer to the disliked examples than to the liked ones loses anything.
+        liked *= np.where(liked > 0, np.square(liked / np.maximum(disliked, np.abs(liked) + 1e-9)), 1)
     return liked
 
 

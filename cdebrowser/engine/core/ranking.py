@@ -26,7 +26,7 @@ def rank(matcher: "Matcher", examples: Examples, matrix: Matrix, k: int, allowed
     diffusion = None
     if matcher.reranks:
         diffusion = Diffusion(matcher.affinities(descriptors, matrix, shortlist), len(descriptors))
-    by_example[:, shortlist] = diffusion.rerank(direct) if diffusion else direct
+    by_example[:, shortlist] = diffusion.rerank(direct, matcher.copy_score) if diffusion else direct
 
     scores = combine(by_example, liked_count)
     rows = matrix.best(scores, k, allowed)

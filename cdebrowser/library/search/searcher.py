@@ -56,9 +56,7 @@ class Searcher:
     def catalog(self) -> Catalog:
         """The files as they are now, whichever program indexed them."""
         with self._catalog_lock:
-            if self._catalog is None or self._catalog.revision != self.cache.files.revision():
-                earlier = self._catalog.listing if self._catalog else None
-                self._catalog = Catalog(self.cache.files.listing(earlier))
+            self._catalog = Catalog.current(self.cache, self._catalog)
             return self._catalog
 
     def entries(self, files: Sequence[int]) -> dict[int, Entry]:

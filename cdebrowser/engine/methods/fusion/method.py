@@ -9,17 +9,17 @@ import numpy as np
 from cdebrowser.engine.core.arrays import Arrays, Descriptor, Floats, Ints, Mask, Pixels
 from cdebrowser.engine.core.comparison import Comparison
 from cdebrowser.engine.core.contract import Method, rerank_parameter
-from cdebrowser.engine.core.diffusion import CEILING
 from cdebrowser.engine.core.matrix import Matrix
 from cdebrowser.engine.core.parameters import parameter
 from cdebrowser.engine.core.vector_method import scan_blocks
 from cdebrowser.engine.methods.fusion import space
 from cdebrowser.engine.methods.fusion.blocks import FusionBlocks, unpack
 from cdebrowser.engine.methods.fusion.evidence import split
-from cdebrowser.engine.methods.fusion.sameness import bands, sameness
+from cdebrowser.engine.methods.fusion.sameness import bands, is_gray, sameness
 from cdebrowser.engine.methods.sun.cde import Cde
 
 SAME = "Nearly the same picture"
+_GRAY_COLOR_WEIGHT = 0.002  # the least that color counts for a black-and-white query
 _SUSPECTS = 32  # pictures that join the shortlist because they may be copies
 
 
@@ -39,10 +39,11 @@ class Fusion(Method):
     name = "fusion"
     label = "Fusion"
     summary = "Color, spread, layout and texture together, tuned to your library."
-    version = 3
+    version = 4
     sample_size = 2048
     stores_matrix = True
     good_score = 0.4
+    copy_score = 0.85
     shortlist_size = 600
 
     color: float = _weight("Color", "the colors and their spread count")
@@ -63,38 +64,41 @@ class Fusion(Method):
         return self.name
 
     def learn(self, sample: Sequence[Descriptor]) -> Arrays:
-        return space.learn_space(unpack(sample)[0])
+        values, mosaics = unpack(sample)
+        gray_share = is_gray(mosaics).sum() / max(len(sample), 1)
+        return {**space.learn_space(values), "gray share": np.array([gray_share])}
 
     def prepare(self, descriptors: Sequence[Descriptor], model: Arrays) -> Arrays:
         values, mosaics = unpack(descriptors)
         return {**space.project(values, model), "mosaics": mosaics, "bands": bands(mosaics)}
 
     def score(self, query: Descriptor, matrix: Matrix) -> Floats:
-        ours = self._weighed([query], matrix.model)
-        return matrix.map(lambda block: _direct(ours, self._of_block(block, matrix.model))[0])
+        weights = self.weights(query, matrix.model)
+        ours = self._weighed([query], weights, matrix.model)
+        return matrix.map(lambda block: _direct(ours, _of_block(block, weights, matrix.model))[0])
 
     def compare(self, query: Descriptor, match: Descriptor, model: Arrays) -> Comparison:
-        ours, theirs = self._weighed([query], model), self._weighed([match], model)
+        weights = self.weights(query, model)
+        ours, theirs = (self._weighed([one], weights, model) for one in (query, match))
         score = _direct(ours, theirs).item()
         alike = score if score == 1 else min(likeness(ours.rows @ theirs.rows.T).item(), score)
-        pair = split(alike, unpack([query, match])[0], self._weights, model)
+        pair = split(alike, unpack([query, match])[0], weights, model)
         return pair.in_ranking(score, {SAME: score - alike}) if score > alike else pair
 
     def vectors(self, descriptors: Sequence[Descriptor], model: Arrays) -> Floats:
-        return self._weighed(descriptors, model).rows
+        return self._weighed(descriptors, self.weights(None, model), model).rows
 
     def scan(self, examples: Sequence[Descriptor], matrix: Matrix) -> Floats:
         """By likeness alone, which takes one pass over the matrix."""
-        weights, even = self._weights, self._weights.min() == 1
-        probes = self.vectors(examples, matrix.model) * np.sqrt(space.per_axis(weights, matrix.model))
+        model, weights = matrix.model, self.weights(examples[0], matrix.model)
+        probes = self._weighed(examples, weights, model).rows * np.sqrt(space.per_axis(weights, model))
+        even = weights.min() == 1
 
-        def scores(block: Arrays) -> Floats:
-            cosines = probes @ block["rows"].T
-            if not even:
-                cosines /= np.sqrt(np.maximum(block["energies"] @ weights, 1e-24))
-            return likeness(cosines)
+        def cosines(block: Arrays) -> Floats:
+            products: Floats = probes @ block["rows"].T
+            return products if even else products / np.sqrt(np.maximum(block["energies"] @ weights, 1e-24))
 
-        return scan_blocks(matrix, len(examples), scores)
+        return likeness(scan_blocks(matrix, len(examples), cosines))
 
     def shortlist(self, query: Descriptor, scores: Floats, matrix: Matrix, allowed: Mask) -> Ints:
         ours = bands(unpack([query])[1])
@@ -103,30 +107,42 @@ class Fusion(Method):
         return np.union1d(matrix.best(scores, self.shortlist_size, allowed), suspects)
 
     def rescore(self, examples: Sequence[Descriptor], matrix: Matrix, rows: Ints, scanned: Floats) -> Floats:
-        return _direct(self._weighed(examples, matrix.model), self._of_rows(matrix, rows))
+        return _direct(*self._with_rows(examples, matrix, rows))
 
     def affinities(self, examples: Sequence[Descriptor], matrix: Matrix, rows: Ints) -> Floats:
-        vectors = np.vstack([self.vectors(examples, matrix.model), self._of_rows(matrix, rows).rows])
+        vectors = np.vstack([pictures.rows for pictures in self._with_rows(examples, matrix, rows)])
         return vectors @ vectors.T
 
-    @property
-    def _weights(self) -> Floats:
+    def weights(self, query: Descriptor | None, model: Arrays) -> Floats:
+        """The weight of each group of cues, of which the largest is 1."""
         weights = np.array([getattr(self, name) for name in space.GROUPS], np.float32)
-        return weights / weights.max() if weights.any() else weights + 1
+        weights += not weights.any()
+        # Among color photos, two black-and-white ones would match just for having no color.
+        if query is not None and is_gray(unpack([query])[1])[0]:
+            weights[0] *= np.clip(model["gray share"][0] ** 2, _GRAY_COLOR_WEIGHT, 1)
+        scaled: Floats = weights / weights.max()
+        return scaled
 
-    def _weighed(self, descriptors: Sequence[Descriptor], model: Arrays) -> _Pictures:
-        return self._of_block(self.prepare(descriptors, model), model)
+    def _weighed(self, descriptors: Sequence[Descriptor], weights: Floats, model: Arrays) -> _Pictures:
+        return _of_block(self.prepare(descriptors, model), weights, model)
 
-    def _of_rows(self, matrix: Matrix, rows: Ints) -> _Pictures:
-        return self._of_block({name: matrix.take(name, rows) for name in ("rows", "mosaics")}, matrix.model)
+    def _with_rows(self, examples: Sequence[Descriptor], matrix: Matrix, rows: Ints) -> list[_Pictures]:
+        weights = self.weights(examples[0], matrix.model)
+        taken = {name: matrix.take(name, rows) for name in ("rows", "mosaics")}
+        return [self._weighed(examples, weights, matrix.model), _of_block(taken, weights, matrix.model)]
 
-    def _of_block(self, block: Arrays, model: Arrays) -> _Pictures:
-        return _Pictures(space.weighed(block["rows"], self._weights, model), block["mosaics"])
+
+def _of_block(block: Arrays, weights: Floats, model: Arrays) -> _Pictures:
+    return _Pictures(space.weighed(block["rows"], weights, model), block["mosaics"])
 
 
 def likeness(cosines: Floats) -> Floats:
     """1 for equal pictures, a sixteenth for unrelated ones and 0 for opposites."""
-    alike: Floats = np.square(np.square(np.minimum((cosines + 1) / 2, 1)))
+    alike: Floats = cosines * np.float32(0.5)
+    alike += 0.5
+    np.minimum(alike, 1, out=alike)
+    alike *= alike
+    alike *= alike
     return alike
 
 
@@ -138,4 +154,4 @@ def _direct(examples: _Pictures, others: _Pictures) -> Floats:
     scores = np.maximum(alike, same * (0.97 + 0.03 * alike))
     # A mirror image has the same measures, but only the picture itself may read 100%.
     identical = (alike > 0.9999) & (examples.mosaics[:, None] == others.mosaics).all(axis=2)
-    return np.where(identical, 1, scores - 0.04 * np.maximum(scores - CEILING, 0))
+    return np.where(identical, 1, scores - 0.04 * np.maximum(scores - Fusion.copy_score, 0))

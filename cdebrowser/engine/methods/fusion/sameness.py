@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from cdebrowser.engine.core.arrays import Floats, Ints, Pixels
+from cdebrowser.engine.core.arrays import Floats, Ints, Mask, Pixels
 from cdebrowser.engine.core.picture import Picture
 from cdebrowser.engine.methods.fusion.pyramid import pyramid
 
@@ -13,6 +13,9 @@ _CHROMA_SLACK = 4  # levels by which strong compression moves Cr and Cb
 _CHROMA_WEIGHT = 0.5
 _NOISE = 0.1  # added to every squared difference, so that plain pictures never pass for copies
 _TOLERANCE = 0.25  # the difference, as a share of the contrast, at which sameness ends
+_LEAST_CONTRAST = 16  # levels between the darkest and the lightest window of a black-and-white picture
+_GRAY_CORRELATION = (0.7, 0.9)  # from what two other photos can reach to what conversions reach
+_GRAY_SCORE = 0.94  # a black-and-white version ranks after true copies
 
 
 def mosaic(picture: Picture) -> Pixels:
@@ -39,7 +42,33 @@ def sameness(ours: Pixels, mosaics: Pixels) -> Floats:
         for way in (1, -1)
     ]
     same: Floats = 1 - (np.minimum(*errors) + _NOISE) / max(_TOLERANCE**2 * luma.var(), _NOISE)
+    if (other_kind := is_gray(mosaics) != is_gray(ours[None])).any():
+        same[other_kind] = np.maximum(same[other_kind], _same_in_gray(luma, lumas[other_kind]))
     return same.clip(0)
+
+
+def is_gray(mosaics: Pixels) -> Mask:
+    """Which pictures are black and white. A plain gray or white one is not: its lightness is all it has."""
+    lumas, chromas = _grids(mosaics)
+    neutral = (np.abs(chromas.astype(np.int16) - 128) <= 1).all(axis=(1, 2, 3))
+    gray: Mask = neutral & (np.ptp(lumas, axis=(1, 2)) > _LEAST_CONTRAST)
+    return gray
+
+
+def _same_in_gray(luma: Floats, lumas: Pixels) -> Floats:
+    """A conversion to black and white changes tones, so only the pattern of steps between windows counts."""
+    ours, theirs = _steps(np.vstack([luma, luma[:, :, ::-1]])), _steps(lumas.astype(np.float32))
+    correlation = (theirs @ ours.T).max(axis=1)
+    return np.asarray(np.interp(correlation, _GRAY_CORRELATION, (0, _GRAY_SCORE)), np.float32)
+
+
+def _steps(lumas: Floats) -> Floats:
+    """The differences between neighboring windows, less what a whole row or column shares, at length 1."""
+    across, down = np.diff(lumas, axis=2), np.diff(lumas, axis=1)
+    parts = (across - across.mean(axis=1, keepdims=True), down - down.mean(axis=2, keepdims=True))
+    steps = np.hstack([part.reshape(len(lumas), -1) for part in parts])
+    unit: Floats = steps / np.sqrt(np.square(steps).sum(axis=1, keepdims=True) + _NOISE * steps.shape[1])
+    return unit
 
 
 def _grids(mosaics: Pixels) -> tuple[Pixels, Pixels]:
