@@ -44,7 +44,7 @@ class Folders:
         starts = [folder for folder in wanted if self.covers(joined(folder))]
         starts += [root for root in roots if root not in starts and is_within_any(root, starts)]
         skipped = [*self._own_folders, *map(os.fsencode, self.excluded())]
-        return Indexer(self._cache.files, roots, skipped, task).run(starts)
+        return Indexer(self._cache, roots, skipped, task).run(starts)
 
     def covers(self, folder: Path) -> bool:
         """Whether the nearest added or excluded folder above this one is an added one."""

@@ -8,6 +8,7 @@ from cdebrowser.store.database import DamagedError, Database
 from cdebrowser.store.descriptors import Descriptors
 from cdebrowser.store.files import Files
 from cdebrowser.store.models import Models
+from cdebrowser.store.pictures import Pictures
 from cdebrowser.store.schema import MIGRATIONS
 
 _SET_ASIDE = "The cache was damaged, so it was set aside to be rebuilt. Your folders and marks are safe."
@@ -21,6 +22,7 @@ class Cache(Database):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder / "cache.sqlite3", MIGRATIONS)
         self.files = Files(self)
+        self.pictures = Pictures(self)
         self.descriptors = Descriptors(self)
         self.models = Models(self)
         self._set_aside = folder / "cache.damaged"

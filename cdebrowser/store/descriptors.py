@@ -6,7 +6,7 @@ import xxhash
 
 from cdebrowser.store.database import Connection, DamagedError, Database
 from cdebrowser.store.records import FeatureKey
-from cdebrowser.store.sql import LISTED, listed
+from cdebrowser.store.sql import LISTED, listed, numbers
 
 
 class Writer:
@@ -50,6 +50,13 @@ class Descriptors:
                 raise DamagedError
         return {picture: data for picture, _, data in rows}
 
+    def pictures_with(self, feature: FeatureKey) -> set[int]:
+        with self._database.reading() as connection:
+            if (table := _table(connection, feature)) is None:
+                return set()
+            [(joined,)] = connection.execute(f"SELECT group_concat(picture) FROM {table}")
+        return set(numbers(joined).tolist())
+
     def put(self, feature: FeatureKey, descriptors: Mapping[int, bytes]) -> None:
         with self._database.writing() as connection:
             writer = Writer(connection)
@@ -81,5 +88,6 @@ def _table(connection: Connection, feature: FeatureKey) -> str | None:
 
 
 def _drop(connection: Connection, key: str) -> None:
-    for (number,) in connection.execute("DELETE FROM features WHERE key = ? RETURNING id", (key,)).fetchall():
+    for (number,) in connection.execute("SELECT id FROM features WHERE key = ?", (key,)).fetchall():
+        connection.execute("DELETE FROM features WHERE id = ?", (number,))
         connection.execute(f"DROP TABLE descriptors_{number}")

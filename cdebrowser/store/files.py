@@ -8,7 +8,10 @@ from numpy.typing import NDArray
 
 from cdebrowser.store import descriptors
 from cdebrowser.store.database import Connection, DamagedError, Database
-from cdebrowser.store.records import Directory, FileRow, KnownFile, NewFile, Stamp, tiebreak_of
+from cdebrowser.store.pictures import delete_pictures, insert_picture
+from cdebrowser.store.records import Directory, FileRow, KnownFile, NewFile, Stamp
+from cdebrowser.store.revision import Revision as Revision
+from cdebrowser.store.revision import advance, revision_of
 from cdebrowser.store.sql import BELOW, LISTED, below, listed, numbers
 
 _ROWS = """SELECT f.id, d.path, f.name, f.size, f.mtime, f.ctime, f.identity,
@@ -16,11 +19,6 @@ _ROWS = """SELECT f.id, d.path, f.name, f.size, f.mtime, f.ctime, f.identity,
     FROM files f JOIN directories d ON d.id = f.directory JOIN pictures p ON p.id = f.picture"""
 _COLUMNS = ("f.id", "f.directory", "f.picture", "p.tiebreak", "f.identity", "f.linked")
 _PAGE = 50_000
-
-
-class Revision(NamedTuple):
-    latest: int
-    rewritten: int
 
 
 class Listing(NamedTuple):
@@ -35,12 +33,12 @@ class Files:
 
     def revision(self) -> Revision:
         with self._database.connection() as connection:
-            return _revision(connection)
+            return revision_of(connection)
 
     def listing(self, earlier: Listing | None = None) -> Listing:
         """Every file that has a picture. If files were only added since `earlier`, only those are read."""
         with self._database.reading() as connection:
-            revision = _revision(connection)
+            revision = revision_of(connection)
             pages = [np.empty((len(_COLUMNS), 0), np.int64)]
             if earlier and earlier.revision.rewritten == revision.rewritten:
                 pages = [earlier.columns]
@@ -121,6 +119,13 @@ class Files:
         with self._database.writing() as connection:
             connection.execute("UPDATE files SET retry = 1 WHERE picture IS NULL")
 
+    def retry_failures_before(self, loader: int) -> None:
+        """A new loader may read what an older one could not."""
+        if self._fetch("SELECT 1 FROM state WHERE loader < ?", loader):
+            self.retry_failures()
+            with self._database.writing() as connection:
+                connection.execute("UPDATE state SET loader = ?", (loader,))
+
     def add(self, files: Sequence[NewFile]) -> None:
         """Store files in place of any rows at their paths."""
         with self._database.writing() as connection:
@@ -134,13 +139,15 @@ class Files:
                 if picture is None and file.failure is None:
                     continue  # another process just removed the picture; the next scan reads the file
                 place = (directories[file.directory], file.name)
-                removal = "DELETE FROM files WHERE directory = ? AND name = ? RETURNING picture"
-                replaced |= any(row[0] for row in connection.execute(removal, place).fetchall())
+                there = "FROM files WHERE directory = ? AND name = ?"
+                if old := connection.execute(f"SELECT picture {there}", place).fetchone():
+                    replaced |= bool(old[0])
+                    connection.execute(f"DELETE {there}", place)
                 connection.execute(
                     "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     (*place, *file.stamp, file.linked, picture, file.failure, file.retry),
                 )
-            _advance(connection, rewritten=replaced)
+            advance(connection, rewritten=replaced)
 
     def restamp(self, stamps: Sequence[tuple[int, Stamp]]) -> None:
         """Note new stamps for files whose content is the same."""
@@ -149,7 +156,7 @@ class Files:
                 "UPDATE files SET size = ?, mtime = ?, ctime = ?, identity = ? WHERE id = ?",
                 [(*stamp, file) for file, stamp in stamps],
             )
-            _advance(connection, rewritten=True)
+            advance(connection, rewritten=True)
 
     def mark_directory(self, path: bytes, *, mount: bool, offline: bool, failure: str | None) -> None:
         with self._database.writing() as connection:
@@ -157,7 +164,7 @@ class Files:
                 "UPDATE directories SET mount = ?, offline = ?, failure = ? WHERE id = ?",
                 (mount, offline, failure, _directory_id(connection, path)),
             )
-            _advance(connection, rewritten=True)
+            advance(connection, rewritten=True)
 
     def directories_below(self, folder: bytes) -> list[Directory]:
         rows = self._fetch(f"SELECT * FROM directories WHERE {BELOW}", *below(folder))
@@ -172,7 +179,7 @@ class Files:
                 connection.execute(f"DELETE FROM files WHERE id IN {LISTED}", (listed(files),))
                 connection.execute(f"DELETE FROM files WHERE directory IN {LISTED}", (listed(directories),))
                 connection.execute(f"DELETE FROM directories WHERE id IN {LISTED}", (listed(directories),))
-                _advance(connection, rewritten=True)
+                advance(connection, rewritten=True)
         # In slices, so that other programs get their turn to write.
         while sweep and (released := self._fetch("SELECT picture FROM released LIMIT 2000")):
             with self._database.writing() as connection:
@@ -187,27 +194,14 @@ class Files:
             return connection.execute(query, values).fetchall()
 
 
-def _revision(connection: Connection) -> Revision:
-    return Revision(*connection.execute("SELECT revision, rewritten FROM state").fetchone())
-
-
-def _advance(connection: Connection, *, rewritten: bool) -> None:
-    connection.execute(
-        "UPDATE state SET revision = revision + 1, rewritten = iif(?, revision + 1, rewritten)", (rewritten,)
-    )
-
-
 def _directories(connection: Connection) -> list[Directory]:
     return [Directory(*row) for row in connection.execute("SELECT * FROM directories ORDER BY id")]
 
 
 def _directory_id(connection: Connection, path: bytes) -> int:
+    insert = "INSERT INTO directories (path) VALUES (?)"
     found = connection.execute("SELECT id FROM directories WHERE path = ?", (path,)).fetchone()
-    found = (
-        found
-        or connection.execute("INSERT INTO directories (path) VALUES (?) RETURNING id", (path,)).fetchone()
-    )
-    return int(found[0])
+    return int(found[0] if found else connection.execute(insert, (path,)).lastrowid or 0)
 
 
 def _picture_id(connection: Connection, writer: descriptors.Writer, file: NewFile) -> int | None:
@@ -215,22 +209,10 @@ def _picture_id(connection: Connection, writer: descriptors.Writer, file: NewFil
         return None
     if found := connection.execute("SELECT id FROM pictures WHERE hash = ?", (file.hash,)).fetchone():
         return int(found[0])
-    if (new := file.picture) is None:
-        return None
-    picture: int = connection.execute(
-        "INSERT INTO pictures VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id",
-        (file.hash, tiebreak_of(file.hash), new.width, new.height, new.taken),
-    ).fetchone()[0]
-    connection.execute("INSERT INTO thumbnails VALUES (?, ?)", (picture, new.thumbnail))
-    for feature, data in new.descriptors.items():
-        writer.put(feature, picture, data)
-    return picture
+    return insert_picture(connection, writer, file.hash, file.picture) if file.picture else None
 
 
 def _sweep(connection: Connection, released: str) -> None:
     query = "SELECT value FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM files WHERE picture = value)"
-    unused = (listed(row[0] for row in connection.execute(query, (released,))),)
-    connection.execute(f"DELETE FROM pictures WHERE id IN {LISTED}", unused)
-    for table in ("thumbnails", *descriptors.tables(connection)):
-        connection.execute(f"DELETE FROM {table} WHERE picture IN {LISTED}", unused)
+    delete_pictures(connection, [row[0] for row in connection.execute(query, (released,))])
     connection.execute(f"DELETE FROM released WHERE picture IN {LISTED}", (released,))

@@ -42,6 +42,7 @@ class NewPicture:
     taken: str | None
     thumbnail: bytes
     descriptors: Mapping[FeatureKey, bytes]
+    loader: int = 1  # the version that decoded it
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ import pytest
 
 from cdebrowser import Error, Library, imaging
 from cdebrowser.library.indexing import folder_diff, reading, scan
+from cdebrowser.library.indexing.features import DEFAULT_FEATURES
 from cdebrowser.library.paths import natural_key, printable
 from tests.library.support import bound_by_permissions, counts, link, paths, posix_only, run_python
 from tests.pictures import save, save_scenes, scene
@@ -159,8 +160,9 @@ def test_extreme_shapes_are_indexed_and_found(library, tmp_path):
 
 def test_a_picture_that_cannot_be_described_stops_no_other(library, photos, monkeypatch):
     save(scene(9, (20, 20)), photos / "small.png")
-    pack = imaging.pack_thumbnail
-    monkeypatch.setattr(imaging, "pack_thumbnail", lambda pixels: pack(pixels) if len(pixels) > 20 else [][0])
+    kind = type(DEFAULT_FEATURES[0])
+    extract = kind.extract
+    monkeypatch.setattr(kind, "extract", lambda self, one: extract(self, one) if one.height > 20 else [][0])
     assert counts(library.index(photos)) == {"indexed": 5, "failed": 1}
 
 

@@ -1,8 +1,7 @@
-"""Descriptors of indexed pictures: from the cache, or else computed from the files and kept."""
+"""Descriptors of indexed pictures: from the cache, or else computed and kept."""
 
-import os
 import time
-from collections.abc import Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import partial
 
@@ -10,52 +9,97 @@ from cdebrowser import imaging
 from cdebrowser.engine.core.arrays import Descriptor
 from cdebrowser.engine.core.contract import Feature
 from cdebrowser.engine.core.picture import Picture
-from cdebrowser.library.content import stamp_of
+from cdebrowser.library.indexing.extraction import extract
 from cdebrowser.library.indexing.features import from_bytes, stored_key
-from cdebrowser.library.indexing.scan import is_placeholder
-from cdebrowser.library.parallel import parallel_map
+from cdebrowser.library.indexing.reading import unchanged_files
+from cdebrowser.library.parallel import batched, parallel_map
+from cdebrowser.library.paths import joined
 from cdebrowser.progress import Progress, Task
 from cdebrowser.store.cache import Cache
+
+COMMIT_SECONDS = 1.0  # the most work that a kill may cost
+_STAGE = "Describing pictures"
 
 
 def fetch_descriptors(
     cache: Cache, feature: Feature, pictures: Sequence[int], task: Task, whole: Progress | None = None
 ) -> dict[int, Descriptor]:
-    """Leaves out pictures that lack the descriptor and whose files cannot be read now.
+    """Leaves out pictures that lack the descriptor and whose input cannot be read now.
 
     `whole` says where these pictures begin within larger work, for the progress.
     """
-    whole = whole or Progress("Describing pictures", 0, len(pictures))
+    whole = whole or Progress(_STAGE, 0, len(pictures))
     stored = cache.descriptors.get(stored_key(feature), pictures)
-    missing = [picture for picture in pictures if picture not in stored]
-    fresh: dict[int, bytes] = {}
-    next_commit = time.monotonic() + 1
-    try:
-        with closing(parallel_map(partial(_extract, cache, feature), missing)) as results:
-            for done, (picture, data) in enumerate(results, len(stored) + 1):
-                if data is not None:
-                    stored[picture] = fresh[picture] = data
-                if time.monotonic() > next_commit:
-                    cache.descriptors.put(stored_key(feature), fresh)
-                    fresh, next_commit = {}, time.monotonic() + 1
-                task.report(whole.stage, whole.done + done, whole.total)
-    finally:
-        if fresh:
-            cache.descriptors.put(stored_key(feature), fresh)
+    if missing := [picture for picture in pictures if picture not in stored]:
+        progress = Progress(whole.stage, whole.done + len(stored), whole.total)
+        stored.update(_compute(cache, feature, missing, task, progress, None))
     return {picture: from_bytes(feature, stored[picture]) for picture in pictures if picture in stored}
+
+
+def missing_descriptors(cache: Cache, feature: Feature, pictures: Sequence[int]) -> list[int]:
+    """Those of the pictures that lack this version of the feature, in the order given."""
+    stored = cache.descriptors.pictures_with(stored_key(feature))
+    return [picture for picture in pictures if picture not in stored]
+
+
+def fill_descriptors(
+    cache: Cache,
+    feature: Feature,
+    pictures: Sequence[int],
+    task: Task,
+    *,
+    stage: str = _STAGE,
+    workers: int | None = None,
+) -> int:
+    """Compute and store what is missing, in the order given. Returns how many descriptors were added."""
+    missing = missing_descriptors(cache, feature, pictures)
+    progress = Progress(stage, len(pictures) - len(missing), len(pictures))
+    return sum(1 for _ in _compute(cache, feature, missing, task, progress, workers))
 
 
 def read_original(cache: Cache, picture: int) -> imaging.Pixels | None:
     """The working picture, from any file that still holds this content."""
-    for row in cache.files.of_pictures([picture]):
-        path = os.path.join(row.directory, row.name)
-        with suppress(OSError, imaging.UnreadableError):
-            status = os.stat(path)
-            if stamp_of(status)[:2] == row.stamp[:2] and not is_placeholder(status):
-                return imaging.load(path)
+    for path in unchanged_files(cache.files.of_pictures([picture])):
+        with suppress(imaging.UnreadableError):
+            return imaging.load(path)
     return None
 
 
-def _extract(cache: Cache, feature: Feature, picture: int) -> tuple[int, bytes | None]:
-    pixels = read_original(cache, picture)
-    return picture, None if pixels is None else feature.extract(Picture(pixels)).tobytes()
+def _compute(
+    cache: Cache, feature: Feature, pictures: list[int], task: Task, start: Progress, workers: int | None
+) -> Generator[tuple[int, bytes], None, None]:
+    fresh: dict[int, bytes] = {}
+    done, next_commit = start.done, time.monotonic() + COMMIT_SECONDS
+    batches = list(batched(pictures, feature.batch_size))
+    try:
+        with closing(parallel_map(partial(_extract, cache, feature, task), batches, workers)) as results:
+            for batch, extracted in zip(batches, results, strict=True):
+                fresh |= extracted
+                yield from extracted.items()
+                if fresh and (time.monotonic() > next_commit or task.paused):
+                    cache.descriptors.put(stored_key(feature), fresh)
+                    fresh, next_commit = {}, time.monotonic() + COMMIT_SECONDS
+                done += len(batch)
+                task.report(start.stage, done, start.total)
+    finally:
+        if fresh:
+            cache.descriptors.put(stored_key(feature), fresh)
+
+
+def _extract(cache: Cache, feature: Feature, task: Task, pictures: list[int]) -> dict[int, bytes]:
+    task.check()
+    inputs = dict(_inputs(cache, feature, pictures))
+    paths = {row.picture: joined(row.directory, row.name) for row in cache.files.of_pictures(inputs)}
+    descriptors = extract(feature, [Picture(one) for one in inputs.values()], [*map(paths.get, inputs)])
+    return {picture: one.tobytes() for picture, one in zip(inputs, descriptors, strict=True)}
+
+
+def _inputs(cache: Cache, feature: Feature, pictures: list[int]) -> Iterator[tuple[int, imaging.Pixels]]:
+    if feature.input == "thumbnail":
+        for picture, thumbnail in cache.files.thumbnails(pictures).items():
+            with suppress(imaging.UnreadableError):
+                yield picture, imaging.unpack_thumbnail(thumbnail)
+    else:
+        for picture in pictures:
+            if (pixels := read_original(cache, picture)) is not None:
+                yield picture, pixels

@@ -7,7 +7,6 @@ from cdebrowser.engine.core.arrays import Descriptor
 from cdebrowser.engine.core.contract import Feature
 from cdebrowser.engine.features.rings import RingCounts
 from cdebrowser.engine.registry import make_method
-from cdebrowser.imaging import LOADER_VERSION
 from cdebrowser.store.records import FeatureKey
 
 _DEFAULT = make_method()
@@ -18,7 +17,7 @@ DEFAULT_FEATURES: tuple[Feature, ...] = tuple(
 
 
 def stored_key(feature: Feature) -> FeatureKey:
-    return FeatureKey(feature.key, f"{feature.version}.{LOADER_VERSION}")
+    return FeatureKey(feature.key, str(feature.version))
 
 
 def from_bytes(feature: Feature, data: bytes) -> Descriptor:

@@ -38,6 +38,7 @@ class FolderDiff:
         self._report = report
         self._unvisited: dict[bytes, Directory] = {}
         self._kept: list[bytes] = []  # offline or unreadable, with all below
+        self.listed: list[int] = []  # the known directories that could be read
         self.restamped: list[tuple[int, Stamp]] = []
         self.gone_files: list[int] = []
         self.gone_directories: list[int] = []
@@ -82,7 +83,8 @@ class FolderDiff:
         if visit.empty and self._can_go_offline(visit.path) and self._holds_files(visit.path):
             self._keep(visit.path)
             return []
-        self._unvisited.pop(visit.path, None)
+        if directory:
+            self.listed.append(self._unvisited.pop(visit.path).id)
         if (directory[2:] if directory else (False, False, None)) != (visit.mount, False, None):
             self._files.mark_directory(visit.path, mount=visit.mount, offline=False, failure=None)
         stamps = {name: stamp_values(status) for name, status in visit.files.items()}

@@ -7,17 +7,19 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 
+from cdebrowser import imaging
+from cdebrowser.library.indexing.descriptors import COMMIT_SECONDS
 from cdebrowser.library.indexing.folder_diff import FolderDiff, Pending
 from cdebrowser.library.indexing.reading import read_file
+from cdebrowser.library.indexing.renewal import renew_pictures
 from cdebrowser.library.indexing.report import Failure, Report
 from cdebrowser.library.parallel import parallel_map
 from cdebrowser.library.paths import is_within_any, joined
 from cdebrowser.progress import Task
-from cdebrowser.store.files import Files
+from cdebrowser.store.cache import Cache
 from cdebrowser.store.records import FileRow, NewFile
 
 SCANNING, INDEXING = "Looking for pictures", "Indexing"
-_COMMIT_SECONDS = 1.0
 _SCAN_SLICE_SECONDS = 0.02
 
 
@@ -25,43 +27,46 @@ class Indexer:
     """One run. Scanning and decoding overlap, and only the calling thread writes."""
 
     def __init__(
-        self, files: Files, roots: Collection[bytes], skipped: Collection[bytes], task: Task
+        self, cache: Cache, roots: Collection[bytes], skipped: Collection[bytes], task: Task
     ) -> None:
-        self._files = files
+        self._cache = cache
+        self._files = cache.files
         self._roots = roots
         self._skipped = skipped
         self._task = task
         self._report = Report()
-        self._survey = FolderDiff(files, roots, skipped, self._report)
+        self._diff = FolderDiff(cache.files, roots, skipped, self._report)
         self._scanning = True
         self._done = self._found = 0
         self._batch: list[NewFile] = []
         self._batch_hashes: set[bytes | None] = set()
-        self._next_commit = time.monotonic() + _COMMIT_SECONDS / 4  # the first pictures show early
+        self._next_commit = time.monotonic() + COMMIT_SECONDS / 4  # the first pictures show early
         self._recognized: Counter[bytes] = Counter()  # new paths whose content the cache already had
         self._moved_away: dict[int, int] = {}  # file id to picture, for old names of files found elsewhere
         self._overwritten: Counter[int] = Counter()  # pictures whose path now holds other content
 
     def run(self, folders: Sequence[bytes]) -> Report:
+        self._files.retry_failures_before(imaging.LOADER_VERSION)
         try:
             with closing(parallel_map(self._read, self._pending(folders))) as results:
                 for pending, file in results:
                     self._done += 1
                     self._accept(pending, file)
-                    self._breathe()
+                    self._commit_and_report()
         finally:
             self._commit()
         self._remove_what_is_gone(folders)
+        self._report.renewed = renew_pictures(self._cache, self._diff.listed, self._task)
         return self._report
 
     def _pending(self, folders: Sequence[bytes]) -> Iterator[Pending]:
         """Scans a little further for each file it hands out, so that the total is known early."""
         waiting: deque[Pending] = deque()
         slice_end = 0.0
-        for found in self._survey.run(folders):
+        for found in self._diff.run(folders):
             waiting += found
             self._found += len(found)
-            self._breathe()
+            self._commit_and_report()
             if waiting and time.monotonic() > slice_end:
                 yield waiting.popleft()
                 slice_end = time.monotonic() + _SCAN_SLICE_SECONDS
@@ -97,7 +102,7 @@ class Indexer:
                 return
         elif known and known.picture and known.picture == self._files.picture_with(file.hash):
             self._report.unchanged += 1
-            self._survey.restamped.append((known.id, file.stamp))
+            self._diff.restamped.append((known.id, file.stamp))
             return
         else:
             self._report.indexed += 1
@@ -108,7 +113,7 @@ class Indexer:
         self._batch.append(file)
         self._batch_hashes.add(file.hash)
 
-    def _breathe(self) -> None:
+    def _commit_and_report(self) -> None:
         if time.monotonic() >= self._next_commit or self._task.paused:
             self._commit()
         if self._scanning:
@@ -121,10 +126,10 @@ class Indexer:
         if batch:
             self._files.add(batch)
             self._batch_hashes.clear()
-        if self._survey.restamped:
-            self._files.restamp(self._survey.restamped)
-            self._survey.restamped.clear()
-        self._next_commit = time.monotonic() + _COMMIT_SECONDS
+        if self._diff.restamped:
+            self._files.restamp(self._diff.restamped)
+            self._diff.restamped.clear()
+        self._next_commit = time.monotonic() + COMMIT_SECONDS
 
     def _remove_what_is_gone(self, folders: Sequence[bytes]) -> None:
         """Files count as missing only after a complete scan. Content that turned up elsewhere has moved."""
@@ -133,7 +138,7 @@ class Indexer:
         self._moved_away |= self._gone_from(
             [row for row in rows if not is_within_any(row.directory, folders)]
         )
-        gone_files, gone = set(self._survey.gone_files), self._survey.gone_pictures
+        gone_files, gone = set(self._diff.gone_files), self._diff.gone_pictures
         gone.update(picture for file, picture in self._moved_away.items() if file not in gone_files)
         holders = Counter(row.picture for row in rows)
         self._report.removed = gone.total()
@@ -144,8 +149,8 @@ class Indexer:
         self._report.indexed -= self._report.moved
         # After a scan of only some folders, a lost picture may still turn up in the others.
         everywhere = all(root in folders for root in self._roots)
-        self._files.remove([*gone_files, *self._moved_away], self._survey.gone_directories, sweep=everywhere)
-        self._survey.revive_emptied()
+        self._files.remove([*gone_files, *self._moved_away], self._diff.gone_directories, sweep=everywhere)
+        self._diff.revive_emptied()
 
     def _gone_from(self, rows: Sequence[FileRow]) -> dict[int, int]:
         """File id to picture, for those of these files that are gone and not merely offline."""
@@ -153,10 +158,10 @@ class Indexer:
             return {}
         offline = [known.path for known in self._files.directories() if known.offline]
         missing = [row for row in rows if not is_within_any(row.directory, offline) and not _exists(row)]
-        survey = FolderDiff(self._files, self._roots, self._skipped, Report())
-        for _ in survey.run(sorted({row.directory for row in missing})):
+        diff = FolderDiff(self._files, self._roots, self._skipped, Report())
+        for _ in diff.run(sorted({row.directory for row in missing})):
             self._task.check()
-        gone = set(survey.gone_files)
+        gone = set(diff.gone_files)
         return {row.id: row.picture for row in missing if row.id in gone}
 
 

@@ -1,44 +1,72 @@
-"""Turning one new or changed file into what the cache stores. Runs on many threads at once."""
+"""Turning a file into what the cache stores. Runs on many threads at once."""
 
 import os
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from cdebrowser import imaging
 from cdebrowser.engine.core.picture import Picture
 from cdebrowser.library.content import content_hash, stamp_of
+from cdebrowser.library.indexing.extraction import ExtractionError, describe
 from cdebrowser.library.indexing.features import DEFAULT_FEATURES, stored_key
-from cdebrowser.store.records import NewFile, NewPicture
+from cdebrowser.library.paths import PathLike, joined
+from cdebrowser.store.records import FileRow, NewFile, NewPicture
+
+
+class FileChangedError(imaging.ReadFaultError):
+    """The file was written to while it was read."""
+
+
+@dataclass(frozen=True)
+class Original:
+    hash: bytes
+    decoded: imaging.Decoded | None  # None if its content was known
+
+
+def read_content(path: PathLike, is_known: Callable[[bytes], bool] = lambda _: False) -> Original:
+    """A file's hash and its picture, surely of the same bytes. Raises `imaging.UnreadableError`."""
+    name = os.fsdecode(path)
+    with imaging.open_file(path) as stream:
+        before = stamp_of(os.fstat(stream.fileno()))
+        digest = content_hash(stream)
+        try:
+            return Original(digest, None if is_known(digest) else imaging.decode(stream, name))
+        finally:
+            # This goes before any other fault, because a file that is being written looks damaged.
+            if stamp_of(os.stat(path))[:2] != before[:2]:
+                raise FileChangedError("it changed while it was read", name)
 
 
 def read_file(file: NewFile, is_known: Callable[[bytes], bool]) -> NewFile | None:
     """The file with its content or its failure, or None if it vanished or changed meanwhile."""
-    path = os.path.join(file.directory, file.name)
     try:
-        with open(path, "rb") as stream:
-            before = stamp_of(os.fstat(stream.fileno()))
-            digest = content_hash(stream)
-            try:
-                picture = None if is_known(digest) else _describe(imaging.decode(stream, os.fsdecode(path)))
-                result = replace(file, hash=digest, picture=picture)
-            except imaging.UnreadableError as error:
-                passing = isinstance(error, imaging.MissingExtraError | imaging.ReadFaultError)
-                result = replace(file, failure=error.reason, retry=passing)
-            except (MemoryError, ValueError, ArithmeticError, LookupError) as error:  # stops no other picture
-                result = replace(file, failure=f"It could not be described: {error!r}.", retry=True)
-        after = stamp_of(os.stat(path))
-    except (FileNotFoundError, NotADirectoryError):
+        original = read_content(os.path.join(file.directory, file.name), is_known)
+        # A change between the scan and the read leaves the stamp stale, so the next scan compares hashes.
+        return replace(file, hash=original.hash, picture=original.decoded and new_picture(original.decoded))
+    except (imaging.MissingFileError, FileChangedError):
         return None
-    except OSError as error:
-        return replace(file, failure=f"It could not be opened: {error.strerror}.", retry=True)
-    if (before.size, before.mtime) != (after.size, after.mtime):
-        return None
-    # A change between the scan and the read leaves the scan's stamp stale; the next scan compares hashes.
-    return result
+    except imaging.UnreadableError as error:
+        passing = isinstance(error, imaging.MissingExtraError | imaging.ReadFaultError)
+        return replace(file, failure=error.reason, retry=passing)
+    except ExtractionError as error:
+        return replace(file, failure=f"it could not be described: {error.reason}", retry=True)
 
 
-def _describe(decoded: imaging.Decoded) -> NewPicture:
+def new_picture(decoded: imaging.Decoded) -> NewPicture:
     picture = Picture(decoded.pixels)
-    descriptors = {stored_key(feature): feature.extract(picture).tobytes() for feature in DEFAULT_FEATURES}
+    descriptors = {stored_key(one): describe(one, [picture], [None])[0].tobytes() for one in DEFAULT_FEATURES}
     thumbnail = imaging.pack_thumbnail(decoded.pixels)
-    return NewPicture(decoded.width, decoded.height, decoded.taken, thumbnail, descriptors)
+    size = decoded.width, decoded.height
+    return NewPicture(*size, decoded.metadata.taken, thumbnail, descriptors, imaging.LOADER_VERSION)
+
+
+def unchanged_files(rows: Iterable[FileRow]) -> Iterator[Path]:
+    """Those of these indexed files that are on this computer and still have their size and time."""
+    for row in rows:
+        path = joined(row.directory, row.name)
+        with suppress(OSError):
+            status = os.stat(path)
+            if stamp_of(status)[:2] == row.stamp[:2] and not imaging.is_placeholder(status):
+                yield path

@@ -16,6 +16,7 @@ class Report:
     unchanged: int = 0
     moved: int = 0
     removed: int = 0
+    renewed: int = 0  # unchanged files that this version of the program reads differently
     postponed: int = 0  # changed while they were read; the next run picks them up
     failed: list[Failure] = field(default_factory=list)
     offline: list[Path] = field(default_factory=list)  # their pictures stay searchable

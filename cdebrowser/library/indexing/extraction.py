@@ -1,0 +1,55 @@
+"""From pictures to descriptors. Indexing, searches and evaluation all extract through here."""
+
+from collections.abc import Sequence
+
+from cdebrowser import imaging
+from cdebrowser.engine.core.arrays import Descriptor
+from cdebrowser.engine.core.contract import Feature
+from cdebrowser.engine.core.picture import Picture
+from cdebrowser.errors import Error
+from cdebrowser.library.parallel import batched
+from cdebrowser.library.paths import printable
+
+
+class ExtractionError(Error):
+    """A feature failed on a picture. `reason` is the cause alone, without the picture's name."""
+
+    def __init__(self, reason: str, name: object = None) -> None:
+        super().__init__(reason, name)
+        self.reason = reason
+        self.name = name
+
+    def __str__(self) -> str:
+        return printable(f"Cannot describe {self.name or 'the picture'}: {self.reason}")
+
+
+def describe(feature: Feature, pictures: Sequence[Picture], names: Sequence[object]) -> list[Descriptor]:
+    """The descriptors of working pictures, equal to those that the library stores for their files.
+
+    `names` are for error messages, and may be paths or None.
+    """
+    if feature.input == "thumbnail":
+        pictures = [picture.derive(_as_thumbnail) for picture in pictures]
+    return extract(feature, pictures, names)
+
+
+def extract(feature: Feature, inputs: Sequence[Picture], names: Sequence[object]) -> list[Descriptor]:
+    """The descriptors of pictures that already are the input which the feature names."""
+    if len(inputs) > feature.batch_size:
+        batches = zip(batched(inputs, feature.batch_size), batched(names, feature.batch_size), strict=True)
+        return [descriptor for batch in batches for descriptor in extract(feature, *batch)]
+    try:
+        return feature.extract_batch(inputs) if inputs else []
+    except Error:
+        raise
+    except Exception as error:  # a plug-in can raise anything
+        if len(inputs) == 1:
+            raise ExtractionError(
+                f"{feature.name} raised {type(error).__name__}: {error}", names[0]
+            ) from error
+    # Only one picture at a time shows which of them fails.
+    return [extract(feature, [one], [name])[0] for one, name in zip(inputs, names, strict=True)]
+
+
+def _as_thumbnail(picture: Picture) -> Picture:
+    return Picture(imaging.unpack_thumbnail(imaging.pack_thumbnail(picture.pixels)))
