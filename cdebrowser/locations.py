@@ -25,10 +25,13 @@ def locate(cache_dir: str | os.PathLike[str] | None = None) -> Locations:
     if named := cache_dir or os.environ.get(CACHE_VARIABLE):
         folder = Path(os.path.realpath(Path(named).expanduser()))
         return Locations(folder, folder)
-    return Locations(
-        _absolute(appdirs.user_cache_dir(APP_NAME, appauthor=False), ".cache"),
-        _absolute(appdirs.user_data_dir(APP_NAME, appauthor=False), ".local/share"),
-    )
+    cache = _absolute(appdirs.user_cache_dir(APP_NAME, appauthor=False), ".cache")
+    return Locations(cache, user_data_folder())
+
+
+def user_data_folder() -> Path:
+    """The system's place for this user's data, whatever cache folder is named."""
+    return _absolute(appdirs.user_data_dir(APP_NAME, appauthor=False), ".local/share")
 
 
 def resource(name: str) -> Path:
