@@ -1,13 +1,21 @@
 """Telling whether two files, or one file at two times, are the same."""
 
 import os
-from typing import BinaryIO
+import sys
+from collections.abc import Mapping
+from typing import BinaryIO, TypeAlias
 
 import xxhash
 
+from cdebrowser.library.paths import PathLike
 from cdebrowser.store.records import Stamp, tiebreak_of
 
-__all__ = ["content_hash", "stamp_of", "stamp_values", "tiebreak_of"]
+if sys.platform == "win32":
+    from cdebrowser.library import windows
+
+__all__ = ["content_hash", "stamp_at", "stamp_of", "stamps_in", "tiebreak_of"]
+
+StampValues: TypeAlias = tuple[int, int, int, int]  # much quicker to make than a `Stamp`
 
 _INT64 = 2**63 - 1
 
@@ -22,11 +30,35 @@ def content_hash(stream: BinaryIO) -> bytes:
 
 
 def stamp_of(status: os.stat_result) -> Stamp:
-    return Stamp(*stamp_values(status))
+    """On Windows its `ctime` is the time of creation, so compare with the cache by `stamp_at`."""
+    return Stamp(*_values(status, status.st_ctime_ns, status.st_dev, status.st_ino))
 
 
-def stamp_values(status: os.stat_result) -> tuple[int, int, int, int]:
-    """A stamp as a plain tuple, which is much quicker to make."""
-    # Some file systems give no inode number. Times are masked since a wrong clock can put them past 2262.
-    identity = status.st_ino and (status.st_ino ^ status.st_dev * 0x9E3779B97F4A7C15) & _INT64
-    return status.st_size, status.st_mtime_ns & _INT64, status.st_ctime_ns & _INT64, identity
+def stamp_at(path: PathLike) -> Stamp:
+    """The stamp that a scan would give this file now."""
+    status = os.stat(path)
+    if sys.platform == "win32":
+        return Stamp(*_values(status, windows.change_time(os.fsdecode(path)), status.st_dev, status.st_ino))
+    return stamp_of(status)
+
+
+def stamps_in(directory: bytes, files: Mapping[bytes, os.stat_result]) -> dict[bytes, StampValues]:
+    """The stamps of files that `os.scandir` listed."""
+    if sys.platform == "win32" and files:
+        # Python's listing has neither the change time nor the file's id there.
+        details, device = windows.directory_details(directory), os.stat(directory).st_dev
+        return {
+            name: _values(status, changed, status.st_dev or device, status.st_ino or file_id)
+            for name, status in files.items()
+            for changed, file_id in [details.get(name, (status.st_mtime_ns, 0))]
+        }
+    return {name: _values(one, one.st_ctime_ns, one.st_dev, one.st_ino) for name, one in files.items()}
+
+
+def _values(status: os.stat_result, changed: int, device: int, inode: int) -> StampValues:
+    modified = status.st_mtime_ns
+    if not -_INT64 <= modified <= _INT64:  # a wrong clock can put it outside the years 1678 to 2262
+        modified &= _INT64
+    # Some file systems give no inode number.
+    identity = inode and (inode ^ device * 0x9E3779B97F4A7C15) & _INT64
+    return status.st_size, modified, changed & _INT64, identity

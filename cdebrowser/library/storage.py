@@ -9,9 +9,11 @@ from cdebrowser.library.indexing.features import DEFAULT_FEATURES
 from cdebrowser.library.library import Library
 
 _MATRIX, _OTHER_MATRICES = "matrix", "other matrices"  # of the default method, and of any other settings
-_PURPOSES = {feature.name: "Part, colors and sketch" for feature in queries.FEATURES} | {
-    feature.name: "Duplicates" for feature in duplicates.FEATURES
-}
+_PURPOSES = (
+    {"map": "Map"}
+    | {feature.name: "Part, colors and sketch" for feature in queries.FEATURES}
+    | {feature.name: "Duplicates" for feature in duplicates.FEATURES}
+)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 from cdebrowser.store.database import DamagedError, Database
 from cdebrowser.store.descriptors import Descriptors
 from cdebrowser.store.files import Files
+from cdebrowser.store.metadata import TagTable
 from cdebrowser.store.models import Models
 from cdebrowser.store.pictures import Pictures
 from cdebrowser.store.schema import MIGRATIONS
@@ -24,6 +25,7 @@ class Cache(Database):
         self.files = Files(self)
         self.pictures = Pictures(self)
         self.descriptors = Descriptors(self)
+        self.tags = TagTable(self)
         self.models = Models(self)
         self._set_aside = folder / "cache.damaged"
         self._notices: list[str] = []

@@ -166,6 +166,12 @@ class Files:
             )
             advance(connection, rewritten=True)
 
+    def note_passed_over(self, counts: Mapping[bytes, str]) -> None:
+        with self._database.writing() as connection:
+            rows = [(text, _directory_id(connection, path)) for path, text in counts.items()]
+            connection.executemany("UPDATE directories SET passed_over = ? WHERE id = ?", rows)
+            advance(connection, rewritten=False)
+
     def directories_below(self, folder: bytes) -> list[Directory]:
         rows = self._fetch(f"SELECT * FROM directories WHERE {BELOW}", *below(folder))
         return [Directory(*row) for row in rows]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from cdebrowser.store import descriptors
 from cdebrowser.store.database import Connection, Database
+from cdebrowser.store.metadata import TAGS_VERSION, put_picture_tags
 from cdebrowser.store.records import NewPicture, tiebreak_of
 from cdebrowser.store.revision import advance
 from cdebrowser.store.sql import LISTED, listed
@@ -15,12 +16,12 @@ class Pictures:
 
     def outdated(self, loader: int, directories: Sequence[int]) -> list[tuple[int, int]]:
         """The pictures in these directories that an older loader read, each with that loader's version."""
-        with self._database.connection() as connection:
-            return connection.execute(
-                f"""SELECT id, loader FROM pictures p WHERE loader < ?
-                    AND EXISTS (SELECT 1 FROM files WHERE picture = p.id AND +directory IN {LISTED})""",
-                (loader, listed(directories)),
-            ).fetchall()
+        return self._older("SELECT id AS held, loader AS version FROM pictures", loader, directories)
+
+    def with_outdated_tags(self, directories: Sequence[int] | None) -> list[int]:
+        """The pictures whose tags an older version read, in these directories or in all."""
+        older = self._older("SELECT picture AS held, version FROM tags", TAGS_VERSION, directories)
+        return [picture for picture, _ in older]
 
     def renew(self, pictures: Mapping[int, NewPicture | None], loader: int) -> int:
         """Note that this loader gives these values, or for None the stored ones. Returns how many changed.
@@ -46,6 +47,14 @@ class Pictures:
                 advance(connection, rewritten=True)
         return changed
 
+    def _older(self, versions: str, current: int, directories: Sequence[int] | None) -> list[tuple[int, int]]:
+        query = f"SELECT held, version FROM ({versions}) WHERE version < ?"
+        with self._database.connection() as connection:
+            if directories is None:
+                return connection.execute(query, (current,)).fetchall()
+            query += f" AND EXISTS (SELECT 1 FROM files WHERE picture = held AND +directory IN {LISTED})"
+            return connection.execute(query, (current, listed(directories))).fetchall()
+
 
 def insert_picture(
     connection: Connection, writer: descriptors.Writer, content: bytes, new: NewPicture
@@ -56,6 +65,7 @@ def insert_picture(
     ).lastrowid
     assert picture
     connection.execute("INSERT INTO thumbnails VALUES (?, ?)", (picture, new.thumbnail))
+    put_picture_tags(connection, picture, new.tags)
     for feature, data in new.descriptors.items():
         writer.put(feature, picture, data)
     return picture

@@ -1,8 +1,10 @@
 """What goes into the cache and comes out of it. Paths are bytes, which hold any file name."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from cdebrowser.store.metadata import TagRecord
 
 
 class Stamp(NamedTuple):
@@ -33,6 +35,7 @@ class Directory(NamedTuple):
     mount: bool
     offline: bool
     failure: str | None
+    passed_over: str  # a JSON object: how many files of each ending are not read
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,7 @@ class NewPicture:
     thumbnail: bytes
     descriptors: Mapping[FeatureKey, bytes]
     loader: int = 1  # the version that decoded it
+    tags: TagRecord = field(default_factory=TagRecord)
 
 
 @dataclass(frozen=True)

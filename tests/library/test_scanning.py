@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from cdebrowser import Error, Library, imaging
-from cdebrowser.library.indexing import folder_diff, reading, scan
+from cdebrowser.library.indexing import reading
 from cdebrowser.library.indexing.features import DEFAULT_FEATURES
 from cdebrowser.library.paths import natural_key, printable
 from tests.library.support import bound_by_permissions, counts, link, paths, posix_only, run_python
@@ -176,12 +176,12 @@ def test_a_picture_that_cannot_be_described_stops_no_other(library, photos, monk
     ],
 )
 def test_the_marks_of_cloud_placeholders(status, expected):
-    assert scan.is_placeholder(SimpleNamespace(**status)) is expected
+    assert imaging.is_placeholder(SimpleNamespace(**status)) is expected
 
 
 def test_placeholders_are_named_and_not_opened(library, photos, monkeypatch):
     in_cloud, hashed, content_hash = {(photos / "000.png").stat().st_size}, [], reading.content_hash
-    monkeypatch.setattr(folder_diff, "is_placeholder", lambda status: status.st_size in in_cloud)
+    monkeypatch.setattr(imaging, "is_placeholder", lambda status: status.st_size in in_cloud)
     monkeypatch.setattr(reading, "content_hash", lambda file: hashed.append(file.name) or content_hash(file))
     [failure] = library.index(photos).failed
     assert (failure.path.name, len(hashed)) == ("000.png", 4)

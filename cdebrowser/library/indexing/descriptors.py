@@ -1,6 +1,5 @@
 """Descriptors of indexed pictures: from the cache, or else computed and kept."""
 
-import time
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import partial
@@ -9,6 +8,7 @@ from cdebrowser import imaging
 from cdebrowser.engine.core.arrays import Descriptor
 from cdebrowser.engine.core.contract import Feature
 from cdebrowser.engine.core.picture import Picture
+from cdebrowser.library.indexing.commits import Committer
 from cdebrowser.library.indexing.extraction import extract
 from cdebrowser.library.indexing.features import from_bytes, stored_key
 from cdebrowser.library.indexing.reading import unchanged_files
@@ -17,7 +17,6 @@ from cdebrowser.library.paths import joined
 from cdebrowser.progress import Progress, Task
 from cdebrowser.store.cache import Cache
 
-COMMIT_SECONDS = 1.0  # the most work that a kill may cost
 _STAGE = "Describing pictures"
 
 
@@ -68,22 +67,17 @@ def read_original(cache: Cache, picture: int) -> imaging.Pixels | None:
 def _compute(
     cache: Cache, feature: Feature, pictures: list[int], task: Task, start: Progress, workers: int | None
 ) -> Generator[tuple[int, bytes], None, None]:
-    fresh: dict[int, bytes] = {}
-    done, next_commit = start.done, time.monotonic() + COMMIT_SECONDS
+    work, done = partial(_extract, cache, feature, task), start.done
     batches = list(batched(pictures, feature.batch_size))
-    try:
-        with closing(parallel_map(partial(_extract, cache, feature, task), batches, workers)) as results:
-            for batch, extracted in zip(batches, results, strict=True):
-                fresh |= extracted
-                yield from extracted.items()
-                if fresh and (time.monotonic() > next_commit or task.paused):
-                    cache.descriptors.put(stored_key(feature), fresh)
-                    fresh, next_commit = {}, time.monotonic() + COMMIT_SECONDS
-                done += len(batch)
-                task.report(start.stage, done, start.total)
-    finally:
-        if fresh:
-            cache.descriptors.put(stored_key(feature), fresh)
+    with (
+        Committer(partial(cache.descriptors.put, stored_key(feature)), task) as committer,
+        closing(parallel_map(work, batches, workers)) as results,
+    ):
+        for batch, extracted in zip(batches, results, strict=True):
+            committer.add(extracted)
+            yield from extracted.items()
+            done += len(batch)
+            task.report(start.stage, done, start.total)
 
 
 def _extract(cache: Cache, feature: Feature, task: Task, pictures: list[int]) -> dict[int, bytes]:

@@ -1,16 +1,18 @@
 """Comparing folders on disk with the cache: what is new, what changed and what is gone."""
 
 import errno
+import json
 import os
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from cdebrowser.library.content import stamp_of, stamp_values
+from cdebrowser import imaging
 from cdebrowser.library.indexing.report import Failure, Report
-from cdebrowser.library.indexing.scan import Visit, Walker, is_placeholder
+from cdebrowser.library.indexing.scan import Visit, Walker
+from cdebrowser.library.metadata.sidecars import SidecarSync
 from cdebrowser.library.paths import is_within_any, joined, natural_key
-from cdebrowser.store.files import Files
+from cdebrowser.store.cache import Cache
 from cdebrowser.store.records import Directory, KnownFile, NewFile, Stamp
 
 _PLACEHOLDER = "It is only in the cloud. Make it available offline to index it."
@@ -29,9 +31,9 @@ class FolderDiff:
     """`gone_files` and `gone_directories` are only complete once `run` has ended."""
 
     def __init__(
-        self, files: Files, roots: Collection[bytes], skipped: Collection[bytes], report: Report
+        self, cache: Cache, roots: Collection[bytes], skipped: Collection[bytes], report: Report
     ) -> None:
-        self._files = files
+        self._files = cache.files
         self._roots = roots
         self._walker = Walker(roots, skipped)
         self._skipped = skipped
@@ -39,6 +41,8 @@ class FolderDiff:
         self._unvisited: dict[bytes, Directory] = {}
         self._kept: list[bytes] = []  # offline or unreadable, with all below
         self.listed: list[int] = []  # the known directories that could be read
+        self.sidecars = SidecarSync(cache.tags)
+        self.passed_over: dict[bytes, str] = {}  # the new counts of directories where they changed
         self.restamped: list[tuple[int, Stamp]] = []
         self.gone_files: list[int] = []
         self.gone_directories: list[int] = []
@@ -85,18 +89,26 @@ class FolderDiff:
             return []
         if directory:
             self.listed.append(self._unvisited.pop(visit.path).id)
-        if (directory[2:] if directory else (False, False, None)) != (visit.mount, False, None):
+        if (directory[2:5] if directory else (False, False, None)) != (visit.mount, False, None):
             self._files.mark_directory(visit.path, mount=visit.mount, offline=False, failure=None)
-        stamps = {name: stamp_values(status) for name, status in visit.files.items()}
-        if directory and not visit.unseen and self._files.holds_exactly(directory.id, stamps):
-            self._report.unchanged += len(stamps)
+        self.sidecars.note(visit.path, visit.sidecars)
+        self._count_passed_over(visit, directory)
+        if directory and not visit.unseen and self._files.holds_exactly(directory.id, visit.stamps):
+            self._report.unchanged += len(visit.stamps)
             return []
         return self._compare_files(visit, self._files.in_directory(directory.id) if directory else {})
+
+    def _count_passed_over(self, visit: Visit, directory: Directory | None) -> None:
+        for ending, count in visit.passed_over.items():
+            self._report.passed_over[ending] = self._report.passed_over.get(ending, 0) + count
+        counts = json.dumps(visit.passed_over, sort_keys=True)
+        if counts != (directory.passed_over if directory else "{}"):
+            self.passed_over[visit.path] = counts
 
     def _compare_files(self, visit: Visit, known_files: dict[bytes, KnownFile]) -> list[Pending]:
         pending = []
         for name, status in visit.files.items():
-            stamp, known = stamp_of(status), known_files.pop(name, None)
+            stamp, known = Stamp(*visit.stamps[name]), known_files.pop(name, None)
             if known and not known.retry and self._is_unchanged(known, stamp, status):
                 if known.failure is None:
                     self._report.unchanged += 1
@@ -104,7 +116,7 @@ class FolderDiff:
                     self._report.failed.append(Failure(joined(visit.path, name), known.failure))
                 continue
             file = NewFile(visit.path, name, stamp, visit.linked or name in visit.links)
-            if is_placeholder(status):
+            if imaging.is_placeholder(status):
                 file = replace(file, failure=_PLACEHOLDER, retry=True)
             pending.append(Pending(file, known))
         for name in visit.unseen:
@@ -117,7 +129,9 @@ class FolderDiff:
         if known.stamp == stamp:
             return True
         # An edit that restores the time still moves ctime. Going to the cloud does too, but is no edit.
-        compared = 2 if is_placeholder(status) else 3
+        # Version 1 stored no identity on Windows, and the time of creation as ctime.
+        has_ctime = os.name != "nt" or bool(known.stamp.identity or not stamp.identity)
+        compared = 3 if has_ctime and not imaging.is_placeholder(status) else 2
         if known.stamp[:compared] != stamp[:compared]:
             return False
         self.restamped.append((known.id, stamp))  # a drive that returns has another device number

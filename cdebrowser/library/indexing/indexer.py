@@ -8,10 +8,10 @@ from contextlib import closing
 from dataclasses import replace
 
 from cdebrowser import imaging
-from cdebrowser.library.indexing.descriptors import COMMIT_SECONDS
+from cdebrowser.library.indexing.commits import COMMIT_SECONDS
 from cdebrowser.library.indexing.folder_diff import FolderDiff, Pending
 from cdebrowser.library.indexing.reading import read_file
-from cdebrowser.library.indexing.renewal import renew_pictures
+from cdebrowser.library.indexing.renewal import renew_pictures, renew_tags
 from cdebrowser.library.indexing.report import Failure, Report
 from cdebrowser.library.parallel import parallel_map
 from cdebrowser.library.paths import is_within_any, joined
@@ -35,7 +35,7 @@ class Indexer:
         self._skipped = skipped
         self._task = task
         self._report = Report()
-        self._diff = FolderDiff(cache.files, roots, skipped, self._report)
+        self._diff = FolderDiff(cache, roots, skipped, self._report)
         self._scanning = True
         self._done = self._found = 0
         self._batch: list[NewFile] = []
@@ -57,6 +57,8 @@ class Indexer:
             self._commit()
         self._remove_what_is_gone(folders)
         self._report.renewed = renew_pictures(self._cache, self._diff.listed, self._task)
+        renew_tags(self._cache, self._task, self._diff.listed)
+        self._diff.sidecars.finish(self._task)
         return self._report
 
     def _pending(self, folders: Sequence[bytes]) -> Iterator[Pending]:
@@ -129,6 +131,9 @@ class Indexer:
         if self._diff.restamped:
             self._files.restamp(self._diff.restamped)
             self._diff.restamped.clear()
+        if self._diff.passed_over:
+            self._files.note_passed_over(self._diff.passed_over)
+            self._diff.passed_over.clear()
         self._next_commit = time.monotonic() + COMMIT_SECONDS
 
     def _remove_what_is_gone(self, folders: Sequence[bytes]) -> None:
@@ -158,7 +163,7 @@ class Indexer:
             return {}
         offline = [known.path for known in self._files.directories() if known.offline]
         missing = [row for row in rows if not is_within_any(row.directory, offline) and not _exists(row)]
-        diff = FolderDiff(self._files, self._roots, self._skipped, Report())
+        diff = FolderDiff(self._cache, self._roots, self._skipped, Report())
         for _ in diff.run(sorted({row.directory for row in missing})):
             self._task.check()
         gone = set(diff.gone_files)

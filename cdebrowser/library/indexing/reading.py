@@ -11,6 +11,7 @@ from cdebrowser.engine.core.picture import Picture
 from cdebrowser.library.content import content_hash, stamp_of
 from cdebrowser.library.indexing.extraction import ExtractionError, describe
 from cdebrowser.library.indexing.features import DEFAULT_FEATURES, stored_key
+from cdebrowser.library.metadata.records import tag_record
 from cdebrowser.library.paths import PathLike, joined
 from cdebrowser.store.records import FileRow, NewFile, NewPicture
 
@@ -58,8 +59,8 @@ def new_picture(decoded: imaging.Decoded) -> NewPicture:
     picture = Picture(decoded.pixels)
     descriptors = {stored_key(one): describe(one, [picture], [None])[0].tobytes() for one in DEFAULT_FEATURES}
     thumbnail = imaging.pack_thumbnail(decoded.pixels)
-    size = decoded.width, decoded.height
-    return NewPicture(*size, decoded.metadata.taken, thumbnail, descriptors, imaging.LOADER_VERSION)
+    size, tags = (decoded.width, decoded.height), decoded.metadata
+    return NewPicture(*size, tags.taken, thumbnail, descriptors, imaging.LOADER_VERSION, tag_record(tags))
 
 
 def unchanged_files(rows: Iterable[FileRow]) -> Iterator[Path]:

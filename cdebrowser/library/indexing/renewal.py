@@ -1,42 +1,69 @@
-"""Bringing pictures that an older loader read up to date. An offline one keeps its values meanwhile."""
+"""Bringing up to date what an older version read. An offline picture keeps its values meanwhile."""
 
-import time
-from collections.abc import Sequence
-from contextlib import closing
+import os
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
 from functools import partial
+from typing import TypeVar
 
 from cdebrowser import imaging
-from cdebrowser.library.indexing.descriptors import COMMIT_SECONDS
+from cdebrowser.library.indexing.commits import Committer
 from cdebrowser.library.indexing.extraction import ExtractionError
 from cdebrowser.library.indexing.reading import new_picture, unchanged_files
+from cdebrowser.library.metadata.records import tag_record
 from cdebrowser.library.parallel import parallel_map
 from cdebrowser.progress import Task
 from cdebrowser.store.cache import Cache
+from cdebrowser.store.metadata import TagRecord
 from cdebrowser.store.records import NewPicture
 
-RENEWING = "Updating pictures"
+Item = TypeVar("Item")
+Value = TypeVar("Value")
 
 
 def renew_pictures(cache: Cache, directories: Sequence[int], task: Task) -> int:
-    """Check the outdated pictures in these directories. Returns how many of them changed."""
+    """Decode those pictures in these directories that this loader reads differently. Returns how many."""
+    changed: list[int] = []
+
+    def store(pictures: dict[int, NewPicture | None]) -> None:
+        changed.append(cache.pictures.renew(pictures, imaging.LOADER_VERSION))
+
     outdated = cache.pictures.outdated(imaging.LOADER_VERSION, directories)
-    batch: dict[int, NewPicture | None] = {}
-    changed, next_commit = 0, time.monotonic() + COMMIT_SECONDS
-    try:
-        with closing(parallel_map(partial(_renew, cache), outdated)) as results:
-            for done, renewed in enumerate(results, 1):
-                batch |= renewed
-                if time.monotonic() > next_commit:
-                    changed += cache.pictures.renew(batch, imaging.LOADER_VERSION)
-                    batch, next_commit = {}, time.monotonic() + COMMIT_SECONDS
-                task.report(RENEWING, done, len(outdated))
-    finally:
-        if batch:
-            changed += cache.pictures.renew(batch, imaging.LOADER_VERSION)
-    return changed
+    _renew_each(outdated, partial(_new_values, cache), store, "Updating pictures", task)
+    return sum(changed)
 
 
-def _renew(cache: Cache, outdated: tuple[int, int]) -> dict[int, NewPicture | None]:
+def renew_tags(cache: Cache, task: Task, directories: Sequence[int] | None = None) -> None:
+    """Read missing and outdated tags from the files' headers. It is nearly free if there are none."""
+    outdated = cache.pictures.with_outdated_tags(directories)
+    if outdated and directories is None:
+        present = [known.id for known in cache.files.directories() if os.path.isdir(known.path)]
+        outdated = cache.pictures.with_outdated_tags(present)
+    _renew_each(outdated, partial(_new_tags, cache), cache.tags.put, "Reading dates and tags", task)
+
+
+def _renew_each(
+    items: Sequence[Item],
+    read: Callable[[Item], dict[int, Value]],
+    store: Callable[[dict[int, Value]], None],
+    stage: str,
+    task: Task,
+) -> None:
+    if items:
+        with Committer(store, task) as committer, closing(parallel_map(read, items)) as results:
+            for done, values in enumerate(results, 1):
+                committer.add(values)
+                task.report(stage, done, len(items))
+
+
+def _new_tags(cache: Cache, picture: int) -> dict[int, TagRecord]:
+    for path in unchanged_files(cache.files.of_pictures([picture])):
+        with suppress(imaging.UnreadableError):
+            return {picture: tag_record(imaging.read_metadata(path))}
+    return {}
+
+
+def _new_values(cache: Cache, outdated: tuple[int, int]) -> dict[int, NewPicture | None]:
     """The picture's new values, or None if its old ones stay. Empty if it has to be tried again."""
     picture, loader = outdated
     for path in unchanged_files(cache.files.of_pictures([picture])):

@@ -20,3 +20,4 @@ class Report:
     postponed: int = 0  # changed while they were read; the next run picks them up
     failed: list[Failure] = field(default_factory=list)
     offline: list[Path] = field(default_factory=list)  # their pictures stay searchable
+    passed_over: dict[str, int] = field(default_factory=dict)  # videos, packages and such, by ending

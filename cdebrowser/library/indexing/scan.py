@@ -2,25 +2,28 @@
 
 import os
 import stat
+from collections import Counter
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from cdebrowser.imaging import PICTURE_ENDINGS
+from cdebrowser.imaging import is_placeholder as is_placeholder
+from cdebrowser.library.content import StampValues, stamps_in
+from cdebrowser.library.indexing.names import (
+    ending_of,
+    has_picture_ending,
+    is_hidden,
+    is_package,
+    is_passed_over,
+)
+from cdebrowser.library.indexing.names import is_ignored as is_ignored
+from cdebrowser.library.metadata.sidecars import is_sidecar
 from cdebrowser.library.paths import is_within, is_within_any, joined, natural_key
 
-_ENDINGS = frozenset(ending[1:].encode() for ending in PICTURE_ENDINGS)
-# Trash, snapshots and thumbnail stores of operating systems and NAS boxes, in lower case.
-_SYSTEM_FOLDERS = frozenset(
-    name.encode()
-    for name in (
-        *("@eadir", "@recycle", "@recently-snapshot", "#recycle", "#snapshot"),
-        *("$recycle.bin", "recycler", "system volume information", "__macosx", "lost+found"),
-    )
-)
+_JUNCTION = 0xA0000003  # IO_REPARSE_TAG_MOUNT_POINT
 _DOT = ord(".")
-_WINDOWS_NOT_LOCAL = 0x400000 | 0x40000 | 0x1000  # recall on data access, recall on open, offline
-_MACOS_DATALESS = 0x40000000
+_HIDES_BY_ATTRIBUTE = hasattr(os.stat_result, "st_file_attributes") or hasattr(os.stat_result, "st_flags")
 
 
 @dataclass
@@ -32,6 +35,9 @@ class Visit:
     mount: bool = False  # on another drive than its parent, or a link: it can go offline by itself
     empty: bool = True
     files: dict[bytes, os.stat_result] = field(default_factory=dict)
+    stamps: dict[bytes, StampValues] = field(default_factory=dict)  # of the same files
+    sidecars: dict[bytes, os.stat_result] = field(default_factory=dict)
+    passed_over: Counter[str] = field(default_factory=Counter)  # videos, packages and such, by ending
     links: set[bytes] = field(default_factory=set)  # those of `files` that are symbolic links
     unseen: set[bytes] = field(default_factory=set)  # listed, but their details could not be read
     error: OSError | None = None
@@ -46,6 +52,8 @@ class Walker:
         self._seen: set[tuple[int, int]] = set()
 
     def walk(self, start: bytes) -> Iterator[Visit]:
+        if self._is_left_out(start):
+            return
         waiting: list[tuple[Visit, int | None]] = [(Visit(start, os.path.realpath(start) != start), None)]
         while waiting:
             visit, parent_device = waiting.pop()
@@ -58,6 +66,7 @@ class Walker:
                     parent_device = os.stat(os.path.dirname(visit.path)).st_dev
                 visit.mount = status.st_dev != parent_device or os.path.islink(visit.path)
                 self._list(visit, children)
+                visit.stamps = stamps_in(visit.path, visit.files)
                 children.sort(key=lambda child: natural_key(child.path), reverse=True)
                 waiting += [(child, status.st_dev) for child in children]
             except OSError as error:
@@ -72,21 +81,37 @@ class Walker:
                     # Nearly every entry is a plain picture file, and a rescan is mostly this loop.
                     if entry.is_file(follow_symlinks=False) and has_picture_ending(name) and name[0] != _DOT:
                         status = entry.stat()
+                        if _HIDES_BY_ATTRIBUTE and is_hidden(status):
+                            continue
                         if status.st_nlink <= 1 or self._first_time(status):
                             visit.files[name] = status
-                    elif is_ignored(name):
+                    elif is_ignored(name) or (
+                        _HIDES_BY_ATTRIBUTE and is_hidden(entry.stat(follow_symlinks=False))
+                    ):
                         continue
-                    elif entry.is_dir():
-                        if self._enters(entry):
-                            children.append(Visit(entry.path, visit.linked or entry.is_symlink()))
-                    elif entry.is_symlink() and has_picture_ending(name):
-                        self._add_link(visit, entry)
+                    else:
+                        self._add_other(visit, entry, children)
                 except FileNotFoundError:
                     pass
                 except OSError:
                     if not entry.is_symlink():  # a link that loops is no picture
                         visit.unseen.add(name)
                 visit.empty = False
+
+    def _add_other(self, visit: Visit, entry: os.DirEntry[bytes], children: list[Visit]) -> None:
+        name = entry.name
+        if not entry.is_dir():
+            if entry.is_symlink() and has_picture_ending(name):
+                self._add_link(visit, entry)
+            elif is_sidecar(name):
+                visit.sidecars[name] = entry.stat()
+            elif is_passed_over(name):
+                visit.passed_over[f".{ending_of(name).decode()}"] += 1
+        elif self._enters(entry):
+            if not is_package(name):
+                children.append(Visit(entry.path, visit.linked or _is_link(entry)))
+            elif entry.path not in self._roots:
+                visit.passed_over[f".{ending_of(name).decode() or 'photolibrary'}"] += 1
 
     def _add_link(self, visit: Visit, entry: os.DirEntry[bytes]) -> None:
         status, target = entry.stat(), os.path.realpath(entry.path)
@@ -99,18 +124,29 @@ class Walker:
     def _enters(self, entry: os.DirEntry[bytes]) -> bool:
         if entry.path in self._skipped:
             return False
-        if entry.is_symlink():
+        if _is_link(entry):
             target = os.path.realpath(entry.path)
             leads_up = is_within(os.path.realpath(os.path.dirname(entry.path)), target)
             return not (leads_up or self._found_anyway(target))
-        return not getattr(entry.stat(), "st_file_attributes", 0) & stat.FILE_ATTRIBUTE_HIDDEN
+        return True
+
+    def _is_left_out(self, path: bytes) -> bool:
+        """Whether a walk from the nearest added folder above would stop before it gets here."""
+        while path not in self._roots and is_within_any(path, self._roots):
+            name = os.path.basename(path)
+            if is_ignored(name) or is_package(name):
+                return True
+            with suppress(OSError):
+                if _HIDES_BY_ATTRIBUTE and is_hidden(os.lstat(path)):
+                    return True
+            path = os.path.dirname(path)
+        return False
 
     def _found_anyway(self, target: bytes) -> bool:
         """Whether a link's target is reached without the link, or is meant to be left out."""
-        return is_within_any(target, self._skipped) or any(
-            is_within(target, root) and not any(map(is_ignored, target[len(root) :].split(os.sep.encode())))
-            for root in self._roots
-        )
+        if is_within_any(target, self._skipped):
+            return True
+        return is_within_any(target, self._roots) and not self._is_left_out(target)
 
     def _first_time(self, status: os.stat_result) -> bool:
         identity = (status.st_dev, status.st_ino)
@@ -120,21 +156,10 @@ class Walker:
         return True
 
 
-def is_ignored(name: bytes) -> bool:
-    return name.startswith(b".") or name.lower() in _SYSTEM_FOLDERS
-
-
-def has_picture_ending(name: bytes) -> bool:
-    stem, _, ending = name.rpartition(b".")
-    return bool(stem) and ending.lower() in _ENDINGS
-
-
-def is_placeholder(status: os.stat_result) -> bool:
-    """Whether reading the file would download it from a cloud service."""
-    return bool(
-        getattr(status, "st_file_attributes", 0) & _WINDOWS_NOT_LOCAL
-        or getattr(status, "st_flags", 0) & _MACOS_DATALESS
-    )
+def _is_link(entry: os.DirEntry[bytes]) -> bool:
+    """A junction on Windows leads elsewhere like a symbolic link, but is not called one."""
+    tag = getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", 0) if os.name == "nt" else 0
+    return entry.is_symlink() or tag == _JUNCTION
 
 
 def find_pictures(folder: Path) -> Iterator[Path]:

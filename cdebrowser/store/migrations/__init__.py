@@ -2,6 +2,6 @@
 
 from cdebrowser.store.migrations import cleanup, loader, metadata, picks, proofs, volumes
 
-_TOPICS = (loader, volumes, metadata, proofs, cleanup, picks)
+_TOPICS = (volumes, metadata, loader, proofs, cleanup, picks)
 CACHE_VERSION_2 = tuple(statement for topic in _TOPICS for statement in topic.CACHE)
 USER_DATA_VERSION_2 = tuple(statement for topic in _TOPICS for statement in topic.USER_DATA)

@@ -1,4 +1,8 @@
 """What version 2 of the two files adds for drives."""
 
-CACHE: tuple[str, ...] = ()
+CACHE: tuple[str, ...] = (
+    "ALTER TABLE directories ADD passed_over TEXT NOT NULL DEFAULT '{}'",
+    # Version 1 cleared the sign bit of a time before 1970, which made it one after the year 2116.
+    f"UPDATE files SET mtime = mtime - {2**63 - 1} - 1 WHERE mtime > {2**62}",
+)
 USER_DATA: tuple[str, ...] = ()
