@@ -8,6 +8,7 @@ from pathlib import Path
 
 from cdebrowser import imaging
 from cdebrowser.engine.core.picture import Picture
+from cdebrowser.imaging.limits import MAX_FILE_BYTES
 from cdebrowser.library.content import content_hash, stamp_of
 from cdebrowser.library.indexing.extraction import ExtractionError, describe
 from cdebrowser.library.indexing.features import DEFAULT_FEATURES, stored_key
@@ -31,6 +32,9 @@ def read_content(path: PathLike, is_known: Callable[[bytes], bool] = lambda _: F
     name = os.fsdecode(path)
     with imaging.open_file(path) as stream:
         before = stamp_of(os.fstat(stream.fileno()))
+        if before.size > MAX_FILE_BYTES:  # refused at once, unless it is a JPEG
+            imaging.decode(stream, name)
+            stream.seek(0)
         digest = content_hash(stream)
         try:
             return Original(digest, None if is_known(digest) else imaging.decode(stream, name))
@@ -45,7 +49,8 @@ def read_file(file: NewFile, is_known: Callable[[bytes], bool]) -> NewFile | Non
     try:
         original = read_content(os.path.join(file.directory, file.name), is_known)
         # A change between the scan and the read leaves the stamp stale, so the next scan compares hashes.
-        return replace(file, hash=original.hash, picture=original.decoded and new_picture(original.decoded))
+        picture = new_picture(original.decoded) if original.decoded else None
+        return replace(file, hash=original.hash, picture=picture)
     except (imaging.MissingFileError, FileChangedError):
         return None
     except imaging.UnreadableError as error:

@@ -13,8 +13,9 @@ from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
 from cdebrowser.errors import Error
-from cdebrowser.library.indexing.scan import has_picture_ending, is_ignored
+from cdebrowser.library.indexing.names import has_picture_ending, is_ignored
 from cdebrowser.library.library import Library
+from cdebrowser.library.metadata.sidecars import is_sidecar
 from cdebrowser.library.paths import is_within_any, joined, printable, real
 
 _log = logging.getLogger(__name__)
@@ -130,8 +131,8 @@ class Watcher:
         relative = path.relative_to(place.target)
         if any(is_ignored(os.fsencode(part)) for part in relative.parts):
             return None
-        named = place.name / relative
-        if event.is_directory or has_picture_ending(os.fsencode(path.name)):
+        named, name = place.name / relative, os.fsencode(path.name)
+        if event.is_directory or has_picture_ending(name) or is_sidecar(name):
             return named.parent
         return named.parent if event.event_type != "modified" and self._is_folder(named) else None
 
