@@ -60,8 +60,8 @@ class Picks:
             picks[key] = Pick(shown.path, key, shown.picture) if shown else Pick(pick.path, key, None)
         return PickList(names[0], tuple(picks.values()), tuple(sorted(names, key=str.casefold)))
 
-    def add(self, paths: Sequence[Path]) -> None:
-        """Append the pictures that the list does not hold yet."""
+    def add(self, paths: Sequence[Path]) -> int:
+        """Append the pictures that the list does not hold yet, and give their number."""
         too_many = Error(f"A list of picks holds at most {MOST_PICKS:,} pictures. Select fewer.")
         if len(paths) > MOST_PICKS:
             raise too_many
@@ -72,7 +72,10 @@ class Picks:
                 raise too_many
             return picks
 
-        self._data.change(self._names()[0], extended)
+        name = self._names()[0]
+        known = {pick.hash for pick in self._data.picks(name)}
+        self._data.change(name, extended)
+        return len({pick.hash for pick in new} - known)
 
     def remove(self, picks: Collection[Pick]) -> None:
         gone = {pick.hash for pick in picks}

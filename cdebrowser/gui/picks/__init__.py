@@ -1,0 +1,1 @@
+"""The tray of picked pictures, and exports."""

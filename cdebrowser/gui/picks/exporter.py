@@ -1,0 +1,116 @@
+"""Asking how pictures are to be exported, and exporting them in the background."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QButtonGroup, QDialog, QRadioButton, QSpinBox, QWidget
+
+from cdebrowser.errors import Error
+from cdebrowser.gui.context import Context
+from cdebrowser.gui.state.preferences import Setting
+from cdebrowser.gui.widgets import dialogs, theme
+from cdebrowser.gui.widgets.controls import STRETCH, button, column, label, row
+from cdebrowser.gui.widgets.jobs import Runner
+from cdebrowser.library import export
+from cdebrowser.library.export_sheet import contact_sheet
+from cdebrowser.library.indexing.report import Failure
+from cdebrowser.library.paths import printable
+from cdebrowser.library.wording import plural
+from cdebrowser.progress import Task
+
+FORM = Setting("export_form", "copies")
+LONG_SIDE = Setting("export_long_side", 2048)
+_FORMS = {
+    "copies": ("&Copies", "The files as they are, with all their tags."),
+    "resized": (
+        "&Resized files, without GPS",
+        "JPEGs for sharing. Of the tags, only the capture date stays.",
+    ),
+    "sheet": ("Contact &sheet", "One JPEG or PDF page with only the pictures, in this order."),
+}
+_SHEETS = {".jpg": "JPEG picture", ".pdf": "PDF page"}
+_INDENT = 22  # lines a note up with its button's text
+
+
+class ExportDialog(QDialog):
+    def __init__(self, parent: QWidget, title: str, form: str, long_side: int) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Export")
+        self.long_side = QSpinBox(minimum=64, maximum=10_000, singleStep=256, value=long_side, suffix=" px")
+        self.long_side.setAccessibleName("Longest side")
+        self.forms = {name: QRadioButton(text) for name, (text, _) in _FORMS.items()}
+        layout, group = column(label(title, "strong"), margin=theme.MARGIN), QButtonGroup(self)
+        for name, choice in self.forms.items():
+            group.addButton(choice)
+            layout.addLayout(
+                column(theme.TIGHT, choice, row(_INDENT, label(_FORMS[name][1], "muted")), gap=2)
+            )
+            if name == "resized":
+                layout.addLayout(row(_INDENT, label("Longest side"), self.long_side, STRETCH))
+        self.long_side.setEnabled(False)
+        self.forms["resized"].toggled.connect(self.long_side.setEnabled)
+        self.forms.get(form, self.forms["copies"]).setChecked(True)
+        agree = button("Export…", self.accept, "primary")
+        layout.addSpacing(theme.GAP)
+        layout.addLayout(row(STRETCH, button("Cancel", self.reject), agree))
+        self.setLayout(layout)
+        agree.setDefault(True)
+
+    @property
+    def form(self) -> str:
+        return next(name for name, choice in self.forms.items() if choice.isChecked())
+
+
+class Exporter(QObject):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._context = context
+        self._runner: Runner[str] = Runner(self)
+        self._runner.succeeded.connect(context.status.flash)
+        self._runner.failed.connect(context.notices.say)
+        context.status.add_progress(self._runner)
+
+    def offer(self, paths: Sequence[Path]) -> None:
+        """Ask in which form, and where."""
+        window, preferences = self._context.window, self._context.preferences
+        dialog = ExportDialog(
+            window, f"Export {plural(len(paths), 'picture')} as", preferences[FORM], preferences[LONG_SIDE]
+        )
+        agreed = dialog.exec()
+        dialog.deleteLater()
+        if not agreed:
+            return
+        preferences[FORM], preferences[LONG_SIDE] = dialog.form, dialog.long_side.value()
+        if preferences[FORM] != "sheet":
+            self.copy(paths, preferences[LONG_SIDE] if preferences[FORM] == "resized" else None)
+        elif path := dialogs.choose_target(window, "Save the contact sheet", "contact sheet", _SHEETS):
+            self._runner.start(partial(_save_sheet, paths, path), interrupt=False)
+
+    def copy(self, paths: Sequence[Path], long_side: int | None = None) -> None:
+        """Ask for a folder, and copy the files there or save them resized."""
+        title = f"Copy {plural(len(paths), 'picture')} to"
+        if folder := dialogs.choose_folder(self._context.window, title, "save"):
+            self._runner.start(partial(_save_files, paths, folder, long_side), interrupt=False)
+
+
+def _save_files(paths: Sequence[Path], folder: Path, long_side: int | None, task: Task) -> str:
+    if long_side:
+        verb, failures = "Saved", export.resize_files(paths, folder, long_side, task)
+    else:
+        verb, failures = "Copied", export.copy_files(paths, folder, task)
+    return _unless(failures, f"{verb} {plural(len(paths) - len(failures), 'picture')} to {printable(folder)}")
+
+
+def _save_sheet(paths: Sequence[Path], path: Path, task: Task) -> str:
+    content, failures = contact_sheet(paths, task, pdf=path.suffix.lower() == ".pdf")
+    export.write_file(path, content)
+    return _unless(failures, f"Saved {plural(len(paths) - len(failures), 'picture')} in {printable(path)}")
+
+
+def _unless(failures: Sequence[Failure], summary: str) -> str:
+    if failures:
+        more = f" and {plural(len(failures) - 1, 'other')}" if failures[1:] else ""
+        raise Error(f"{summary}, but not “{printable(failures[0].path.name)}”{more}: {failures[0].reason}.")
+    return summary

@@ -1,0 +1,96 @@
+import pytest
+from PIL import Image
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QInputDialog
+
+from cdebrowser.gui.picks.exporter import ExportDialog
+from cdebrowser.gui.picks.tray import PicksPanel
+from cdebrowser.gui.widgets import desktop
+
+
+@pytest.fixture
+def picked(user, photos):
+    """The names of the three best matches of a picture, which are the picks."""
+    user.start(photos, photos / "bay/bay0.png")
+    for row in (0, 1, 2, 0):
+        user.click_cell(user.cards, row)
+        user.press("P")
+    return [path.name for path in user.matches[:3]]
+
+
+def tray(user):
+    return user.window.findChild(PicksPanel)
+
+
+def shown(user):
+    grid = tray(user).grid
+    return [grid.describe(row)[0] for row in range(grid.count)]
+
+
+def export_as(user, monkeypatch, form):
+    def choose(dialog):
+        dialog.forms[form].click()
+        dialog.long_side.setValue(75)
+        return 1
+
+    monkeypatch.setattr(ExportDialog, "exec", choose)
+    user.click(tray(user).export_button)
+
+
+def test_picks_are_reordered_and_removed_with_keys_and_come_back_after_a_move(user, picked, photos):
+    assert shown(user) == picked
+    user.click_cell(tray(user).grid, 0)
+    user.press("Ctrl+Right", "Ctrl+Right", "Ctrl+Right")
+    assert shown(user) == [*picked[1:], picked[0]]
+    user.click_cell(tray(user).grid, 1)
+    user.press("Del")
+    user.quit()
+    next(photos.rglob(picked[0])).rename(photos / "moved.png")
+    user.start()
+    assert shown(user) == [picked[1], "moved.png"]
+
+
+def test_a_drop_reorders_picks_or_adds_a_picture(user, picked, photos):
+    grid = tray(user).grid
+
+    def drop(path, source):
+        data, place = desktop.file_data([path]), QPointF(grid.visualRect(grid.cell(1)).topRight())
+        event = QDropEvent(
+            place + QPointF(-3, 9), Qt.DropAction.CopyAction, data, Qt.LeftButton, Qt.NoModifier
+        )
+        event.source = lambda: source
+        grid.dropEvent(event)
+        user.wait()
+
+    user.click_cell(grid, 0)
+    drop(photos, grid)
+    drop(photos / "bay/bay0.png", None)
+    assert shown(user) == [picked[1], picked[0], picked[2], "bay0.png"]
+
+
+def test_lists_have_names_and_are_searched_with(user, picked, monkeypatch):
+    monkeypatch.setattr(QInputDialog, "getText", lambda *asked, text: ("Tom & <i>Ann", True))
+    user.choose_from(tray(user).menu, "New list")
+    assert shown(user) == []
+    user.choose_from(tray(user).menu, "Picks")
+    assert shown(user) == picked
+    user.choose_from(tray(user).menu, "Search with these picks")
+    assert picked[0] not in [path.name for path in user.matches]
+    assert "bay0.png" in [path.name for path in user.matches]
+
+
+def test_an_export_takes_all_picks_or_the_selected_ones(user, picked, tmp_path, answer, monkeypatch):
+    (target := tmp_path / "out").mkdir()
+    answer("choose_folder", target)
+    export_as(user, monkeypatch, "copies")
+    assert sorted(path.name for path in target.iterdir()) == sorted(picked)
+    answer("choose_target", tmp_path / "sheet.pdf")
+    export_as(user, monkeypatch, "sheet")
+    assert (tmp_path / "sheet.pdf").read_bytes().startswith(b"%PDF")
+    user.click_cell(tray(user).grid, 1)
+    assert tray(user).export_button.text() == "1 of 3 · Export…"
+    export_as(user, monkeypatch, "resized")
+    (resized,) = target.glob("*.jpg")
+    with Image.open(resized) as image:
+        assert (f"{resized.stem}.png", image.size) == (picked[1], (75, 50))
