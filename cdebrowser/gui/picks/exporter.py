@@ -14,6 +14,7 @@ from cdebrowser.gui.widgets import dialogs, theme
 from cdebrowser.gui.widgets.controls import STRETCH, button, column, label, row
 from cdebrowser.gui.widgets.jobs import Runner
 from cdebrowser.library import export
+from cdebrowser.library.atomic import write_file
 from cdebrowser.library.export_sheet import contact_sheet
 from cdebrowser.library.indexing.report import Failure
 from cdebrowser.library.paths import printable
@@ -105,7 +106,7 @@ def _save_files(paths: Sequence[Path], folder: Path, long_side: int | None, task
 
 def _save_sheet(paths: Sequence[Path], path: Path, task: Task) -> str:
     content, failures = contact_sheet(paths, task, pdf=path.suffix.lower() == ".pdf")
-    export.write_file(path, content)
+    write_file(path, content)
     return _unless(failures, f"Saved {plural(len(paths) - len(failures), 'picture')} in {printable(path)}")
 
 

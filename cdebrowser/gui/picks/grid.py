@@ -5,13 +5,21 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QDragEnterEvent, QDragLeaveEvent, QDragMoveEvent, QDropEvent, QPainter, QPaintEvent
+from PySide6.QtGui import (
+    QDragEnterEvent,
+    QDragLeaveEvent,
+    QDragMoveEvent,
+    QDropEvent,
+    QKeyEvent,
+    QPainter,
+    QPaintEvent,
+)
 
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.picks.controller import PicksController
 from cdebrowser.gui.widgets import desktop, theme
 from cdebrowser.gui.widgets.grid import Grid, State, draw_frame, draw_picture, inside
-from cdebrowser.gui.widgets.keys import command
+from cdebrowser.gui.widgets.keys import ENTER, REMOVE, command
 from cdebrowser.library.picks import Pick
 
 
@@ -24,13 +32,11 @@ class PickGrid(Grid):
         self._drop_row: int | None = None
         self.setDragDropMode(Grid.DragDropMode.DragDrop)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        command(self, "Search with this", self._search, "Return", "Enter")
+        command(self, "Search with this\tEnter", self._search)
         command(self, "Move earlier", partial(self._shift, -1), "Ctrl+Left")
         command(self, "Move later", partial(self._shift, 1), "Ctrl+Right")
         command(self, "Select none", self.clearSelection, "Ctrl+Shift+A")
-        command(
-            self, "Remove from picks", lambda: controller.remove(self.selected_picks()), "Del", "Backspace"
-        )
+        command(self, "Remove from picks\tDel", self._remove)
         self.doubleClicked.connect(self._search)
         self._thumbnails.loaded.connect(self.viewport().update)
         controller.changed.connect(self._show)
@@ -82,6 +88,14 @@ class PickGrid(Grid):
                 edge = cell.right() - 2 if self._drop_row == self.count else cell.left()
                 painter.fillRect(edge, cell.top(), 3, cell.height(), theme.colors().accent)
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in ENTER:
+            self._search()
+        elif event.key() in REMOVE:
+            self._remove()
+        else:
+            super().keyPressEvent(event)
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if event.mimeData().hasUrls():
             desktop.accept_as_copy(event)
@@ -116,6 +130,9 @@ class PickGrid(Grid):
 
     def _search(self) -> None:
         self._controller.search_with(self.chosen_picks())
+
+    def _remove(self) -> None:
+        self._controller.remove(self.selected_picks())
 
     def _shift(self, step: int) -> None:
         if rows := self.selected_rows():

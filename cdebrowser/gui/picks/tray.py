@@ -107,7 +107,6 @@ class Arranger(QDialog):
 
 def create_tray(context: Context) -> PicksPanel:
     tray, selection = PicksPanel(context, _SMALL_CELL), context.selection
-    tray.setContentsMargins(theme.GAP, theme.TIGHT, theme.GAP, theme.TIGHT)
     tray.grid.setProperty("surface", None)
     tray.grid.setViewportMargins(0, 0, 0, 0)
     tray.grid.setFixedHeight(_SMALL_CELL + 2)
