@@ -145,6 +145,7 @@ def _zone(north: float, east: float) -> str:
 def _in_space(positions: NDArray[np.float64]) -> NDArray[np.float64]:
     """Kilometers from the earth's center, in which distances hold at the poles and the date line too."""
     north, east = np.radians(positions).T
-    return _EARTH_RADIUS_KM * np.stack(
+    unit: NDArray[np.float64] = np.stack(
         [np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)], axis=-1
     )
+    return _EARTH_RADIUS_KM * unit

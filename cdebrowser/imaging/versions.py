@@ -10,7 +10,7 @@ from cdebrowser.imaging.faults import ReadFaultError, UnreadableError
 from cdebrowser.imaging.opening import FilePath, open_file
 
 # Stored with every picture. Raise it, with a rule below, when any file would give different pixels.
-LOADER_VERSION = 1
+LOADER_VERSION = 2
 
 
 def decoded_differently_since(version: int, path: FilePath) -> bool:

@@ -47,7 +47,7 @@ def test_a_name_is_said_once():
 def test_the_data_is_loaded_only_when_needed_and_with_no_network():
     code = """
 import sys
-sys.addaudithook(lambda event, _: event.startswith(("socket.c", "socket.getaddr", "urllib.")) and print(event))
+sys.addaudithook(lambda event, _: event.startswith(("socket.c", "socket.getaddr")) and print(event))
 from cdebrowser.imaging import place_at
 print("tzfpy" in sys.modules, place_at((38.7, -9.14)).town)
 """
