@@ -1,0 +1,61 @@
+"""Fetching the published files. Nothing else in the program uses the network."""
+
+import logging
+from pathlib import Path
+from typing import BinaryIO
+
+from cdebrowser.models import source
+from cdebrowser.models.folder import ModelError
+from cdebrowser.progress import Task
+
+STAGE = "Downloading the model"
+_log = logging.getLogger(__name__)
+
+
+def download(folder: Path, task: Task) -> None:
+    """Complete and check the files in `folder`, going on from what an earlier try left there."""
+    folder.mkdir(exist_ok=True)
+    before = 0
+    for file in source.FILES:
+        with (folder / file.name).open("ab") as stream:
+            while stream.tell() < file.size:
+                _fetch_more(file, stream, before, task)
+        before += file.size
+    for file in source.FILES:
+        if not file.matches(folder / file.name, task):
+            (folder / file.name).unlink()
+            raise ModelError(f"The download of {file.name} arrived damaged and was deleted. Try again.")
+
+
+def _fetch_more(file: source.SourceFile, stream: BinaryIO, before: int, task: Task) -> None:
+    """One request. It raises unless the file has grown, so a connection that drops is simply made again."""
+    # `hf_hub_download` starts over after a cancel, and sends the user's token and a list of their libraries.
+    import httpx2
+    from huggingface_hub import constants, errors, get_session, hf_hub_url
+
+    start, total = stream.tell(), source.download_bytes()
+    task.report(STAGE, before + start, total)
+    url = hf_hub_url(source.REPOSITORY, file.name, revision=source.REVISION)
+    headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={start}-"} if start else {})
+    try:
+        with get_session().stream("GET", url, headers=headers, timeout=constants.HF_HUB_DOWNLOAD_TIMEOUT) as reply:
+            if not reply.is_success:
+                raise ModelError(
+                    f"{reply.url.host} refused the download (HTTP {reply.status_code}). Try again later."
+                )
+            if reply.status_code != httpx2.codes.PARTIAL_CONTENT:
+                stream.truncate(stream.seek(0))
+            for chunk in reply.iter_bytes():
+                stream.write(chunk)
+                task.report(STAGE, before + stream.tell(), total)
+                if stream.tell() > file.size:
+                    return
+    except errors.OfflineModeIsEnabled:
+        raise ModelError("HF_HUB_OFFLINE forbids the download. Unset it and try again.") from None
+    except httpx2.HTTPError as error:
+        _log.info("The download was interrupted: %r", error)
+    if stream.tell() <= start:
+        raise ModelError(
+            f"The model could not be downloaded from {httpx2.URL(url).host}. Check the network and try again: "
+            "the download goes on where it stopped."
+        )

@@ -1,0 +1,142 @@
+"""The model's two towers as ONNX graphs, built from the converted weights when they are first used."""
+
+from enum import Enum, auto
+from itertools import count, takewhile
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from onnx import ModelProto, TensorProto, helper, numpy_helper
+
+Weights: TypeAlias = dict[str, NDArray[Any]]
+HEADS = 12
+_RUNTIME = "com.microsoft"  # the domain of onnxruntime's own operators
+_RUNTIME_OPERATORS = {"DynamicQuantizeMatMul", "FastGelu", "MatMulNBits", "MultiHeadAttention"}
+
+
+class Arithmetic(Enum):
+    SIGNED = auto()  # 8 bits, the quickest
+    UNSIGNED = auto()  # 8 bits, for processors whose signed products overflow
+    FLOAT = auto()  # for a GPU
+
+
+def picture_graph(weights: Weights, arithmetic: Arithmetic) -> bytes:
+    """`patches` (1 × patches × values) and `masks` (n × patches) give n vectors.
+
+    A mask is added to the pooling head's attention: zeros for the whole picture, and a large negative
+    number for each patch to leave out.
+    """
+    graph = _Graph(weights, arithmetic)
+    patches = graph.layers(graph.linear("embedding", "patches"))
+    attention = graph.add("Transpose", graph.linear("head.attention", patches), perm=[2, 0, 1])
+    shares = graph.add("Softmax", graph.add("Add", attention, "masks"))
+    values = graph.add("Reshape", graph.linear("head.values", patches), np.array([-1, HEADS, graph.width // HEADS]))
+    pooled = graph.add("MatMul", shares, graph.add("Transpose", values, perm=[1, 0, 2]))
+    joined = graph.add("Reshape", graph.add("Transpose", pooled, perm=[1, 0, 2]), np.array([-1, graph.width]))
+    vectors = graph.feed_forward("head", graph.linear("head.out", joined))
+    return graph.finish({"patches": 3, "masks": 2}, {"vectors": vectors})
+
+
+def text_graph(weights: Weights) -> bytes:
+    """`tokens` (1 × positions × width), which are rows of the token table, give one vector."""
+    graph = _Graph(weights)
+    positions = graph.layers(graph.add("Add", "tokens", weights["positions"]))
+    last = graph.add("Gather", positions, np.array(-1), axis=1)
+    return graph.finish({"tokens": 3}, {"vectors": graph.linear("head", last)})
+
+
+def layer_input_graph(weights: Weights) -> bytes:
+    """`patches` give the input of each matrix that follows a layer norm, under that matrix's name."""
+    graph = _Graph(weights)
+    graph.layers(graph.linear("embedding", "patches"))
+    wanted = {name: value for name, value in graph.inputs.items() if name.endswith(("qkv", "fc1"))}
+    return graph.finish({"patches": 3}, wanted)
+
+
+def product_graph(matrix: NDArray[np.int8]) -> bytes:
+    """`rows` times one matrix in signed arithmetic, to try the processor."""
+    ones = np.ones(len(matrix), np.float32)
+    graph = _Graph({"only.weight": matrix, "only.scale": ones, "only.bias": 0 * ones})
+    return graph.finish({"rows": 2}, {"products": graph.linear("only", "rows")})
+
+
+class _Graph:
+    def __init__(self, weights: Weights, arithmetic: Arithmetic = Arithmetic.SIGNED) -> None:
+        self._weights, self._arithmetic = weights, arithmetic
+        opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME, 1)]
+        self._model = ModelProto(ir_version=8, opset_import=opsets)
+        self._names = map(str, count())
+        self.inputs: dict[str, str] = {}  # of each matrix
+
+    @property
+    def width(self) -> int:
+        return len(self._weights["norm.bias"])
+
+    def add(self, operator: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
+        """Add a node and return the name of its output. Arrays among the inputs become constants."""
+        return self._add(operator, inputs, 1, attributes)[0]
+
+    def layers(self, x: str) -> str:
+        """The transformer's layers and its last layer norm."""
+        for layer in takewhile(lambda layer: f"{layer}.qkv.bias" in self._weights, count()):
+            joined = self.linear(f"{layer}.qkv", self._norm(f"{layer}.norm1", x))
+            queries, keys, values = self._add("Split", (joined,), 3, {"axis": -1})
+            attended = self.add("MultiHeadAttention", queries, keys, values, num_heads=HEADS)
+            x = self.feed_forward(str(layer), self.add("Add", x, self.linear(f"{layer}.out", attended)))
+        return self._norm("norm", x)
+
+    def feed_forward(self, layer: str, x: str) -> str:
+        hidden = self.add("FastGelu", self.linear(f"{layer}.fc1", self._norm(f"{layer}.norm2", x)))
+        return self.add("Add", x, self.linear(f"{layer}.fc2", hidden))
+
+    def linear(self, name: str, x: str) -> str:
+        self.inputs[name] = x
+        weight, bias = self._weights[f"{name}.weight"], self._weights[f"{name}.bias"]
+        scale, (outputs, inputs) = self._weights.get(f"{name}.scale"), weight.shape
+        if scale is None:
+            return self.add("Add", self.add("MatMul", x, weight.T), bias)
+        blocks = weight.reshape(outputs, scale.size // outputs, -1)
+        if self._arithmetic is Arithmetic.FLOAT:
+            floats = (blocks * scale.reshape(outputs, -1, 1)).reshape(weight.shape)
+            return self.add("Add", self.add("MatMul", x, floats.T), bias)
+        if scale.ndim == 2:
+            sizes = {"K": inputs, "N": outputs, "block_size": blocks.shape[2], "bits": 8}
+            product = self.add("MatMulNBits", x, _unsigned(blocks), scale.ravel(), accuracy_level=4, **sizes)
+            return self.add("Add", product, bias)
+        if self._arithmetic is Arithmetic.UNSIGNED:
+            return self.add("DynamicQuantizeMatMul", x, _unsigned(weight.T), scale, np.array(128, np.uint8), bias)
+        return self.add("DynamicQuantizeMatMul", x, weight.T, scale, "", bias)
+
+    def finish(self, input_ranks: dict[str, int], outputs: dict[str, str]) -> bytes:
+        graph = self._model.graph
+        graph.name = "tower"
+        for name, rank in input_ranks.items():
+            graph.input.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, [None] * rank))
+        for name, value in outputs.items():
+            graph.node.append(helper.make_node("Identity", [value], [name]))
+            graph.output.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, None))
+        serialized: bytes = self._model.SerializeToString()
+        return serialized
+
+    def _norm(self, name: str, x: str) -> str:
+        gain, shift = self._weights[f"{name}.weight"], self._weights[f"{name}.bias"]
+        return self.add("LayerNormalization", x, gain, shift, epsilon=1e-6)
+
+    def _add(
+        self, operator: str, inputs: tuple[str | NDArray[Any], ...], outputs: int, attributes: dict[str, Any]
+    ) -> list[str]:
+        names = [one if isinstance(one, str) else self._constant(one) for one in inputs]
+        results = [next(self._names) for _ in range(outputs)]
+        domain = _RUNTIME if operator in _RUNTIME_OPERATORS else ""
+        self._model.graph.node.append(helper.make_node(operator, names, results, domain=domain, **attributes))
+        return results
+
+    def _constant(self, values: NDArray[Any]) -> str:
+        name = next(self._names)
+        self._model.graph.initializer.append(numpy_helper.from_array(values, name))
+        return name
+
+
+def _unsigned(levels: NDArray[np.int8]) -> NDArray[np.uint8]:
+    """The same levels, with 128 for zero."""
+    return levels.view(np.uint8) ^ np.uint8(128)

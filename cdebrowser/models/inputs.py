@@ -1,0 +1,24 @@
+"""Pictures and texts in the form that the model was trained on."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+GRID, PATCH = 14, 16  # patches along each side, and pixels along a patch's side
+TEXT_LENGTH = 64
+_END, _PADDING = 1, 0
+
+
+def patches_of(pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
+    """The picture squeezed to a square, from −1 to 1, as 1 × patches × values."""
+    square = Image.fromarray(pixels).resize((GRID * PATCH,) * 2, Image.Resampling.BILINEAR)
+    patches = np.asarray(square).reshape(GRID, PATCH, GRID, PATCH, 3).transpose(0, 2, 4, 1, 3)
+    return patches.reshape(1, GRID * GRID, -1) / np.float32(127.5) - np.float32(1)
+
+
+def tokens_of(tokenizer: Any, text: str) -> list[int]:
+    """The ids of the lowercased text. There are more than TEXT_LENGTH if it is too long for the model."""
+    tokens: list[int] = [*tokenizer.encode(" ".join(text.lower().split()).encode(errors="replace")), _END]
+    return tokens + [_PADDING] * (TEXT_LENGTH - len(tokens))

@@ -1,0 +1,63 @@
+"""Pictures and texts as vectors of length 1, which lie close together when they mean the same."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import safe_open
+from safetensors.numpy import load_file
+from sentencepiece import SentencePieceProcessor
+
+from cdebrowser.errors import ParameterError
+from cdebrowser.models.graph import Arithmetic, picture_graph, text_graph
+from cdebrowser.models.inputs import GRID, TEXT_LENGTH, patches_of, tokens_of
+from cdebrowser.models.runtime import Session, integer_arithmetic, offered_gpu
+
+_LEFT_OUT = np.float32(-1e4)
+_TEXT_THREADS = 4  # more do not speed up 64 positions
+
+
+class PictureTower:
+    """A run takes one core and one picture, so that its vector never depends on the others in a batch."""
+
+    def __init__(self, weights: Path, arithmetic: Arithmetic | None = None) -> None:
+        if arithmetic is None and (gpu := offered_gpu()):
+            self._session = Session(picture_graph(load_file(weights), Arithmetic.FLOAT), gpu)
+            if self._session.uses(gpu):
+                return
+        self._session = Session(picture_graph(load_file(weights), arithmetic or integer_arithmetic()))
+
+    def vector(self, pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
+        vector: NDArray[np.float32] = self.region_vectors(pixels, np.ones((1, GRID, GRID), bool))[0]
+        return vector
+
+    def region_vectors(self, pixels: NDArray[np.uint8], regions: NDArray[np.bool_]) -> NDArray[np.float32]:
+        """A vector for each region (n × GRID × GRID), with the pooling head held to its patches."""
+        masks = _LEFT_OUT * ~regions.reshape(len(regions), -1)
+        return _unit(self._session.run(patches=patches_of(pixels), masks=masks))
+
+
+class TextTower:
+    def __init__(self, weights: Path, token_table: Path, tokenizer: Path) -> None:
+        self._session = Session(text_graph(load_file(weights)), threads=min(os.cpu_count() or 1, _TEXT_THREADS))
+        self._token_table = token_table
+        self._tokenizer = SentencePieceProcessor(model_proto=tokenizer.read_bytes())
+
+    def tokens(self, text: str) -> list[int]:
+        return tokens_of(self._tokenizer, text)
+
+    def vector(self, text: str) -> NDArray[np.float32]:
+        if len(tokens := self.tokens(text)) > TEXT_LENGTH:
+            raise ParameterError("That is more than the model can read at once. Use at most about 50 words.")
+        # The table is half of the model, and a text needs only a few of its rows.
+        with safe_open(self._token_table, "np") as table:
+            levels, scales = table.get_slice("weight"), table.get_slice("scale")
+            rows = np.concatenate([levels[token : token + 1] * scales[token : token + 1] for token in tokens])
+        vector: NDArray[np.float32] = _unit(self._session.run(tokens=rows[None]))[0]
+        return vector
+
+
+def _unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    unit: NDArray[np.float32] = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    return unit
