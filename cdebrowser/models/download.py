@@ -9,7 +9,12 @@ from cdebrowser.models.folder import ModelError
 from cdebrowser.progress import Task
 
 STAGE = "Downloading the model"
+_WORTH_RESUMING = 500_000  # bytes
 _log = logging.getLogger(__name__)
+
+
+class UnreachableError(ModelError):
+    """There is no network, or the server refuses."""
 
 
 def download(folder: Path, task: Task) -> None:
@@ -17,14 +22,17 @@ def download(folder: Path, task: Task) -> None:
     folder.mkdir(exist_ok=True)
     before = 0
     for file in source.FILES:
-        with (folder / file.name).open("ab") as stream:
+        path = folder / file.name
+        with path.open("ab") as stream:
+            # A short start may be the sign-in page of a public network, and is not worth keeping.
+            if stream.tell() < min(_WORTH_RESUMING, file.size):
+                stream.truncate(stream.seek(0))
             while stream.tell() < file.size:
                 _fetch_more(file, stream, before, task)
-        before += file.size
-    for file in source.FILES:
-        if not file.matches(folder / file.name, task):
-            (folder / file.name).unlink()
+        if not file.matches(path, task):
+            path.unlink()
             raise ModelError(f"The download of {file.name} arrived damaged and was deleted. Try again.")
+        before += file.size
 
 
 def _fetch_more(file: source.SourceFile, stream: BinaryIO, before: int, task: Task) -> None:
@@ -38,9 +46,11 @@ def _fetch_more(file: source.SourceFile, stream: BinaryIO, before: int, task: Ta
     url = hf_hub_url(source.REPOSITORY, file.name, revision=source.REVISION)
     headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={start}-"} if start else {})
     try:
-        with get_session().stream("GET", url, headers=headers, timeout=constants.HF_HUB_DOWNLOAD_TIMEOUT) as reply:
+        with get_session().stream(
+            "GET", url, headers=headers, timeout=constants.HF_HUB_DOWNLOAD_TIMEOUT
+        ) as reply:
             if not reply.is_success:
-                raise ModelError(
+                raise UnreachableError(
                     f"{reply.url.host} refused the download (HTTP {reply.status_code}). Try again later."
                 )
             if reply.status_code != httpx2.codes.PARTIAL_CONTENT:
@@ -51,11 +61,11 @@ def _fetch_more(file: source.SourceFile, stream: BinaryIO, before: int, task: Ta
                 if stream.tell() > file.size:
                     return
     except errors.OfflineModeIsEnabled:
-        raise ModelError("HF_HUB_OFFLINE forbids the download. Unset it and try again.") from None
+        raise UnreachableError("HF_HUB_OFFLINE forbids the download. Unset it and try again.") from None
     except httpx2.HTTPError as error:
         _log.info("The download was interrupted: %r", error)
     if stream.tell() <= start:
-        raise ModelError(
+        raise UnreachableError(
             f"The model could not be downloaded from {httpx2.URL(url).host}. Check the network and try again: "
             "the download goes on where it stopped."
         )

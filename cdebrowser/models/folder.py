@@ -34,7 +34,9 @@ class ModelFolder:
     @classmethod
     def locate(cls) -> "ModelFolder":
         named = os.environ.get(MODEL_VARIABLE)
-        return cls(Path(os.path.abspath(os.path.expanduser(named))) if named else user_data_folder() / "model")
+        return cls(
+            Path(os.path.abspath(os.path.expanduser(named))) if named else user_data_folder() / "model"
+        )
 
     @property
     def converted(self) -> Path:

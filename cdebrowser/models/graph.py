@@ -30,7 +30,9 @@ def picture_graph(weights: Weights, arithmetic: Arithmetic) -> bytes:
     patches = graph.layers(graph.linear("embedding", "patches"))
     attention = graph.add("Transpose", graph.linear("head.attention", patches), perm=[2, 0, 1])
     shares = graph.add("Softmax", graph.add("Add", attention, "masks"))
-    values = graph.add("Reshape", graph.linear("head.values", patches), np.array([-1, HEADS, graph.width // HEADS]))
+    values = graph.add(
+        "Reshape", graph.linear("head.values", patches), np.array([-1, HEADS, graph.width // HEADS])
+    )
     pooled = graph.add("MatMul", shares, graph.add("Transpose", values, perm=[1, 0, 2]))
     joined = graph.add("Reshape", graph.add("Transpose", pooled, perm=[1, 0, 2]), np.array([-1, graph.width]))
     vectors = graph.feed_forward("head", graph.linear("head.out", joined))
@@ -104,7 +106,9 @@ class _Graph:
             product = self.add("MatMulNBits", x, _unsigned(blocks), scale.ravel(), accuracy_level=4, **sizes)
             return self.add("Add", product, bias)
         if self._arithmetic is Arithmetic.UNSIGNED:
-            return self.add("DynamicQuantizeMatMul", x, _unsigned(weight.T), scale, np.array(128, np.uint8), bias)
+            return self.add(
+                "DynamicQuantizeMatMul", x, _unsigned(weight.T), scale, np.array(128, np.uint8), bias
+            )
         return self.add("DynamicQuantizeMatMul", x, weight.T, scale, "", bias)
 
     def finish(self, input_ranks: dict[str, int], outputs: dict[str, str]) -> bytes:

@@ -55,7 +55,9 @@ def _exclusive(folder: ModelFolder) -> Iterator[None]:
         raise ModelError("Another CDE Browser is installing the model. Wait until it has finished.") from None
     except OSError as error:
         if error.errno == errno.ENOSPC:
-            raise ModelError(f"The disk that holds “{folder.root}” is full. Make room and try again.") from error
+            raise ModelError(
+                f"The disk that holds “{folder.root}” is full. Make room and try again."
+            ) from error
         raise ModelError(f"“{error.filename or folder.root}” cannot be used: {error.strerror}.") from error
 
 

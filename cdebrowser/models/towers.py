@@ -40,7 +40,9 @@ class PictureTower:
 
 class TextTower:
     def __init__(self, weights: Path, token_table: Path, tokenizer: Path) -> None:
-        self._session = Session(text_graph(load_file(weights)), threads=min(os.cpu_count() or 1, _TEXT_THREADS))
+        self._session = Session(
+            text_graph(load_file(weights)), threads=min(os.cpu_count() or 1, _TEXT_THREADS)
+        )
         self._token_table = token_table
         self._tokenizer = SentencePieceProcessor(model_proto=tokenizer.read_bytes())
 
