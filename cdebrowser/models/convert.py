@@ -155,7 +155,7 @@ def _speed_up(weights: Weights, read: Read, task: Task) -> None:
 
 
 def _calibration_patches() -> Array:
-    """Flat fields, blobs and grain. The large channels are the same in every picture, so no photo is needed."""
+    """Flat fields, blobs and grain. Every picture has the same large channels, so no photo is needed."""
     random = np.random.default_rng(0)
     kinds = ((3, Image.Resampling.NEAREST), (8, Image.Resampling.BICUBIC), (40, Image.Resampling.BICUBIC))
     pictures = (

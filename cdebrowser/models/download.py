@@ -66,6 +66,6 @@ def _fetch_more(file: source.SourceFile, stream: BinaryIO, before: int, task: Ta
         _log.info("The download was interrupted: %r", error)
     if stream.tell() <= start:
         raise UnreachableError(
-            f"The model could not be downloaded from {httpx2.URL(url).host}. Check the network and try again: "
-            "the download goes on where it stopped."
+            f"The model could not be downloaded from {httpx2.URL(url).host}. Check the network and try "
+            "again: the download goes on where it stopped."
         )

@@ -15,7 +15,7 @@ def patches_of(pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
     """The picture squeezed to a square, from −1 to 1, as 1 × patches × values."""
     square = Image.fromarray(pixels).resize((GRID * PATCH,) * 2, Image.Resampling.BILINEAR)
     patches = np.asarray(square).reshape(GRID, PATCH, GRID, PATCH, 3).transpose(0, 2, 4, 1, 3)
-    return patches.reshape(1, GRID * GRID, -1) / np.float32(127.5) - np.float32(1)
+    return np.asarray(patches.reshape(1, GRID * GRID, -1) / 127.5 - 1, np.float32)
 
 
 def tokens_of(tokenizer: Any, text: str) -> list[int]:

@@ -38,3 +38,11 @@ FILES = (
 
 def download_bytes() -> int:
     return sum(file.size for file in FILES)
+
+
+def offer() -> str:
+    """What a user is told before a download."""
+    return (
+        f"{NAME} (Google, Apache-2.0) from huggingface.co: {download_bytes() / 1e9:.1f} GB, of which "
+        f"{KEPT_BYTES / 1e6:.0f} MB are kept. The model runs on this computer, and no photo leaves it."
+    )

@@ -1,6 +1,7 @@
 """Pictures and texts as vectors of length 1, which lie close together when they mean the same."""
 
 import os
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -45,11 +46,13 @@ class TextTower:
         )
         self._token_table = token_table
         self._tokenizer = SentencePieceProcessor(model_proto=tokenizer.read_bytes())
+        # The same words come again with each change of a filter, and for the map of each match.
+        self.vector = lru_cache(maxsize=64)(self._vector)
 
     def tokens(self, text: str) -> list[int]:
         return tokens_of(self._tokenizer, text)
 
-    def vector(self, text: str) -> NDArray[np.float32]:
+    def _vector(self, text: str) -> NDArray[np.float32]:
         if len(tokens := self.tokens(text)) > TEXT_LENGTH:
             raise ParameterError("That is more than the model can read at once. Use at most about 50 words.")
         # The table is half of the model, and a text needs only a few of its rows.

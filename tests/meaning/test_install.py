@@ -70,7 +70,7 @@ def test_a_connection_that_keeps_dropping_still_brings_the_model(hub, folder):
     [
         ({"status": 403}, r"refused the download \(HTTP 403\)"),
         ({"drop_after": 0}, "Check the network"),
-        ({"alter": lambda data: data[:-1] + b"?"}, "arrived damaged"),
+        ({"alter": lambda data: data[:-4] + b"oops"}, "arrived damaged"),
         ({"alter": lambda data: data + b"more"}, "arrived damaged"),
         (
             {"alter": lambda data: b"<html>Sign in to this network</html>", "ranges": False},
@@ -149,7 +149,7 @@ def test_a_damaged_model_is_reported_and_can_be_installed_again(tiny_files, fold
 def test_files_from_a_folder_are_checked(tiny_files, folder, tmp_path):
     copied = shutil.copytree(tiny_files, tmp_path / "stick")
     weights = copied / source.WEIGHTS
-    weights.write_bytes(weights.read_bytes()[:-1] + b"?")
+    weights.write_bytes(weights.read_bytes()[:-4] + b"oops")
     with pytest.raises(Error, match="damaged or belongs to another model"):
         install(folder, Task(), copied)
     weights.unlink()

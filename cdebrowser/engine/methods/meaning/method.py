@@ -1,0 +1,119 @@
+"""Ranking pictures by what they show, and among those that show the same by their colors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cdebrowser.engine.core.arrays import Arrays, Descriptor, Floats, Ints, Mask
+from cdebrowser.engine.core.comparison import Comparison, PartKey
+from cdebrowser.engine.core.contract import Method, rerank_parameter
+from cdebrowser.engine.core.matrix import Matrix
+from cdebrowser.engine.core.parameters import parameter
+from cdebrowser.engine.core.vector_method import scan_blocks, unit_rows
+from cdebrowser.engine.methods.meaning import space
+from cdebrowser.engine.methods.meaning.copies import SAME, suspects, with_copies
+from cdebrowser.engine.methods.meaning.descriptor import unpack
+from cdebrowser.engine.methods.sun.cde import Cde
+
+SUBJECT, COLORS = "What it shows", "Its colors"
+_PER_PICTURE = ("vectors", "lengths", "spans", "tints", "tint spans", "mosaics")
+
+
+@dataclass(frozen=True)
+class MeaningMethod(Method):
+    """Lacks only its feature, which runs the network."""
+
+    name = "meaning"
+    label = "Meaning"
+    summary = "What the pictures show, as a neural network sees it. Needs a model, downloaded once."
+    sample_size = 2048
+    good_score = 0.4
+    copy_score = 0.85
+    shortlist_size = 600
+
+    looks: float = parameter(
+        0.5,
+        "Looks",
+        "How much it counts that the colors are alike too. At 0 only what the picture shows counts.",
+        low=0,
+        high=3,
+        step=0.1,
+        everyday=True,
+    )
+    rerank: bool = rerank_parameter(True)
+
+    @property
+    def color_view(self) -> Cde:
+        return Cde()
+
+    @property
+    def matrix_key(self) -> str:
+        return self.name
+
+    def learn(self, sample: Sequence[Descriptor]) -> Arrays:
+        return space.learn_space(sample)
+
+    def prepare(self, descriptors: Sequence[Descriptor], model: Arrays) -> Arrays:
+        return space.prepare(descriptors, model or self.learn(descriptors))
+
+    def vectors(self, descriptors: Sequence[Descriptor], model: Arrays) -> Floats:
+        """The network's own vectors, which other programs can compare with theirs."""
+        return unit_rows(unpack(descriptors).vectors.astype(np.float32))
+
+    def score(self, query: Descriptor, matrix: Matrix) -> Floats:
+        ours = self.prepare([query], matrix.model)
+        return matrix.map(lambda block: self._exact(ours, block, matrix.model)[0])
+
+    def scan(self, examples: Sequence[Descriptor], matrix: Matrix) -> Floats:
+        probes = space.Probes(self.prepare(examples, matrix.model), matrix.model)
+        return scan_blocks(matrix, len(examples), lambda block: _likeness(self._cosines(probes, block)))
+
+    def shortlist(self, query: Descriptor, scores: Floats, matrix: Matrix, allowed: Mask) -> Ints:
+        best = matrix.best(scores, self.shortlist_size, allowed)
+        return np.union1d(best, suspects(unpack([query]).mosaics[0], matrix, allowed))
+
+    def rescore(self, examples: Sequence[Descriptor], matrix: Matrix, rows: Ints, scanned: Floats) -> Floats:
+        return with_copies(scanned, unpack(examples).mosaics, matrix.take("mosaics", rows))
+
+    def affinities(self, examples: Sequence[Descriptor], matrix: Matrix, rows: Ints) -> Floats:
+        ours = self.prepare(examples, matrix.model)
+        block = {name: np.concatenate([ours[name], matrix.take(name, rows)]) for name in _PER_PICTURE}
+        return self._cosines(space.Probes(block, matrix.model), block)
+
+    def compare(self, query: Descriptor, match: Descriptor, model: Arrays) -> Comparison:
+        """What the pair would score with unrelated colors is credited to its subject."""
+        model = model or self.learn([query, match])
+        ours, theirs = self.prepare([query], model), self.prepare([match], model)
+        probes, score = space.Probes(ours, model), self._exact(ours, theirs, model).item()
+        alike = score if score == 1 else min(_likeness(self._cosines(probes, theirs)).item(), score)
+        subject = min(_likeness(self._with_looks(probes.meaning_cosines(theirs), np.zeros(1))).item(), alike)
+        parts: dict[PartKey, float] = {SUBJECT: subject, COLORS: alike - subject}
+        pair = Comparison(alike, parts, reason=_reason(subject, alike, self.good_score))
+        return pair.in_ranking(score, {SAME: score - alike}) if score > alike else pair
+
+    def _exact(self, ours: Arrays, block: Arrays, model: Arrays) -> Floats:
+        alike = _likeness(self._cosines(space.Probes(ours, model), block))
+        return with_copies(alike, ours["mosaics"], block["mosaics"])
+
+    def _cosines(self, probes: space.Probes, block: Arrays) -> Floats:
+        cosines = probes.meaning_cosines(block)
+        return self._with_looks(cosines, probes.tint_cosines(block)) if self.looks else cosines
+
+    def _with_looks(self, cosines: Floats, tint_cosines: Floats) -> Floats:
+        """Other colors weaken a match, but equal colors never make one out of another subject."""
+        weakened: Floats = cosines * ((tint_cosines + 1) / 2).clip(0, 1) ** self.looks
+        return np.minimum(weakened, cosines)
+
+
+def _likeness(cosines: Floats) -> Floats:
+    """1 for equal pictures and a quarter for unrelated ones."""
+    alike: Floats = np.square(np.minimum((cosines + 1) / 2, 1))
+    return alike
+
+
+def _reason(subject: float, alike: float, good: float) -> str:
+    if alike < good:
+        return "The model sees little in common between the two pictures."
+    colors = ", in similar colors" if alike - subject > 0.1 * alike else ""
+    return f"The model sees a similar subject in both pictures{colors}."

@@ -1,0 +1,94 @@
+"""Ranking pictures by words, alone or together with a picture."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cdebrowser.engine.core.arrays import Arrays, Descriptor, Floats
+from cdebrowser.engine.core.comparison import Comparison, PartKey
+from cdebrowser.engine.core.contract import ColorMethod, Feature, Matcher
+from cdebrowser.engine.core.cutoff import good_count
+from cdebrowser.engine.core.matrix import Matrix
+from cdebrowser.engine.core.vector_method import scan_blocks
+from cdebrowser.engine.methods.meaning import space
+from cdebrowser.engine.methods.meaning.method import MeaningMethod
+
+WORDS, PICTURE = "The words", "The picture"
+# A true match has a cosine of 0.09 to 0.17 with the words, and few unrelated pictures reach that.
+GOOD_COSINE = 0.09
+_SOFTNESS = 0.025  # the cosine that multiplies a score's odds by e
+_GOOD_RANGE = 0.05  # a picture whose cosine lies this far below the best one's shows something else
+_GOOD_WITH_PICTURE = 0.4
+
+
+def words_query(vector: Floats, picture: Descriptor | None) -> Descriptor:
+    """One record. Likes and dislikes are plain descriptors, and are told from it by that."""
+    picture = np.empty(0, np.uint8) if picture is None else picture
+    return np.array([(vector, picture)], [("words", "<f4", vector.shape), ("picture", "u1", picture.shape)])
+
+
+def fit(cosines: Floats) -> Floats:
+    """From 0 to 1, and a half where good matches begin."""
+    fits: Floats = 1 / (1 + np.exp((GOOD_COSINE - cosines) / _SOFTNESS))
+    return fits
+
+
+@dataclass(frozen=True)
+class WordsMatcher(Matcher):
+    """Shares the matrix of `meaning`, which also scores the pictures that are given with the words."""
+
+    name = "words"
+    label = "Words"
+    version = MeaningMethod.version
+    sample_size = MeaningMethod.sample_size
+    good_score = 0.5
+
+    method: MeaningMethod
+    text: str
+    with_picture: bool
+
+    @property
+    def feature(self) -> Feature:
+        return self.method.feature
+
+    @property
+    def color_view(self) -> ColorMethod:
+        return self.method.color_view
+
+    @property
+    def matrix_key(self) -> str:
+        return self.method.matrix_key
+
+    def learn(self, sample: Sequence[Descriptor]) -> Arrays:
+        return self.method.learn(sample)
+
+    def prepare(self, descriptors: Sequence[Descriptor], model: Arrays) -> Arrays:
+        return self.method.prepare(descriptors, model)
+
+    def score(self, query: Descriptor, matrix: Matrix) -> Floats:
+        """With a picture, the geometric mean of the two scores: a match must suit both."""
+        if not query.dtype.names:
+            return np.asarray(self.method.scan([query], matrix)[0])
+        fits = self._fits(query, matrix)
+        return np.sqrt(fits * self.score(query["picture"][0], matrix)) if self.with_picture else fits
+
+    def compare(self, query: Descriptor, match: Descriptor, model: Arrays) -> Comparison:
+        pair = self._matrix_of([match], model)
+        score, fits = self.score(query, pair).item(), self._fits(query, pair).item()
+        how = "well" if fits >= 0.75 else "fairly well" if fits >= self.good_score else "poorly"
+        parts: dict[PartKey, float] = {WORDS: score}
+        if self.with_picture:
+            share = fits / (fits + self.score(query["picture"][0], pair).item())
+            parts = {WORDS: score * share, PICTURE: score * (1 - share)}
+        return Comparison(score, parts, reason=f"The model finds that this picture fits the words {how}.")
+
+    def good_count(self, scores: Sequence[float]) -> int:
+        if self.with_picture or not scores:
+            return good_count(scores, _GOOD_WITH_PICTURE)
+        odds = scores[0] * np.exp(-_GOOD_RANGE / _SOFTNESS)
+        floor = max(self.good_score, float(odds / (odds + 1 - scores[0])))
+        return sum(score >= floor for score in scores)
+
+    def _fits(self, query: Descriptor, matrix: Matrix) -> Floats:
+        return fit(scan_blocks(matrix, 1, lambda block: space.plain_products(query["words"], block))[0])

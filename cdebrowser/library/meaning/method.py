@@ -1,0 +1,39 @@
+"""The `meaning` method and the feature that it stores."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cdebrowser.engine.core.arrays import Descriptor
+from cdebrowser.engine.core.contract import Feature
+from cdebrowser.engine.core.picture import Picture
+from cdebrowser.engine.methods.meaning.descriptor import pack
+from cdebrowser.engine.methods.meaning.method import MeaningMethod
+from cdebrowser.models.encoder import picture_tower
+from cdebrowser.models.folder import MISSING, ModelFolder
+
+
+@dataclass(frozen=True)
+class MeaningFeature(Feature):
+    """Raise `version` also for another model, or for a change to `fusion`'s tints or mosaic."""
+
+    name = "meaning"
+    input = "thumbnail"
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return np.dtype(np.uint8)
+
+    def extract(self, picture: Picture) -> Descriptor:
+        return pack(picture_tower().vector(picture.pixels), picture)
+
+
+@dataclass(frozen=True)
+class Meaning(MeaningMethod):
+    @property
+    def feature(self) -> MeaningFeature:
+        return MeaningFeature()
+
+    def unavailable(self) -> str | None:
+        return None if ModelFolder.locate().is_installed() else MISSING
