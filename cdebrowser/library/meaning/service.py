@@ -12,30 +12,21 @@ from cdebrowser.library.search.queries import Answer
 from cdebrowser.library.search.searcher import Searcher
 from cdebrowser.models.encoder import text_tower
 from cdebrowser.progress import Task
-from cdebrowser.store.user_data import UserData
 
 DESCRIBING = "Learning what the pictures show"
-_TURNED_OFF = "meaning_turned_off"  # among the user's settings
 
 
 class MeaningService:
-    def __init__(self, searcher: Searcher, user_data: UserData) -> None:
+    def __init__(self, searcher: Searcher) -> None:
         self._searcher = searcher
-        self._user_data = user_data
 
-    def is_turned_off(self) -> bool:
-        """Whether the user has told the window not to use the model. Getting the model turns it on."""
-        return bool(self._user_data.settings().get(_TURNED_OFF))
-
-    def set_turned_off(self, off: bool) -> None:
-        self._user_data.put_settings({_TURNED_OFF: off})
-
-    def search_described_only(self) -> None:
-        """From now on a search does not wait for the pictures that `describe` has yet to reach."""
-        self._searcher.matrices.in_background.add(MeaningFeature())
+    def set_in_background(self, background: bool) -> None:
+        """In the background, a search does not wait for the pictures that `describe` has yet to reach."""
+        features = self._searcher.matrices.in_background
+        (features.add if background else features.discard)(MeaningFeature())
 
     def describe(self, task: Task, workers: int | None = None) -> int:
-        """Describe the pictures that are not yet, newest first. Returns how many that were."""
+        """Describe the pictures that are not yet, newest first. Returns their number."""
         catalog = self._searcher.catalog()
         pictures = catalog.listing.columns[2][ordered_rows(catalog, Scope())]
         once = pictures[np.sort(np.unique(pictures, return_index=True)[1])].tolist()
