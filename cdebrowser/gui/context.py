@@ -6,6 +6,7 @@ from typing import TypeVar, cast
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMainWindow
 
+from cdebrowser.gui.search.kinds import KINDS
 from cdebrowser.gui.shell.actions import Actions
 from cdebrowser.gui.state.library_controller import LibraryController
 from cdebrowser.gui.state.match_selection import MatchSelection
@@ -13,8 +14,8 @@ from cdebrowser.gui.state.messages import Notices, Status
 from cdebrowser.gui.state.navigation import Navigation
 from cdebrowser.gui.state.preferences import Preferences
 from cdebrowser.gui.state.scope import ScopeController
+from cdebrowser.gui.state.search import SearchController
 from cdebrowser.gui.state.selection import PictureSelection
-from cdebrowser.gui.state.session import Session
 from cdebrowser.gui.state.thumbnails import LibraryThumbnails
 from cdebrowser.library.library import Library
 
@@ -30,13 +31,13 @@ class Context(QObject):
         self.window = window  # the parent for dialogs
         self.preferences = Preferences(library, self)
         self.notices, self.status = Notices(self), Status(self)
-        self.scope = ScopeController(self)
+        self.scope = ScopeController(self.preferences, self)
         self.library_controller = LibraryController(library, self.scope, self.notices, self.status, self)
         self.thumbnails = LibraryThumbnails(library, self)
         self.selection = PictureSelection(self)
-        self.search = Session(self.preferences, self.scope, self)
+        self.search = SearchController(KINDS, self.preferences, self.scope, self)
         self.match = MatchSelection(self)
-        self.navigation = Navigation(self.search, self)
+        self.navigation = Navigation(self.search, self.scope, self)
         self.commands = Actions(window, self.selection)
         self._shared: dict[object, object] = {}
         self.library_controller.scanned.connect(self.thumbnails.renew_files)

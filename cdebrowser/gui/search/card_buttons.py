@@ -15,11 +15,12 @@ class CardButton(Enum):
     SEARCH = "Search with this picture (Enter)"
     LESS = "Less like this (L)"
     MORE = "More like this (M)"
+    STACK = "Show or hide the copies (C)"
 
 
-def button_places(picture: QRectF, *, markable: bool) -> dict[CardButton, QRectF]:
+def button_places(picture: QRectF, *, likable: bool) -> dict[CardButton, QRectF]:
     corner = QRectF(picture.right() - _SIZE - theme.TIGHT, picture.top() + theme.TIGHT, _SIZE, _SIZE)
-    shown = list(CardButton) if markable else [CardButton.SEARCH]
+    shown = [CardButton.SEARCH, CardButton.LESS, CardButton.MORE] if likable else [CardButton.SEARCH]
     return {one: corner.translated(-place * (_SIZE + theme.TIGHT), 0) for place, one in enumerate(shown)}
 
 

@@ -1,153 +1,186 @@
-"""The grid of matches: each card has the method's overlay and its per-color plot."""
+"""The grid of matches. A card has its picture under the method's overlay, a caption, and its color bars."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QHelpEvent, QImage, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QToolTip
 
-from cdebrowser.gui.search.card_bars import CardBars
+from cdebrowser.gui.search.card_bars import bin_at, describe_color, draw_bars, scale_top
 from cdebrowser.gui.search.card_buttons import CardButton, button_places, draw_button
 from cdebrowser.gui.search.overlays import draw_box, draw_overlay, draw_tag
 from cdebrowser.gui.search.parts import color_of, draw_stack, name_of, named_parts
-from cdebrowser.gui.search.result_grid import ResultGrid
+from cdebrowser.gui.search.stacked_grid import StackedGrid
 from cdebrowser.gui.state.match_selection import MatchSelection
-from cdebrowser.gui.state.results import Card, Measured, Results
+from cdebrowser.gui.state.matches import Matches
+from cdebrowser.gui.state.results import Card, Measured
 from cdebrowser.gui.state.thumbnails import Thumbnails
 from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.charts import draw_text
 from cdebrowser.gui.widgets.controls import tooltip
 from cdebrowser.gui.widgets.grid import State, draw_frame, draw_picture, inside
 from cdebrowser.gui.widgets.images import fitted
+from cdebrowser.gui.widgets.signals import TypedSignal
+from cdebrowser.library.filters.dates import MONTHS
 
-_PADDING = 6
-_STACK_HEIGHT = 10
+_PADDING = 5
+_PARTS_HEIGHT = 9
+_SMALL_TEXT = 0.85
+_SCALE_SAMPLE = 50  # cards; enough to set the scale of the bars
 
 
 class Places(NamedTuple):
     picture: QRectF
     caption: QRectF
+    details: QRectF
     plot: QRectF
 
 
-class Cards(ResultGrid):
-    button_pressed = Signal(object, object)  # CardButton, Path
+class Cards(StackedGrid):
+    button_pressed = TypedSignal[tuple[CardButton, Path]]()
+    cell_width_range = (140, 420)
 
-    def __init__(self, thumbnails: Thumbnails, focus: MatchSelection, cell_width: int) -> None:
+    def __init__(self, thumbnails: Thumbnails, selection: MatchSelection, cell_width: int) -> None:
         super().__init__("Matches", thumbnails, cell_width)
-        self._focus = focus
-        self.bars: CardBars | None = None
-        self._drawn: tuple[Results | None, int | None, bool] = (None, None, True)
-        focus.changed.connect(self._follow)
+        self._selection = selection
+        self._top = 1.0
+        self._bin: int | None = None
+        self._overlays = selection.overlays
+        selection.changed.connect(self._follow)
 
     @property
     def _query(self) -> Measured | None:
         return self.results.measured if self.results else None
 
-    def show_results(self, results: Results | None) -> None:
-        super().show_results(results)
+    def show_matches(self, matches: Matches | None) -> None:
+        super().show_matches(matches)
+        self._top = scale_top([card.measured for card in self.cards[:_SCALE_SAMPLE] if card.measured])
         self._follow()
 
     def places(self, row: int) -> Places:
         room = inside(QRectF(self.visualRect(self.cell(row))), theme.TIGHT + _PADDING)
+        first, second = self._line_heights()
         plot = room.adjusted(0, room.height() - self._plot_height(self.gridSize().width()), 0, 0)
-        caption = QRectF(room.left(), 0, room.width(), self._caption_height())
-        caption.moveBottom(plot.top())
-        return Places(room.adjusted(0, 0, 0, caption.top() - room.bottom()), caption, plot)
+        details = QRectF(room.left() + 2, plot.top() - second, room.width() - 4, second)
+        caption = QRectF(details.left(), details.top() - first + 3, details.width(), first - 3)
+        return Places(room.adjusted(0, 0, 0, details.top() - first - room.bottom()), caption, details, plot)
 
     def cell_height(self, width: int) -> int:
         edges = 2 * (theme.TIGHT + _PADDING)
-        return round((width - edges) * 2 / 3) + self._caption_height() + self._plot_height(width) + edges
+        return round((width - edges) * 0.68) + sum(self._line_heights()) + self._plot_height(width) + edges
+
+    def describe(self, row: int) -> Sequence[object]:
+        return [*super().describe(row), *filter(None, [_details(self.cards[row]), self.stack_text(row)])]
 
     def paint_cell(self, painter: QPainter, area: QRectF, row: int, state: State) -> None:
         card, places = self.cards[row], self.places(row)
         draw_frame(painter, area, state)
         image = self.thumbnails.get(card.hit.picture)
         draw_picture(painter, places.picture, image)
-        if image is not None and self._focus.overlays:
+        if image is not None:
             self._draw_over(painter, places.picture, image, card)
         self.draw_caption(painter, places.caption, card)
-        if self.bars and card.measured:
-            self.bars.draw(painter, places.plot, card.measured.profile)
-        elif card.comparison:
+        painter.setFont(theme.font(_SMALL_TEXT))
+        draw_text(painter, places.details, _details(card), theme.colors().muted)
+        if self._overlays and card.measured:
+            draw_bars(painter, places.plot, card.measured, self._top, self._bin)
+        elif self._overlays and card.comparison:
             draw_stack(painter, named_parts(card.comparison.parts), places.plot, 1)
+        self.draw_stack_tag(painter, row, places.picture)
         if State.State_MouseOver not in state:
-            self._draw_notes(painter, area, places.picture, card)
+            self._draw_notes(painter, area, places.picture, row)
         else:
-            for button, place in button_places(places.picture, markable=bool(self._query)).items():
+            for button, place in self._buttons(places.picture).items():
                 draw_button(painter, button, place)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         row, target = self._target_at(event.position())
-        if event.button() == Qt.MouseButton.LeftButton and isinstance(target, CardButton):
-            self.button_pressed.emit(target, self.cards[row].hit.path)
-            return
-        super().mousePressEvent(event)
-        if event.button() == Qt.MouseButton.LeftButton and isinstance(target, int) and self._query:
-            self._focus.choose(self._query.view.color_bins, target)
+        left = event.button() == Qt.MouseButton.LeftButton
+        if left and target == CardButton.STACK:
+            self.toggle_stack(row)
+        elif left and isinstance(target, CardButton):
+            self.button_pressed.emit((target, self.cards[row].hit.path))
+        else:
+            super().mousePressEvent(event)
+            if left and isinstance(target, int) and self._query:
+                self._selection.choose(self._query.view.color_bins, target)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if self._target_at(event.position())[1] is None:
+        if not isinstance(self._target_at(event.position())[1], CardButton):
             super().mouseDoubleClickEvent(event)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
             row, target = self._target_at(QPointF(event.pos()))
-            if isinstance(target, CardButton):
-                QToolTip.showText(event.globalPos(), tooltip(target.value), self)
-                return True
-            if target is not None and self.bars and (measured := self.cards[row].measured):
-                QToolTip.showText(
-                    event.globalPos(), tooltip(*self.bars.describe(target, measured.profile)), self
-                )
+            lines = [target.value] if isinstance(target, CardButton) else []
+            if isinstance(target, int):
+                pictures = {"this picture": self.cards[row].measured, "the query": self._query}
+                lines = [describe_color(target, one, who) for who, one in pictures.items() if one]
+            if lines:
+                QToolTip.showText(event.globalPos(), tooltip(*lines), self)
                 return True
         return super().viewportEvent(event)
+
+    def _buttons(self, picture: QRectF) -> dict[CardButton, QRectF]:
+        return button_places(picture, likable=bool(self.results and self.results.input.kind.uses_method))
 
     def _target_at(self, point: QPointF) -> tuple[int, CardButton | int | None]:
         """The row, and the button or the bar's bin there."""
         if (row := self.indexAt(point.toPoint()).row()) < 0:
             return row, None
-        places = self.places(row)
-        for button, place in button_places(places.picture, markable=bool(self._query)).items():
+        places, measured = self.places(row), self.cards[row].measured
+        buttons = self._buttons(places.picture) | {CardButton.STACK: self.stack_tag(row, places.picture)}
+        for button, place in buttons.items():
             if place.contains(point):
                 return row, button
-        return row, self.bars.bin_at(places.plot, point) if self.bars else None
+        return row, bin_at(places.plot, measured, point) if measured and self._overlays else None
 
     def _follow(self) -> None:
         query = self._query
-        bin = self._focus.bin_among(query.view.color_bins) if query else None
+        bin = self._selection.bin_among(query.view.color_bins) if query else None
         if bin is None and self.results and query:
             bin = self.results.leading_bin
-        if self._drawn != (drawn := (self.results, bin, self._focus.overlays)):
-            self._drawn = drawn
-            self.bars = CardBars(self.results, query, bin) if self.results and query else None
+        if (bin, self._selection.overlays) != (self._bin, self._overlays):
+            self._bin, self._overlays = bin, self._selection.overlays
+            self.fit_cells()
             self.viewport().update()
 
     def _draw_over(self, painter: QPainter, room: QRectF, image: QImage, card: Card) -> None:
-        frame = fitted(image.size(), room)
-        query, bin = self._query, self._drawn[1]
+        frame, query, bin = fitted(image.size(), room), self._query, self._bin
         if card.hit.box:
             draw_box(painter, card.hit.box, frame)
-        if not (query and card.measured) or bin is None:
+        if not (self._overlays and query and card.measured) or bin is None:
             return
         color = color_of(bin, card.measured.profile, query.profile)
         if color and (overlay := query.view.overlay(card.measured.descriptor, bin, query.descriptor)):
-            draw_overlay(painter, overlay, frame, image.size(), color)
-        else:
+            draw_overlay(painter, overlay, frame, image.size(), color, light=True)
+        elif not self.stack_text(self.cards.index(card)):
             text = f"None of this {name_of(color).lower() if color else 'color'}"
             draw_tag(painter, room.bottomLeft() + QPointF(4, -4), text, room=room.width() - 8)
 
-    def _draw_notes(self, painter: QPainter, area: QRectF, picture: QRectF, card: Card) -> None:
-        notes = ["Offline"] if card.offline else []
-        if self.is_weak(card) and (card.rank == 1 or not self.is_weak(self.cards[card.rank - 2])):
-            notes.append("Weaker from here on" if card.rank > 1 else "No close match")
+    def _draw_notes(self, painter: QPainter, area: QRectF, picture: QRectF, row: int) -> None:
+        notes = ["Offline"] if self.cards[row].offline else []
+        if row == self.first_weak_row:
+            notes.append("Weaker from here on" if row else "No good match")
             painter.setPen(QPen(theme.colors().muted, 2, Qt.PenStyle.DashLine))
             painter.drawLine(area.topLeft() - QPointF(3, 0), area.bottomLeft() - QPointF(3, 0))
         if notes:
             corner = picture.topLeft() + QPointF(4, 6 + self.fontMetrics().height())
             draw_tag(painter, corner, " · ".join(notes), room=picture.width() - 8)
 
-    def _caption_height(self) -> int:
-        return self.fontMetrics().height() + 10
+    def _line_heights(self) -> tuple[int, int]:
+        line = self.fontMetrics().height()
+        return line + 3, line
 
     def _plot_height(self, width: int) -> int:
-        return max(32, width // 5) if self._query else _STACK_HEIGHT
+        if not self._overlays:
+            return 0
+        return max(22, width // 8) if self.cards and self.cards[0].measured else _PARTS_HEIGHT
+
+
+def _details(card: Card) -> str:
+    if not (info := card.info):
+        return ""
+    return f"{MONTHS[info.date.month - 1][:3]} {info.date.year} · {info.width}×{info.height}"

@@ -1,16 +1,17 @@
 """A method's description and parameters, in a panel that opens under a button."""
 
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
 from cdebrowser.engine.core.contract import Method
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import STRETCH, button, column, label, row
 from cdebrowser.gui.widgets.parameter_form import ParameterForm
+from cdebrowser.gui.widgets.signals import TypedSignal
 
 
 class MethodPopup(QFrame):
-    changed = Signal(object)  # Method
+    changed = TypedSignal[Method]()
 
     def __init__(self, method: Method, parent: QWidget) -> None:
         super().__init__(parent, Qt.WindowType.Popup)

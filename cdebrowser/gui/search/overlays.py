@@ -10,22 +10,27 @@ from cdebrowser.gui.widgets.charts import CENTER, draw_text
 from cdebrowser.library.search.searcher import Box
 
 _WHITE, _BLACK = QColor("white"), QColor("black")
+_LIGHT_OPACITY = 0.8
 
 
-def draw_overlay(painter: QPainter, overlay: Overlay, frame: QRectF, size: QSize, color: QColor) -> None:
-    """`frame` is where the working picture of that `size` is shown."""
+def draw_overlay(
+    painter: QPainter, overlay: Overlay, frame: QRectF, size: QSize, color: QColor, *, light: bool = False
+) -> None:
+    """`frame` is where the working picture of that `size` is shown. A `light` one hides less of it."""
     painter.save()
     painter.setClipRect(frame, Qt.ClipOperation.IntersectClip)
     painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.setOpacity(_LIGHT_OPACITY if light else 1)
     match overlay:
         case Rings() | Spread():
             center, radius = circle_of(overlay, frame, size)
             _draw_rings(
-                painter, center, radius, overlay.shares.tolist() if isinstance(overlay, Rings) else [1]
+                painter, center, radius, overlay.shares.tolist() if isinstance(overlay, Rings) else [1], light
             )
+            painter.setOpacity(1)
             painter.setBrush(color)
             painter.setPen(QPen(_WHITE, 1.8))
-            painter.drawEllipse(center, 4, 4)
+            painter.drawEllipse(center, *2 * [3 if light else 4])
         case Windows():
             _draw_windows(painter, overlay, frame, color)
         case Patches():
@@ -70,15 +75,18 @@ def draw_tag(painter: QPainter, corner: QPointF, text: str, *, room: float) -> N
     draw_text(painter, area.adjusted(4, 0, -4, 0), text, _WHITE, CENTER)
 
 
-def _pens(width: float, strength: float) -> tuple[QPen, QPen]:
-    return QPen(theme.faded(_BLACK, 0.45 * strength), width + 1.6), QPen(theme.faded(_WHITE, strength), width)
+def _pens(width: float, strength: float, halo: float = 0.45) -> tuple[QPen, QPen]:
+    return QPen(theme.faded(_BLACK, halo * strength), width + 1.6), QPen(theme.faded(_WHITE, strength), width)
 
 
-def _draw_rings(painter: QPainter, center: QPointF, radius: float, shares: list[float]) -> None:
+def _draw_rings(painter: QPainter, center: QPointF, radius: float, shares: list[float], light: bool) -> None:
     thinning = min(1, radius / len(shares) / 7 + 0.3)
     for ring, share in enumerate(shares, 1):
         strength, reach = share / max(shares), radius * ring / len(shares)
-        for pen in _pens((0.6 + 1.1 * strength) * thinning, 0.3 + 0.7 * strength):
+        pens = _pens((0.6 + 1.1 * strength) * thinning, 0.3 + 0.7 * strength)
+        if light:
+            pens = _pens((0.5 + 0.6 * strength) * thinning, 0.25 + 0.75 * strength, halo=0.18)
+        for pen in pens:
             painter.setPen(pen)
             painter.drawEllipse(center, reach, reach)
 

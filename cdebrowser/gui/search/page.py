@@ -1,57 +1,70 @@
-"""The Search tab: the query, and its matches."""
+"""The Search tab: a heading with the method and switches, the query, and the matches."""
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QProgressBar
 
 from cdebrowser.gui.context import Context
-from cdebrowser.gui.search.query_panel import QueryPanel
-from cdebrowser.gui.search.query_thumbnails import QueryThumbnails
+from cdebrowser.gui.search import wording
+from cdebrowser.gui.search.method_bar import MethodChooser, MethodSettings
+from cdebrowser.gui.search.query_band import QueryBand
 from cdebrowser.gui.search.view import MatchesView
-from cdebrowser.gui.state.preferences import Setting
-from cdebrowser.gui.state.request import Mode
-from cdebrowser.gui.state.results import Card
-from cdebrowser.gui.state.snapshot import Snapshot
+from cdebrowser.gui.state.matches import MatchesController
 from cdebrowser.gui.widgets import theme
-from cdebrowser.gui.widgets.controls import focus_first, row, scrolling
+from cdebrowser.gui.widgets.controls import STRETCH, ElidedLabel, column, focus_first, row
 from cdebrowser.gui.widgets.grid import Grid
+from cdebrowser.gui.widgets.keys import switch_for
 from cdebrowser.gui.widgets.page import Page
 
-CARD_WIDTH = Setting("card_width", 215)
-_REFRESH_SECONDS = 3  # results that moved more often could not be read or clicked
+_BUSY_AFTER_MS = 200  # a search that ends sooner should not flash a bar
 
 
 class SearchPage(Page):
     shows_matches = True
-    needs_library = False
 
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self._context, library, session = context, context.library, context.search
-        self._snapshot = context.library_controller.snapshot
-        self.query = QueryPanel(session, context.match, QueryThumbnails(library.cache, self))
-        self.matches = MatchesView(
-            library.searcher, context.thumbnails, session, context.match, context.preferences[CARD_WIDTH]
+        self._context, commands = context, context.commands
+        self.controller = controller = MatchesController(
+            context.library, context.search, context.match, context.library_controller, self
         )
-        self.matches.cards.cell_width_range = (160, 420)
-        self.query.setContentsMargins(theme.MARGIN, theme.GAP, theme.MARGIN, theme.GAP)
-        query = scrolling(self.query)
-        query.setFixedWidth(250)
-        self.setLayout(row(query, self.matches, gap=0))
-        self._refreshing = QTimer(self, singleShot=True)
-        self._refreshing.timeout.connect(self._refresh)
-        self.query.open_requested.connect(context.commands.open_picture.trigger)
-        self.query.picture.clicked.connect(self._click_query)
-        self.matches.currentChanged.connect(self.changed)
-        self.matches.cards.card_chosen.connect(self._offer_colors)
-        self.matches.cards.doubleClicked.connect(context.commands.search_with.trigger)
-        context.commands.equip(self.matches.cards)
-        context.status.add_progress(self.matches.runner, on_cancel=self.matches.stop)
-        context.match.changed.connect(self.changed)
-        context.preferences.saving.connect(self._remember)
-        context.library_controller.changed.connect(self._follow_library)
-        # After a scan, a method that learns from the library has been fitted again.
-        context.library_controller.scanned.connect(lambda: self._refreshing.start(0))
-        session.changed.connect(self._follow)
+        self.heading = ElidedLabel("muted")
+        self.busy_bar = QProgressBar(maximum=0, textVisible=False)
+        self.busy_bar.setAccessibleName("Searching")
+        self.busy_bar.setFixedWidth(60)
+        self.method, self.settings = MethodChooser(context), MethodSettings(context.search)
+        self.stack_switch = switch_for(commands.stack_copies, "Stack copies")
+        self.overlay_switch = switch_for(commands.overlays, "Rings and bars")
+        self.query, self.matches = QueryBand(context), MatchesView(context, controller)
+        top = row(
+            theme.TIGHT,
+            self.heading,
+            self.busy_bar,
+            STRETCH,
+            self.method,
+            self.stack_switch,
+            self.overlay_switch,
+            gap=6,
+        )
+        above = column(top, self.settings, self.query, gap=6)
+        above.setContentsMargins(theme.GAP + theme.TIGHT, 6, theme.MARGIN + 1, 0)
+        whole = column(above, self.matches, gap=0)
+        whole.setStretch(1, 1)
+        self.setLayout(whole)
+        self._busy = QTimer(self, singleShot=True, interval=_BUSY_AFTER_MS)
+        self._connect()
+        self.query.start()
+        self.matches.cards.set_stacked(commands.stack_copies.isChecked())
+        self._refresh()
+
+    @property
+    def needs_library(self) -> bool:  # type: ignore[override]
+        """A picture from outside can be inspected by itself."""
+        return not self._context.search.input.has_picture
+
+    @property
+    def explains(self) -> bool:
+        return not self.controller.matches or bool(self.controller.results)
 
     @property
     def view(self) -> Grid:
@@ -59,44 +72,51 @@ class SearchPage(Page):
 
     @property
     def status(self) -> str:
-        return self.matches.status
+        return wording.status(self.controller.matches) if self.controller.matches else ""
 
     def take_keys(self) -> None:
-        focus_first(self.matches if self._context.search.request.is_complete else self.query)
+        search = self._context.search
+        editing = self.query.editor and (search.input.has_picture or not search.input.kind.uses_picture)
+        focus_first(self.query.editor if editing and self.query.editor else self.matches)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._follow()
+        if not event.spontaneous():
+            self.controller.set_active(True)
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():
-            self.matches.leave()
+            self.controller.set_active(False)
 
-    def _remember(self) -> None:
-        self._context.preferences[CARD_WIDTH] = self.matches.cards.cell_width
+    def _connect(self) -> None:
+        context, controller = self._context, self.controller
+        self.query.picture.clicked.connect(self.matches.inspect_query)
+        self.matches.cards.selectionModel().selectionChanged.connect(self.changed)
+        context.commands.stack_copies.toggled.connect(self.matches.cards.set_stacked)
+        context.commands.method_settings.toggled.connect(self._open_settings)
+        context.commands.add_for_selection("Show or hide its &copies", self._toggle_stack, "C")
+        context.status.add_progress(controller.runner, on_cancel=controller.stop)
+        controller.runner.busy_changed.connect(lambda busy: self._busy.start() if busy else self._refresh())
+        for signal in (self._busy.timeout, controller.changed, context.search.changed):
+            signal.connect(self._refresh)
 
-    def _follow(self) -> None:
+    def _toggle_stack(self) -> None:
         if self.isVisible():
-            self.matches.follow()
-            self.changed.emit()
+            self.matches.cards.toggle_stack(self.matches.cards.currentIndex().row())
 
-    def _follow_library(self, snapshot: Snapshot) -> None:
-        before, self._snapshot = self._snapshot, snapshot
-        if before and before.revision != snapshot.revision and not self._refreshing.isActive():
-            reading = self._context.library_controller.indexing.runner.busy and self._context.match.card
-            self._refreshing.start(1000 * _REFRESH_SECONDS if reading else 0)
+    def _open_settings(self, opened: bool) -> None:
+        self._refresh()
+        if opened:
+            focus_first(self.settings.form)
 
     def _refresh(self) -> None:
-        if self.matches.runner.busy:
-            self._refreshing.start(500)
-        elif self.isVisible():
-            self.matches.refresh()
-
-    def _offer_colors(self, card: Card | None) -> None:
-        if card and self._context.search.request.mode == Mode.COLORS:
-            self.query.colors.set_picture(self._context.thumbnails.get(card.hit.picture))
-
-    def _click_query(self) -> None:
-        if self._context.search.request.source is None:
-            self.query.open_requested.emit()
-        else:
-            self.matches.inspect_query()
+        input, matches = self._context.search.input, self.controller.matches
+        busy = self.controller.runner.busy and not self._busy.isActive()
+        self.heading.show_text(input.kind.busy_text if busy else wording.heading(matches) if matches else "")
+        self.busy_bar.setVisible(busy)
+        by_method = input.kind.uses_method and input.has_picture
+        self.method.setVisible(by_method)
+        self._context.commands.method_settings.setEnabled(by_method)
+        self.settings.setVisible(by_method and self._context.commands.method_settings.isChecked())
+        query = matches.results.measured if matches and matches.results else None
+        self.overlay_switch.setText(f"{query.view.overlay_label if query else 'Rings'} and bars")
+        self.changed.emit()

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
 from cdebrowser import imaging
-from cdebrowser.gui.state.request import Request
+from cdebrowser.gui.state.search_input import SearchInput as Request
 from cdebrowser.gui.widgets.images import to_image
 from cdebrowser.gui.widgets.jobs import Runner
 from cdebrowser.library.search.picture_source import PictureSource
@@ -32,7 +32,7 @@ class QueryThumbnails(QObject):
         before, self._request = self._request, request
         if not request.same_source(before):
             self._keep((None, {}))
-        elif request.marks == before.marks:
+        elif request.examples == before.examples:
             return
         self._runner.start(partial(_load, self._cache, request, self.source, self.marks))
 
@@ -46,7 +46,7 @@ def _load(
 ) -> tuple[QImage | None, dict[Path, QImage]]:
     if source is None and request.source is not None:
         source = _face(cache, request.source)
-    return source, {path: known[path] if path in known else _face(cache, path) for path in request.marks}
+    return source, {path: known[path] if path in known else _face(cache, path) for path in request.examples}
 
 
 def _face(cache: Cache, image: imaging.ImageSource) -> QImage:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QRectF, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QPainter
 
 from cdebrowser.gui.search.parts import score_text
@@ -12,11 +12,12 @@ from cdebrowser.gui.state.thumbnails import Thumbnails
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.charts import RIGHT, draw_text
 from cdebrowser.gui.widgets.grid import Grid
+from cdebrowser.gui.widgets.signals import TypedSignal
 from cdebrowser.library.paths import printable
 
 
 class ResultGrid(Grid):
-    card_chosen = Signal(object)  # by the user: a Card, or None
+    card_chosen = TypedSignal[Card | None]()  # by the user
 
     def __init__(self, name: str, thumbnails: Thumbnails, cell_width: int) -> None:
         super().__init__(name, cell_width)
@@ -33,21 +34,23 @@ class ResultGrid(Grid):
         current, rows = self.currentIndex().row(), self.selected_rows()
         return self.cards[current if current in rows else rows[0]] if rows else None
 
-    def show_results(self, results: Results | None) -> None:
-        """Leaves nothing selected."""
+    def show_results(self, results: Results | None, cards: list[Card] | None = None) -> None:
+        """All its cards, or these. Cards without results are not ranked. Leaves nothing selected."""
         self.select_card(None)
-        self.results, self.cards = results, results.cards if results else []
+        self.results, self.cards = results, cards or (results.cards if results else [])
         self.fit_cells()
         self.set_count(len(self.cards))
 
     def select_card(self, card: Card | None, others: Sequence[Card] = ()) -> None:
-        rows = sorted({one.rank - 1 for one in (card, *others) if one})
+        chosen = {card, *others}
+        rows = [row for row, one in enumerate(self.cards) if one in chosen]
         with QSignalBlocker(self):
-            self.select_rows(rows, card.rank - 1 if card else -1)
+            self.select_rows(rows, self.cards.index(card) if card in self.cards and card else -1)
 
     def describe(self, row: int) -> Sequence[object]:
         hit = self.cards[row].hit
-        return [hit.path.name, f"Rank {row + 1}, score {hit.score:.1%}", hit.path.parent]
+        ranked = [f"Rank {self.cards[row].rank}, score {hit.score:.1%}"] if self.results else []
+        return [hit.path.name, *ranked, hit.path.parent]
 
     def paths(self, rows: Sequence[int]) -> list[Path]:
         return [self.cards[row].hit.path for row in rows]
@@ -57,13 +60,13 @@ class ResultGrid(Grid):
 
     def draw_caption(self, painter: QPainter, area: QRectF, card: Card, scale: float = 1.0) -> None:
         colors, weak = theme.colors(), self.is_weak(card)
-        score, rank = score_text(card.hit.score), str(card.rank)
+        score, rank = (score_text(card.hit.score), f"{card.rank}  ") if self.results else ("", "")
         painter.setFont(theme.font(scale, bold=not weak))
         score_width = painter.fontMetrics().horizontalAdvance(score)
         draw_text(painter, area, score, colors.muted if weak else colors.text, RIGHT)
         painter.setFont(theme.font(scale))
         draw_text(painter, area, rank, colors.muted)
-        rest = area.adjusted(painter.fontMetrics().horizontalAdvance(rank) + 7, 0, -score_width - 5, 0)
+        rest = area.adjusted(painter.fontMetrics().horizontalAdvance(rank), 0, -score_width - 5, 0)
         path, metrics = card.hit.path, painter.fontMetrics()
         name = printable(path.name)
         if metrics.horizontalAdvance(name) > rest.width():

@@ -15,7 +15,6 @@ from cdebrowser.gui.widgets.controls import tooltip
 Key = QKeySequence.StandardKey
 Shortcut: TypeAlias = str | QKeySequence.StandardKey
 
-MODES = ("Picture", "Part", "Colors", "Sketch")
 MenuName: TypeAlias = Literal["File", "Picture", "Search", "View", "Library", "Help"]
 THEMES = ("system", "light", "dark")
 
@@ -38,27 +37,31 @@ class Actions:
         self.search_with = make("&Search with this", "Return", "Enter")
         self.more = make("&More like this", "M", "+")
         self.less = make("&Less like this", "L", "-")
+        self.same_day = make("Pictures of the same &day", "D")
         self.preview = make("&Preview", "Space")
         self.view_outside = make("Open in the system &viewer", "Ctrl+Return")
         self.show_in_folder = make("Show in &folder", "Ctrl+Shift+Return")
         self.copy_path = make("Copy pa&th", Key.Copy)
         # These keys mean something else in a text field or on a button.
-        self._in_views = [self.search_with, self.more, self.less, self.preview, self.copy_path]
+        self._in_views = [self.search_with, self.more, self.less, self.same_day, self.preview, self.copy_path]
         for action in self._in_views:
             action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
 
         self.back = make("&Back", Key.Back, icon="back")
         self.forward = make("&Forward", Key.Forward, icon="forward")
-        self.modes = self.choices([(f"By {name.lower()}", f"Alt+{n}") for n, name in enumerate(MODES, 1)])
+        self.find = make("&Find words or filters", Key.Find, "/")
         self.next_color = make("&Next color", "Ctrl+K")
         self.previous_color = make("&Previous color", "Ctrl+Shift+K")
-        self.clear_marks = make("Clear &marks", "Ctrl+Shift+M")
-        self.method_settings = make("Method &settings…", "Ctrl+,", icon="settings")
+        self.clear_examples = make("Clear &likes and dislikes", "Ctrl+Shift+M")
+        self.method_settings = make("Method &settings", "Ctrl+,", icon="settings")
+        self.method_settings.setCheckable(True)
 
         self.inspector = make("Show the i&nspector", "I")
         self.inspector.setCheckable(True)
-        self.overlays = make("Show &rings and overlays", "Ctrl+G")
+        self.overlays = make("Show &rings and bars", "Ctrl+G")
         self.overlays.setCheckable(True)
+        self.stack_copies = make("Stack &copies", "Ctrl+Shift+G")
+        self.stack_copies.setCheckable(True)
         self.larger = make("&Larger thumbnails", Key.ZoomIn, "Ctrl+=")
         self.smaller = make("S&maller thumbnails", Key.ZoomOut)
         self.enlarge = make("Enlarge the &inspector", "Ctrl+I", icon="enlarge")
@@ -121,16 +124,17 @@ class Actions:
                 [self.quit],
             ],
             "Picture": [
-                [self.search_with, self.more, self.less],
+                [self.search_with, self.more, self.less, self.same_day],
                 [self.preview, self.view_outside, self.show_in_folder],
                 [self.copy_path, self.copy_files],
             ],
             "Search": [
-                [self.back, self.forward],
-                self.modes,
-                [self.next_color, self.previous_color, self.clear_marks, self.method_settings],
+                [self.find, self.back, self.forward],
+                [self.next_color, self.previous_color, self.clear_examples, self.method_settings],
             ],
-            "View": [[self.inspector, self.enlarge, self.overlays, self.larger, self.smaller]],
+            "View": [
+                [self.inspector, self.enlarge, self.overlays, self.stack_copies, self.larger, self.smaller]
+            ],
             "Library": [[self.rescan, self.failures, self.storage, self.samples]],
             "Help": [[self.help, self.about]],
         }

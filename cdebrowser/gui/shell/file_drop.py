@@ -64,8 +64,8 @@ class FileDropHandler(QObject):
             self.add_folder(folder)
         if pictures:
             others = [one for one in pictures[1:] if isinstance(one, Path)]
-            self._context.search.search_with(pictures[0], others, outside=True)
-            self._context.navigation.search_shown.emit()
+            self._context.thumbnails.renew_files()
+            self._context.navigation.search_with(pictures[0], others, outside=True)
 
 
 def _sorted_out(paths: list[Path], task: Task) -> tuple[list[Path], list[Path]]:

@@ -97,8 +97,8 @@ class LabPage(Page):
         self.compare.leave()
 
     def _follow(self):
-        request = self._context.search.request
-        if self.isVisible() and request.is_complete:
+        request = self._context.search.input
+        if self.isVisible() and request.source is not None and request.kind.uses_method:
             self._faces.follow(request)
             self.compare.follow()
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from datetime import date
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +11,6 @@ from PySide6.QtCore import QObject
 from cdebrowser.errors import Error
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.shell import registry
-from cdebrowser.gui.state.request import Mode
 from cdebrowser.gui.state.results import Results
 from cdebrowser.gui.widgets import desktop, dialogs
 from cdebrowser.gui.widgets.jobs import Runner
@@ -27,18 +27,21 @@ class PictureCommands(QObject):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._context = context
-        actions, selection, session = context.commands, context.selection, context.search
+        actions, selection, search = context.commands, context.selection, context.search
         self.writing: Runner[str] = Runner(self)
         self._launching: Runner[None] = Runner(self)
+        self._dating: Runner[date] = Runner(self)
+        self._dating.succeeded.connect(context.navigation.show_day)
         self.writing.succeeded.connect(context.status.flash)
-        for runner in (self.writing, self._launching):
+        for runner in (self.writing, self._launching, self._dating):
             runner.failed.connect(context.notices.say)
         context.status.add_progress(self.writing)
         context.navigation.file_manager_requested.connect(partial(self._launch, desktop.show_in_folder))
         for action, command in {
             actions.search_with: lambda: selection.with_paths(self._search),
-            actions.more: lambda: selection.with_paths(partial(session.mark, liked=True)),
-            actions.less: lambda: selection.with_paths(partial(session.mark, liked=False)),
+            actions.more: lambda: selection.with_paths(partial(search.add_examples, liked=True)),
+            actions.less: lambda: selection.with_paths(partial(search.add_examples, liked=False)),
+            actions.same_day: self._show_same_day,
             actions.preview: lambda: registry.create(registry.PREVIEW, context),
             actions.view_outside: lambda: self._launch(desktop.open_file, selection.current),
             actions.show_in_folder: lambda: self._launch(desktop.show_in_folder, selection.current),
@@ -51,9 +54,9 @@ class PictureCommands(QObject):
 
     def enable(self, *, matches_shown: bool) -> None:
         context, actions = self._context, self._context.commands
-        results, request = context.match.results if matches_shown else None, context.search.request
+        results = context.match.results if matches_shown else None
         for action in (actions.more, actions.less):
-            action.setEnabled(bool(context.selection.count and results) and request.mode == Mode.PICTURE)
+            action.setEnabled(bool(context.selection.count and results and results.input.kind.uses_method))
         for action in (actions.copy_results, actions.export):
             action.setEnabled(bool(results and results.cards))
         for action in (actions.save_inspector, actions.enlarge, actions.next_color, actions.previous_color):
@@ -65,6 +68,10 @@ class PictureCommands(QObject):
 
     def _search(self, paths: list[Path]) -> None:
         self._context.navigation.search_with(paths[0], paths[1:])
+
+    def _show_same_day(self) -> None:
+        if path := self._context.selection.current:
+            self._dating.start(lambda task: self._context.library.info(path).date.date())
 
     def _launch(self, command: Callable[[Path, Task], None], path: Path | None) -> None:
         if path:
@@ -100,7 +107,7 @@ def _export(results: Results, path: Path, library: Library, task: Task) -> str:
     hits, ending = results.answer.found.hits, path.suffix.lower()
     if ending == ".html":
         content = export.as_html(
-            hits, f"Matches for {results.request.name} ({results.matcher.label})", library.cache
+            hits, f"Matches for {results.input.name} ({results.matcher.label})", library.cache
         )
     else:
         content = export.as_csv(hits) if ending == ".csv" else export.as_json(hits)

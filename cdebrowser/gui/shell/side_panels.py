@@ -68,7 +68,7 @@ class Columns(QSplitter):
         self._switch.setEnabled(page.shows_inspector)
         self._left.setVisible(page.shows_sidebar)
         self.inspector.setVisible(page.shows_inspector and self._switch.isChecked())
-        self.inspector.offer_reasons(page.shows_matches)
+        self.inspector.offer_reasons(page.shows_matches and page.explains)
 
     def _note_widths(self) -> None:
         for setting, width in zip((SIDEBAR_WIDTH, INSPECTOR_WIDTH), self.sizes()[::2], strict=True):

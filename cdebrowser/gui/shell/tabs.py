@@ -20,13 +20,13 @@ class Pages(QStackedWidget):
         self.front: Page = self.welcome
         self.addWidget(self.welcome)
         context.navigation.changed.connect(self.follow)
-        context.navigation.search_shown.connect(self._show_matches)
+        context.navigation.kind_shown.connect(lambda: self.front.take_keys())
         context.library_controller.changed.connect(self.follow)
         context.selection.step_requested.connect(self._step)
 
     def page(self, name: str) -> Page:
         if name not in self._made:
-            factory = next(tab.factory for tab in registry.TABS if tab.name == name)
+            factory = next((tab for tab in registry.TABS if tab.name == name), registry.TABS[0]).factory
             self._made[name] = page = registry.create(factory, self._context)
             self.addWidget(page)
             page.changed.connect(self.follow)
@@ -39,12 +39,10 @@ class Pages(QStackedWidget):
         if page is not self.front:
             self.front = page
             self.setCurrentWidget(page)
-            page.take_keys()
+            if not self._context.navigation.typing:
+                page.take_keys()
+        self._context.navigation.matches_in_front = page.shows_matches
         self.changed.emit()
-
-    def _show_matches(self) -> None:
-        if not self.front.shows_matches:
-            self._context.navigation.show_tab("search")
 
     def _step(self, step: int) -> None:
         if view := self.front.view:

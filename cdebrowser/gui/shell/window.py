@@ -1,6 +1,5 @@
 """The main window. It puts the parts together."""
 
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer, Signal
@@ -19,7 +18,6 @@ from cdebrowser.gui.shell.status_bar import StatusBar
 from cdebrowser.gui.shell.tabs import Pages
 from cdebrowser.gui.shell.top_bar import TopBar
 from cdebrowser.gui.state.preferences import Setting
-from cdebrowser.gui.state.request import Mode
 from cdebrowser.gui.widgets import desktop, dialogs
 from cdebrowser.gui.widgets.controls import column, surface
 from cdebrowser.gui.widgets.jobs import Runner
@@ -28,6 +26,7 @@ from cdebrowser.library.library import Library
 
 GEOMETRY = Setting("geometry", "")  # Qt's own form, in hex
 OVERLAYS = Setting("overlays", True)
+STACK_COPIES = Setting("stack_copies", True)
 _FIRST_SIZE = QSize(1440, 900)
 _ABOUT = (
     "Finds pictures by how they look, and shows why they match.\n\nIt implements “Image retrieval based on "
@@ -55,6 +54,7 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(surface(whole, "canvas"))
         self._connect()
         context.commands.overlays.setChecked(context.preferences[OVERLAYS])
+        context.commands.stack_copies.setChecked(context.preferences[STACK_COPIES])
         context.match.show_overlays(context.preferences[OVERLAYS])
         if not self.restoreGeometry(QByteArray.fromHex(context.preferences[GEOMETRY].encode())):
             room = self.screen().availableSize()
@@ -75,6 +75,7 @@ class MainWindow(QMainWindow):
         preferences = self.context.preferences
         preferences[GEOMETRY] = bytes(self.saveGeometry().toHex().data()).decode()
         preferences[OVERLAYS] = self.context.commands.overlays.isChecked()
+        preferences[STACK_COPIES] = self.context.commands.stack_copies.isChecked()
         self.hide()
         for dialog in self.findChildren(QDialog):
             dialog.close()
@@ -109,7 +110,7 @@ class MainWindow(QMainWindow):
 
     def _connect(self) -> None:
         context = self.context
-        commands, session, indexing = context.commands, context.search, context.library_controller.indexing
+        commands, search, indexing = context.commands, context.search, context.library_controller.indexing
         for action, command in {
             commands.add_folder: self.file_drop.choose_folder,
             commands.open_picture: self.file_drop.choose_pictures,
@@ -119,7 +120,7 @@ class MainWindow(QMainWindow):
             commands.forward: lambda: context.navigation.go(1),
             commands.next_color: lambda: context.match.step(1),
             commands.previous_color: lambda: context.match.step(-1),
-            commands.clear_marks: lambda: session.unmark(session.request.marks),
+            commands.clear_examples: lambda: search.remove_examples(search.input.examples),
             commands.larger: lambda: self.status.step_size(1),
             commands.smaller: lambda: self.status.step_size(-1),
             commands.inspector: self._follow_page,
@@ -129,23 +130,18 @@ class MainWindow(QMainWindow):
             commands.about: lambda: dialogs.tell(self, f"CDE Browser {__version__}", _ABOUT),
         }.items():
             action.triggered.connect(command)
-        for mode, action in zip(Mode, commands.modes, strict=True):
-            action.triggered.connect(partial(self._set_mode, mode))
         commands.overlays.toggled.connect(context.match.show_overlays)
-        session.changed.connect(self.notices.dismiss_if_read)
+        search.changed.connect(self.notices.dismiss_if_read)
+        self.top_bar.box.left.connect(lambda: self.pages.front.take_keys())
         self.pages.changed.connect(self._follow_page)
 
     def _follow_page(self) -> None:
         page = self.pages.front
+        self.top_bar.follow()
         self.columns.arrange_for(page)
         self.status.show_page(page)
         self.context.selection.show(page.view.selected if page.view else Selected())
         self.pictures.enable(matches_shown=page.shows_matches)
-
-    def _set_mode(self, mode: Mode) -> None:
-        self.context.search.set_mode(mode)
-        self.context.navigation.show_tab("search")
-        self.pages.front.take_keys()
 
     def _open_help(self) -> None:
         from cdebrowser.gui.shell.help import Help

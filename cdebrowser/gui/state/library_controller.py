@@ -23,11 +23,12 @@ class LibraryController(QObject):
     ) -> None:
         super().__init__(parent)
         self._scope, self._notices, self._status = scope, notices, status
+        self._folders: list[Path] | None = None
         self.indexing, self.change_monitor = Indexing(library, self), ChangeMonitor(library, self)
         self.indexing.refused.connect(notices.say)
         self.indexing.folder_added.connect(self._show_added)
         self.indexing.runner.succeeded.connect(self._report)
-        self.change_monitor.changed.connect(self.changed)
+        self.change_monitor.changed.connect(self._show)
         self.change_monitor.stale.connect(self.indexing.rescan)
         self.change_monitor.failed.connect(notices.say)
         self.change_monitor.cache_lost.connect(self._rebuild)
@@ -44,8 +45,14 @@ class LibraryController(QObject):
 
     def start(self) -> None:
         self._status.add_progress(self.indexing.runner, pausable=True, on_cancel=self._offer_to_go_on)
-        self.change_monitor.look()
+        self._follow_scope()
         self.indexing.resume_library()
+
+    def _show(self, snapshot: Snapshot) -> None:
+        before, self._folders, chosen = self._folders, snapshot.added, self._scope.folder
+        if before != snapshot.added and chosen and not any(map(chosen.is_relative_to, snapshot.added)):
+            self._scope.set_folder(None)
+        self.changed.emit(snapshot)
 
     def _follow_scope(self) -> None:
         self.change_monitor.set_scope(self._scope.folder)

@@ -1,4 +1,4 @@
-"""Which match and which color are being looked at. Swatches, cards and the inspector all follow it."""
+"""Which match and which color are being looked at. The query's colors, cards and the inspector all follow it."""
 
 from PySide6.QtCore import QObject, Signal
 
@@ -19,10 +19,10 @@ class MatchSelection(QObject):
         self._chosen: dict[ColorBins, int] = {}
 
     def show(self, results: Results | None, card: Card | None = None) -> None:
-        if not (results and self.results and results.request.same_source(self.results.request)):
+        if not (results and self.results and results.input.same_source(self.results.input)):
             self._chosen.clear()
-        elif self.results.measured and results.request.marks != self.results.request.marks:
-            # Marks change which color adds most, but the rings should stay where the user is looking.
+        elif self.results.measured and results.input.examples != self.results.input.examples:
+            # Likes change which color adds most, but the rings should stay where the user is looking.
             self._chosen.setdefault(self.results.measured.view.color_bins, self.results.leading_bin)
         if results is not self.results:
             self.method_ahead = None

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -12,14 +13,14 @@ from cdebrowser.engine.core.arrays import Descriptor
 from cdebrowser.engine.core.comparison import Comparison, PartKey
 from cdebrowser.engine.core.contract import ColorMethod, Matcher, Method
 from cdebrowser.engine.core.visuals import Profile
-from cdebrowser.gui.state.request import Request
+from cdebrowser.engine.methods.sun.cde import Cde
+from cdebrowser.gui.state.search_input import SearchInput
 from cdebrowser.library.filters.scope import Scope
-from cdebrowser.library.indexing.descriptors import fetch_descriptors
-from cdebrowser.library.search.picture_source import PictureSource
+from cdebrowser.library.library import Library
+from cdebrowser.library.metadata.info import Info, stored_infos
 from cdebrowser.library.search.queries import Answer
-from cdebrowser.library.search.searcher import Hit, Searcher
+from cdebrowser.library.search.searcher import Hit
 from cdebrowser.progress import Task
-from cdebrowser.store.cache import Cache
 
 _VOTERS = 12  # how many of the best matches decide which color is selected first
 
@@ -47,17 +48,22 @@ class Card:
     hit: Hit
     rank: int
     offline: bool
-    measured: Measured | None  # None for a part, colors or a sketch
+    measured: Measured | None  # None where the card shows the parts of its score instead
     comparison: Comparison | None  # None far down a list whose cards do not show it
+    info: Info | None
 
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    request: Request
+    input: SearchInput
     answer: Answer
     cards: list[Card]
-    measured: Measured | None  # the query
+    measured: Measured | None  # the query, if its matcher explains itself by colors
     leading_bin: int  # the color that adds most to the matches
+
+    @property
+    def request(self) -> SearchInput:
+        return self.input
 
     @property
     def matcher(self) -> Matcher:
@@ -71,32 +77,48 @@ class Results:
         return next((card for card in self.cards if card.hit.path == path), None)
 
 
-def find_results(
-    searcher: Searcher,
-    request: Request,
+def find_results(searcher: Any, *rest: Any) -> Results:
+    return find_matches(Library(), *rest)
+
+
+def find_matches(
+    library: Library,
+    input: SearchInput,
     method: Method,
     k: int,
     scope: Scope,
     last: Results | None,
     task: Task,
 ) -> Results:
-    cache = searcher.cache
-    last = last if last and last.request.same_source(request) else None
-    answer = request.question(method, _decoded_outsider(cache, last)).answer(searcher, k, scope, task)
-    hits, catalog = answer.found.hits, searcher.catalog()
-    view = answer.matcher.color_view
-    comparisons = _comparisons(cache, answer, hits[:_VOTERS] if view else hits, task)
-    query, measured = None, {}
-    if view:
-        query = Measured.of(view, answer.source.descriptor(view.feature)) if answer.source else None
-        stored = fetch_descriptors(cache, view.feature, [hit.picture for hit in hits], task)
-        measured = {picture: Measured.of(view, descriptor) for picture, descriptor in stored.items()}
+    decoded = _decoded_outsider(library, last) if last and last.input.same_source(input) else None
+    reused = decoded is not None and input.kind.uses_method
+    query = input.kind.query(replace(input, source=decoded) if reused else input, method)
+    assert query
+    answer = library.ask(query, k, scope, task)
+    hits, view = answer.found.hits, answer.matcher.color_view
+    # A method that says nothing about colors still shows each picture's own.
+    drawn = view or (Cde() if input.kind.uses_method else None)
+    comparisons = _comparisons(library, answer, hits[:_VOTERS] if drawn else hits, task)
     cards = [
-        Card(hit, rank, catalog.is_offline(hit.path), measured.get(hit.picture), comparisons.get(hit.picture))
+        replace(card, comparison=comparisons.get(card.hit.picture))
+        for card in cards_of(library, hits, drawn, task)
+    ]
+    measured = Measured.of(view, answer.source.descriptor(view.feature)) if view and answer.source else None
+    leading = leading_bin(measured, list(comparisons.values())) if measured else 0
+    return Results(input, answer, cards, measured, leading)
+
+
+def cards_of(library: Library, hits: Sequence[Hit], view: ColorMethod | None, task: Task) -> list[Card]:
+    catalog, pictures = library.catalog(), list(dict.fromkeys(hit.picture for hit in hits))
+    stored = library.descriptors(view.feature, pictures, task) if view else {}
+    measured = {picture: Measured.of(view, one) for picture, one in stored.items()} if view else {}
+    everything = catalog.select()
+    files = [file for picture in pictures for file in everything.files_of(picture)]
+    infos = {info.path: info for info in stored_infos(library.cache, files).values()}
+    return [
+        Card(hit, rank, catalog.is_offline(hit.path), measured.get(hit.picture), None, infos.get(hit.path))
         for rank, hit in enumerate(hits, 1)
     ]
-    leading = leading_bin(query, list(comparisons.values())) if query else 0
-    return Results(request, answer, cards, query, leading)
 
 
 def split_score(answer: Answer, hit: Hit, descriptor: Descriptor) -> Comparison:
@@ -113,17 +135,16 @@ def leading_bin(query: Measured, comparisons: Sequence[Comparison]) -> int:
     return max(query.bins_by_share, key=lambda bin: points[bin])
 
 
-def _comparisons(cache: Cache, answer: Answer, hits: Sequence[Hit], task: Task) -> dict[int, Comparison]:
-    stored = fetch_descriptors(cache, answer.matcher.feature, [hit.picture for hit in hits], task)
+def _comparisons(library: Library, answer: Answer, hits: Sequence[Hit], task: Task) -> dict[int, Comparison]:
+    stored = library.descriptors(answer.matcher.feature, [hit.picture for hit in hits], task)
     return {
         hit.picture: split_score(answer, hit, stored[hit.picture]) for hit in hits if hit.picture in stored
     }
 
 
-def _decoded_outsider(cache: Cache, last: Results | None) -> imaging.Pixels | None:
+def _decoded_outsider(library: Library, last: Results) -> imaging.Pixels | None:
     """A file from outside the library would otherwise be decoded again at every move of a slider."""
-    source = last.answer.source if last else None
-    if not (last and source and last.measured and last.request.path) or source.own_files:
+    source, path = last.answer.source, last.input.path
+    if not (source and path and last.measured) or source.own_files or library.source(path).own_files:
         return None
-    indexed_since = PictureSource(cache, last.request.path).own_files
-    return None if indexed_since else source.picture().pixels
+    return source.picture().pixels

@@ -27,7 +27,7 @@ from cdebrowser.gui.widgets import theme
 from cdebrowser.library.paths import printable
 
 Role: TypeAlias = Literal["text", "muted", "error", "heading", "strong", "title"]
-Kind: TypeAlias = Literal["plain", "primary", "quiet", "danger", "segment", "tab"]
+Kind: TypeAlias = Literal["plain", "primary", "quiet", "danger", "segment", "tab", "chip", "filter", "offer"]
 STRETCH = None
 Item: TypeAlias = QWidget | QLayout | int | None  # a number is that much space, and STRETCH takes the rest
 Box = TypeVar("Box", bound=QBoxLayout)

@@ -34,8 +34,17 @@ def command(
 
 def button_for(action: QAction, text: str = "", kind: Kind = "plain") -> QPushButton:
     key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-    made = button(text or action.text(), action.trigger, kind, f"{action.text()} ({key})" if key else "")
-    made.setAccessibleName(action.text())
+    made = button(text or action.text(), action.trigger, kind, f"{action.iconText()} ({key})" if key else "")
+    made.setAccessibleName(action.iconText())
     made.setEnabled(action.isEnabled())
     action.enabledChanged.connect(made.setEnabled)
+    return made
+
+
+def switch_for(action: QAction, text: str) -> QPushButton:
+    """A chip that is lit while the action is checked."""
+    made = button_for(action, text, "chip")
+    made.setCheckable(True)
+    made.setChecked(action.isChecked())
+    action.toggled.connect(made.setChecked)
     return made

@@ -20,6 +20,11 @@ class Page(QWidget):
     shows_matches = False  # a search with a picture stays here instead of opening the Search tab
 
     @property
+    def explains(self) -> bool:
+        """Whether the matches that it shows have scores to explain."""
+        return True
+
+    @property
     def status(self) -> str:
         """For the status line."""
         return ""

@@ -1,32 +1,34 @@
 """Controls for any method's parameters, made from their declarations."""
 
 from collections.abc import Callable
+from itertools import cycle
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QSlider, QWidget
 
 from cdebrowser.engine.core.contract import Method
 from cdebrowser.engine.core.parameters import Parameter, Value, parameters_of
 from cdebrowser.gui.widgets import theme
-from cdebrowser.gui.widgets.controls import label, tooltip
+from cdebrowser.gui.widgets.controls import label, row, tooltip
+from cdebrowser.gui.widgets.signals import TypedSignal
 
 
 class ParameterForm(QWidget):
-    """`everyday` picks only those parameters (True), only the others (False) or all (None)."""
+    changed = TypedSignal[Method]()  # after an edit by the user
 
-    changed = Signal(object)  # the Method, after an edit by the user
-
-    def __init__(self, method: Method, *, everyday: bool | None = None) -> None:
+    def __init__(self, method: Method, *, columns: int = 1) -> None:
         super().__init__()
         self.method = method
         self.controls: dict[str, QWidget] = {}
-        self._everyday = everyday
         self._setters: dict[str, Callable[[Value], None]] = {}
-        self._form = QFormLayout(self)
-        self._form.setContentsMargins(0, 0, 0, 0)
-        self._form.setSpacing(theme.GAP)
-        self._form.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self._forms = [QFormLayout() for _ in range(columns)]
+        side_by_side = row(gap=2 * theme.MARGIN)
+        for form in self._forms:
+            form.setSpacing(theme.GAP)
+            form.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+            form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+            side_by_side.addLayout(form, 1)
+        self.setLayout(side_by_side)
         self._build()
 
     def set_method(self, method: Method) -> None:
@@ -37,19 +39,20 @@ class ParameterForm(QWidget):
             self._show_values()
 
     def _build(self) -> None:
-        while self._form.rowCount():
-            self._form.removeRow(0)
+        for form in self._forms:
+            while form.rowCount():
+                form.removeRow(0)
         self.controls.clear()
         self._setters.clear()
-        for parameter in parameters_of(self.method):
-            if self._everyday in (None, parameter.everyday):
-                control = self.controls[parameter.name] = self._control(parameter)
-                control.setAccessibleName(parameter.label)
-                control.setToolTip(tooltip(parameter.help, f"Default: {parameter.default}"))
-                if isinstance(control, QCheckBox):
-                    self._form.addRow(control)
-                else:
-                    self._form.addRow(label(parameter.label, "muted"), control)
+        everyday_first = sorted(parameters_of(self.method), key=lambda parameter: not parameter.everyday)
+        for parameter, form in zip(everyday_first, cycle(self._forms)):
+            control = self.controls[parameter.name] = self._control(parameter)
+            control.setAccessibleName(parameter.label)
+            control.setToolTip(tooltip(parameter.help, f"Default: {parameter.default}"))
+            if isinstance(control, QCheckBox):
+                form.addRow(control)
+            else:
+                form.addRow(label(parameter.label, "muted"), control)
         self._show_values()
 
     def _show_values(self) -> None:

@@ -95,7 +95,8 @@ def apply(*, dark: bool) -> None:
         application.setStyle("Fusion")
     application.setPalette(_palette(chosen))
     names = {name: color.name() for name, color in vars(chosen).items() if isinstance(color, QColor)}
-    names["selection"] = mix(chosen.panel, chosen.accent, 0.25).name()
+    names["selection"] = mix(chosen.panel, chosen.accent, 0.2).name()
+    names["tint"] = mix(chosen.panel, chosen.accent, 0.14).name()
     names["faint"] = mix(chosen.panel, chosen.muted, 0.6).name()
     sheet = Template(resource("style.qss").read_text("utf-8"))
     application.setStyleSheet(sheet.substitute(names, icons=resource("icons").as_posix()))

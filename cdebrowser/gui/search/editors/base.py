@@ -1,11 +1,11 @@
 """What the editors share: pacing their signal, and areas that answer to both mouse and keys."""
 
 from collections.abc import Callable, Collection
-from typing import ClassVar
+from typing import ClassVar, Generic, TypeVar
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QImage, QKeyEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from cdebrowser.engine.core.arrays import Color
 from cdebrowser.gui.widgets import controls, theme
@@ -13,6 +13,7 @@ from cdebrowser.gui.widgets.grid import inside
 from cdebrowser.gui.widgets.images import fitted
 from cdebrowser.gui.widgets.keys import ARROWS
 
+T = TypeVar("T")
 INSET = 3  # room for the focus frame
 
 _PACE_MS = 250
@@ -20,13 +21,25 @@ _POINTER_STEP = 1 / 24
 _LARGEST_SHOWN = 800
 
 
-class Editor(QWidget):
+class Editor(QWidget, Generic[T]):
+    """Sets the value of one kind of query. It lies in a band above the matches."""
+
     changed = Signal()  # by the user only
 
     def __init__(self) -> None:
         super().__init__()
         self._pending = QTimer(self, singleShot=True, interval=_PACE_MS)
         self._pending.timeout.connect(self.changed)
+
+    @property
+    def value(self) -> T | None:
+        raise NotImplementedError
+
+    def set_value(self, value: T | None) -> None:
+        raise NotImplementedError
+
+    def set_picture(self, image: QImage | None) -> None:
+        """The query's picture, or else the selected match."""
 
     def _follow(self, control: "Control", refresh: Callable[[], None]) -> None:
         """At each change of the control, `refresh` the other widgets and then pass the change on."""
@@ -114,32 +127,21 @@ class Control(QWidget):
 class ImageControl(Control):
     """Shows an image as large as fits. Places in it are fractions of its width and height."""
 
-    def __init__(self, name: str, usage: str, tallest: int) -> None:
+    def __init__(self, name: str, usage: str, size: QSize) -> None:
         super().__init__(name, usage)
         self.image = QImage()
         self.pointer = QPointF(0.5, 0.5)
-        self.setMaximumHeight(tallest)
-        policy = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        policy.setHeightForWidth(True)
-        self.setSizePolicy(policy)
+        self.setFixedSize(size)
         self.setCursor(Qt.CursorShape.CrossCursor)
 
     def show_image(self, image: QImage | None) -> None:
         self.image = QImage() if image is None else image
         if max(self.image.width(), self.image.height()) > _LARGEST_SHOWN:
             self.image = self.image.scaled(_LARGEST_SHOWN, _LARGEST_SHOWN, Qt.AspectRatioMode.KeepAspectRatio)
-        self.updateGeometry()
         self.update()
 
     def area(self) -> QRectF:
         return super().area() if self.image.isNull() else fitted(self.image.size(), super().area())
-
-    def heightForWidth(self, width: int) -> int:
-        shape = 2 / 3 if self.image.isNull() else self.image.height() / self.image.width()
-        return max(48, min(self.maximumHeight(), round((width - 2 * INSET) * shape) + 2 * INSET))
-
-    def sizeHint(self) -> QSize:
-        return QSize(120, self.heightForWidth(max(120, self.width())))
 
     def fraction(self, point: QPointF) -> QPointF:
         area = self.area()

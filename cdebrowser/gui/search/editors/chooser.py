@@ -1,6 +1,6 @@
 """Choose a color from a palette, by its hex code, or in the system's dialog."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QIcon, QKeyEvent, QMouseEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QColorDialog, QLineEdit, QWidget
 
@@ -12,6 +12,7 @@ from cdebrowser.gui.search.editors import base
 from cdebrowser.gui.widgets import controls, theme
 from cdebrowser.gui.widgets.grid import inside
 from cdebrowser.gui.widgets.keys import ARROWS, CHOOSE
+from cdebrowser.gui.widgets.signals import TypedSignal
 
 # Pale, vivid, muted and dark rows, since photos are mostly less vivid than paint.
 PALETTE = tuple(
@@ -28,7 +29,7 @@ _ROW_HEIGHT = 19
 
 
 class Swatches(base.Control):
-    picked = Signal(object)
+    picked = TypedSignal[Color]()
     keys = (*ARROWS, *CHOOSE)
 
     def __init__(self) -> None:
@@ -81,7 +82,7 @@ class Swatches(base.Control):
 
 
 class ColorChooser(QWidget):
-    picked = Signal(object)  # a Color
+    picked = TypedSignal[Color]()
 
     def __init__(self) -> None:
         super().__init__()
@@ -99,7 +100,8 @@ class ColorChooser(QWidget):
         self.code.textEdited.connect(self.problem.hide)
         entry = controls.row(self.code, self.custom_button, gap=theme.TIGHT)
         entry.setContentsMargins(base.INSET, 0, base.INSET, 0)
-        self.setLayout(controls.column(self.swatches, entry, self.problem, gap=theme.TIGHT))
+        self.setLayout(controls.column(self.swatches, entry, self.problem, controls.STRETCH, gap=theme.TIGHT))
+        self.setFixedWidth(240)
 
     def mark(self, colors: list[Color]) -> None:
         self.swatches.marked = colors

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QPointF, QSize, Qt, Signal
+from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter
-from PySide6.QtWidgets import QComboBox, QFrame, QSizePolicy, QWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QSizePolicy, QWidget
 
 from cdebrowser.engine.color.names import color_name, hex_code
 from cdebrowser.engine.core.arrays import Color
@@ -18,17 +18,18 @@ from cdebrowser.gui.search.editors.share_bar import ShareBar
 from cdebrowser.gui.widgets import controls, theme
 from cdebrowser.gui.widgets.images import to_pixels
 from cdebrowser.gui.widgets.keys import ARROWS, CHOOSE
+from cdebrowser.gui.widgets.signals import TypedSignal
 
 _SPREAD_LABELS = {"any": "Any spread", "patch": "One patch", "scattered": "Scattered"}
 
 
 class Dropper(base.ImageControl):
-    picked = Signal(object)
+    picked = TypedSignal[Color]()
     keys = (*ARROWS, *CHOOSE)
 
     def __init__(self) -> None:
         usage = "Click a color to add it, or go to it with the arrow keys and press Space."
-        super().__init__("Picture to take colors from", usage, tallest=92)
+        super().__init__("Picture to take colors from", usage, QSize(140, 96))
 
     def draw(self, painter: QPainter) -> None:
         painter.drawImage(self.area(), self.image)
@@ -74,7 +75,7 @@ class ColorTargetRow(QWidget):
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
-    def show_wish(self, target: ColorTarget) -> None:
+    def show_target(self, target: ColorTarget) -> None:
         name, edge = color_name(target.color), theme.edge_for(QColor(*target.color)).name()
         style = f"background: {hex_code(target.color)}; border: 1px solid {edge}; border-radius: 3px"
         if style != self._chip.styleSheet():
@@ -86,22 +87,27 @@ class ColorTargetRow(QWidget):
         self.remove_button.setAccessibleName(f"Remove {name}")
 
 
-class ColorsEditor(base.Editor):
+class ColorsEditor(base.Editor[tuple[ColorTarget, ...]]):
     def __init__(self) -> None:
         super().__init__()
         self.chooser, self.dropper = ColorChooser(), Dropper()
         self.main_button = controls.button(
-            "Use its\nmain colors", self._take_main_colors, tip="Replace the colors with this picture's own"
+            "Use its main colors", self._take_main_colors, tip="Replace the colors with this picture's own"
         )
-        self._source = controls.surface(controls.row(self.dropper, self.main_button, gap=theme.TIGHT))
+        self._source = controls.surface(
+            controls.column(self.dropper, self.main_button, controls.STRETCH, gap=theme.TIGHT)
+        )
         self.bar, self.rows = ShareBar(), [ColorTargetRow() for _ in range(MOST_COLORS)]
         self.hint = controls.label(role="muted", wrap=True)
-        listed = controls.column(*self.rows, gap=2)
-        self.setLayout(
-            controls.column(
-                self.chooser, self._source, self.bar, listed, self.hint, controls.STRETCH, gap=theme.TIGHT
-            )
-        )
+        listed = QGridLayout()
+        listed.setSpacing(2)
+        for place, one in enumerate(self.rows):
+            listed.addWidget(one, *divmod(place, 2))
+            listed.setColumnStretch(place % 2, 1)
+        chosen = controls.column(self.bar, listed, self.hint, controls.STRETCH, gap=theme.TIGHT)
+        whole = controls.row(self.chooser, chosen, self._source, margin=theme.TIGHT)
+        whole.setStretch(1, 1)
+        self.setLayout(whole)
         self.chooser.picked.connect(self._add)
         self.dropper.picked.connect(self._add)
         self._follow(self.bar, self._refresh)
@@ -109,16 +115,16 @@ class ColorsEditor(base.Editor):
             row.spread.activated.connect(partial(self._set_spread, index))
             row.remove_button.clicked.connect(partial(self._remove, index))
         self.set_picture(None)
-        self.set_wishes(())
+        self.set_value(())
 
     @property
-    def targets(self) -> tuple[ColorTarget, ...]:
+    def value(self) -> tuple[ColorTarget, ...]:
         """Their shares sum to 1, unless there are none."""
         return self.bar.targets
 
-    def set_wishes(self, targets: Sequence[ColorTarget]) -> None:
+    def set_value(self, targets: Sequence[ColorTarget] | None) -> None:
         self._pending.stop()
-        self.bar.set_wishes(normalized(targets) if targets else ())
+        self.bar.set_targets(normalized(targets) if targets else ())
         self._refresh()
 
     def set_picture(self, image: QImage | None) -> None:
@@ -127,24 +133,24 @@ class ColorsEditor(base.Editor):
         self._source.setVisible(not self.dropper.image.isNull())
 
     def _change(self, targets: Sequence[ColorTarget]) -> None:
-        self.set_wishes(targets)
+        self.set_value(targets)
         self._edited()
 
     def _add(self, color: Color) -> None:
-        if any(target.color == color for target in self.targets):
+        if any(target.color == color for target in self.value):
             self.chooser.complain(f"That {color_name(color)} is already chosen.")
-        elif len(self.targets) == MOST_COLORS:
+        elif len(self.value) == MOST_COLORS:
             self.chooser.complain(f"{MOST_COLORS} colors at most. Remove one first.")
         else:
-            self._change([*self.targets, ColorTarget(color, 1 / max(1, len(self.targets)))])
+            self._change([*self.value, ColorTarget(color, 1 / max(1, len(self.value)))])
 
     def _remove(self, index: int, _checked: bool = False) -> None:
-        if index == len(self.targets) - 1 and self.rows[index].remove_button.hasFocus():
+        if index == len(self.value) - 1 and self.rows[index].remove_button.hasFocus():
             (self.rows[index - 1].remove_button if index else self.chooser.swatches).setFocus()
-        self._change(self.targets[:index] + self.targets[index + 1 :])
+        self._change(self.value[:index] + self.value[index + 1 :])
 
     def _set_spread(self, index: int, choice: int) -> None:
-        targets = list(self.targets)
+        targets = list(self.value)
         targets[index] = replace(targets[index], spread=SPREADS[choice])
         self._change(targets)
 
@@ -152,12 +158,12 @@ class ColorsEditor(base.Editor):
         self._change(main_colors(to_pixels(self.dropper.image.scaled(64, 64))[..., :3]))
 
     def _refresh(self) -> None:
-        count = len(self.targets)
-        for row, target in zip(self.rows, self.targets, strict=False):
-            row.show_wish(target)
+        count = len(self.value)
+        for row, target in zip(self.rows, self.value, strict=False):
+            row.show_target(target)
         for index, row in enumerate(self.rows):
             row.setVisible(index < count)
-        self.chooser.mark([target.color for target in self.targets])
+        self.chooser.mark([target.color for target in self.value])
         self.hint.setText(
             "Drag the bar's borders to set the proportions."
             if count > 1

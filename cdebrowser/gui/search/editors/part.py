@@ -1,10 +1,13 @@
 """Mark a part of a picture with a rectangle."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from functools import partial
+
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPainterPath
 
 from cdebrowser.engine.queries.locating import Box
 from cdebrowser.gui.search.editors import base
+from cdebrowser.gui.search.kinds.part import WHOLE
 from cdebrowser.gui.widgets import controls, theme
 from cdebrowser.gui.widgets.keys import ARROWS, CHOOSE, REMOVE
 
@@ -13,8 +16,8 @@ _KEY_STEP = 0.025
 _REACH = 7  # pixels from an edge at which it can be taken
 _FIRST_BOX = (0.25, 0.25, 0.5, 0.5)
 _HINTS = (
-    "Choose a picture to mark a part of, or open a cropped file.",
-    "Drag a rectangle around the part to find. Without one, the whole picture is the part.",
+    "Double-click a picture below to mark a part of it, or open a cropped file.",
+    "Drag a rectangle around the part to find.",
     "Drag the box or its edges. Arrow keys move it, and resize it with Shift.",
 )
 # By the edge that is taken across and down: -1 is the left or top, 1 the right or bottom, 0 neither.
@@ -32,7 +35,7 @@ class BoxView(base.ImageControl):
 
     def __init__(self) -> None:
         usage = "Space marks the middle. Arrow keys move the box, and resize it with Shift. Delete clears it."
-        super().__init__("Part of the picture", usage, tallest=300)
+        super().__init__("Part of the picture", usage, QSize(250, 170))
         self.box: Box | None = None
         self._drag: tuple[QPointF, Box | None, tuple[int, int] | None] | None = None  # start, box and grip
 
@@ -100,7 +103,7 @@ class BoxView(base.ImageControl):
         return QRectF(self.point(QPointF(x, y)), self.point(QPointF(x + width, y + height)))
 
     def _grip(self, point: QPointF) -> tuple[int, int] | None:
-        if not self.box:
+        if not self.box or self.box == WHOLE:
             return None
         frame = self._frame(self.box)
         if not frame.adjusted(-_REACH, -_REACH, _REACH, _REACH).contains(point):
@@ -108,47 +111,50 @@ class BoxView(base.ImageControl):
         return _edge(point.x(), frame.left(), frame.right()), _edge(point.y(), frame.top(), frame.bottom())
 
 
-class PartEditor(base.Editor):
+class PartEditor(base.Editor[Box]):
     def __init__(self) -> None:
         super().__init__()
         self.view = BoxView()
         self.hint = controls.label(role="muted", wrap=True)
         self.extent = controls.ElidedLabel()
-        self.clear_button = controls.button(
-            "Clear box", self._clear, "quiet", "Search with the whole picture"
-        )
-        status = controls.row(self.extent, controls.STRETCH, self.clear_button)
-        self.setLayout(controls.column(self.view, status, self.hint, controls.STRETCH, gap=theme.TIGHT))
+        self.clear_button = controls.button("Clear box", partial(self._change, None))
+        self.whole_button = controls.button("It is a crop already", partial(self._change, WHOLE))
+        buttons = controls.row(self.clear_button, self.whole_button, controls.STRETCH)
+        words = controls.column(self.extent, self.hint, buttons, controls.STRETCH, margin=theme.TIGHT)
+        whole = controls.row(self.view, words, gap=theme.MARGIN)
+        whole.setStretch(1, 1)
+        self.setLayout(whole)
         self._follow(self.view, self._refresh)
         self._refresh()
 
     @property
-    def box(self) -> Box | None:
-        """x, y, width and height as fractions of the picture. None means all of it."""
+    def value(self) -> Box | None:
+        """x, y, width and height as fractions of the picture."""
         return self.view.box
 
-    def set_box(self, box: Box | None) -> None:
+    def set_value(self, box: Box | None) -> None:
         self._pending.stop()
         self.view.set_box(box)
         self._refresh()
 
     def set_picture(self, image: QImage | None) -> None:
-        """The box stays, so that a sharper copy can replace a thumbnail. `set_box` clears it."""
+        """The box stays, so that a sharper copy can replace a thumbnail. `set_value` clears it."""
         self.view.show_image(image)
         self._refresh()
 
-    def _clear(self) -> None:
+    def _change(self, box: Box | None) -> None:
         self.view.setFocus(Qt.FocusReason.MouseFocusReason)
-        self.set_box(None)
+        self.set_value(box)
         self._edited()
 
     def _refresh(self) -> None:
-        shown, box = not self.view.image.isNull(), self.box
-        extent = f"{max(0.01, box[2] * box[3]):.0%} marked" if box else "Whole picture"
+        shown, box = not self.view.image.isNull(), self.value
+        extent = f"{max(0.01, box[2] * box[3]):.0%} marked" if box else "Nothing marked"
         self.view.setEnabled(shown)
         self.view.announce(extent)
         self.extent.show_text(extent if shown else "")
         self.clear_button.setEnabled(shown and bool(box))
+        self.whole_button.setEnabled(shown and box != WHOLE)
         self.hint.setText(_HINTS[shown and 1 + bool(box)])
 
 

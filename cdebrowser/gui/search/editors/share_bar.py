@@ -29,7 +29,7 @@ class ShareBar(base.Control):
         self._drag: tuple[int, tuple[ColorTarget, ...]] | None = None  # the border, and the targets before
         self.setFixedHeight(36)
 
-    def set_wishes(self, targets: tuple[ColorTarget, ...]) -> None:
+    def set_targets(self, targets: tuple[ColorTarget, ...]) -> None:
         self.targets, self._drag = targets, None
         self._current = max(0, min(self._current, len(targets) - 1))
         self.setEnabled(len(targets) > 1)

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QSlider
 
@@ -25,7 +25,7 @@ class Canvas(base.ImageControl):
         usage = (
             "Arrow keys move the brush, and paint with Shift. Space paints a dot. The right button erases."
         )
-        super().__init__("Sketch", usage, tallest=210)
+        super().__init__("Sketch", usage, QSize(206, 156))
         self.color: Color = PALETTE[1][7]
         self.erasing = False
         self.brush = 0.22  # its width, as a share of the canvas's
@@ -122,7 +122,7 @@ class Canvas(base.ImageControl):
         self._check_blank()
 
 
-class SketchEditor(base.Editor):
+class SketchEditor(base.Editor[Pixels]):
     def __init__(self) -> None:
         super().__init__()
         self.canvas, self.chooser = Canvas(), ColorChooser()
@@ -142,11 +142,8 @@ class SketchEditor(base.Editor):
         tools = controls.row(self.eraser, self.undo_button, self.clear_button, gap=theme.TIGHT)
         for row in (size, tools):
             row.setContentsMargins(base.INSET, 2, base.INSET, 0)
-        self.setLayout(
-            controls.column(
-                self.canvas, caption, self.chooser, size, tools, controls.STRETCH, gap=theme.TIGHT
-            )
-        )
+        brush = controls.column(size, tools, caption, controls.STRETCH)
+        self.setLayout(controls.row(self.canvas, self.chooser, brush, controls.STRETCH, margin=theme.TIGHT))
         self.chooser.picked.connect(self._use_color)
         self.eraser.toggled.connect(self._use_eraser)
         self.brush_size.valueChanged.connect(self._use_size)
@@ -155,11 +152,11 @@ class SketchEditor(base.Editor):
         self._refresh()
 
     @property
-    def rgba(self) -> Pixels | None:
+    def value(self) -> Pixels | None:
         """A copy, H×W×4, or None while nothing is painted."""
         return None if self.canvas.blank else to_pixels(self.canvas.image)
 
-    def set_rgba(self, rgba: Pixels | None) -> None:
+    def set_value(self, rgba: Pixels | None) -> None:
         """Undo brings back what was there."""
         self._pending.stop()
         image = _blank() if rgba is None else to_image(rgba)
@@ -169,7 +166,7 @@ class SketchEditor(base.Editor):
 
     def _clear(self) -> None:
         self.canvas.setFocus(Qt.FocusReason.MouseFocusReason)
-        self.set_rgba(None)
+        self.set_value(None)
         self._edited()
 
     def _use_color(self, color: Color) -> None:

@@ -1,0 +1,90 @@
+"""Choosing the method, and its settings in a band that covers no results."""
+
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QFrame, QMenu, QSpinBox, QWidget
+
+from cdebrowser.engine.core.contract import Method
+from cdebrowser.engine.registry import METHODS, make_method
+from cdebrowser.gui.context import Context
+from cdebrowser.gui.state.matches import MOST_RESULTS
+from cdebrowser.gui.state.search import SearchController
+from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.controls import action_button, button, column, label, row, tooltip
+from cdebrowser.gui.widgets.parameter_form import ParameterForm
+
+_FIRST_OTHER = "cde"
+
+
+class MethodChooser(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._search = context.search
+        self._tuned: dict[str, Method] = {}  # each method as it was last set
+        self._current = self._other = _FIRST_OTHER
+        self.menu = QMenu(self, toolTipsVisible=True)
+        self.menu.aboutToShow.connect(self._fill_menu)
+        self.button = button("", kind="chip")
+        self.button.setMenu(self.menu)
+        self.other_button = button("", lambda: self._use(self._other), "quiet")
+        self.settings_button = action_button(context.commands.method_settings)
+        self.setLayout(row(self.other_button, self.button, self.settings_button, gap=2))
+        self._search.changed.connect(self._follow)
+        self._follow()
+
+    def _fill_menu(self) -> None:
+        self.menu.clear()
+        for name, method in METHODS.items():
+            action = self.menu.addAction(method.label.replace("&", "&&"), partial(self._use, name))
+            action.setToolTip(tooltip(method.summary))
+            action.setCheckable(True)
+            action.setChecked(name == self._current)
+
+    def _use(self, name: str) -> None:
+        self._search.set_options(method=self._tuned.get(name) or make_method(name))
+
+    def _follow(self) -> None:
+        method = self._search.options.method
+        self._tuned[method.name] = method
+        if method.name != self._current:
+            self._current, self._other = method.name, self._current
+        self.button.setText(f"Method: {method.label} ▾".replace("&", "&&"))
+        self.button.setAccessibleName(f"Method: {method.label}")
+        self.button.setToolTip(tooltip(method.title, method.summary))
+        other = METHODS.get(self._other) if self._other != self._current else None
+        self.other_button.setHidden(not other)
+        if other:
+            self.other_button.setText(f"Use {other.label}".replace("&", "&&"))
+            self.other_button.setToolTip(tooltip(other.summary))
+
+
+class MethodSettings(QFrame):
+    def __init__(self, search: SearchController) -> None:
+        super().__init__()
+        self._search = search
+        self.setProperty("surface", "card")
+        self.summary = label(role="muted", wrap=True)
+        self.form = ParameterForm(search.options.method, columns=3)
+        self.top = QSpinBox(minimum=1, maximum=MOST_RESULTS, singleStep=10)
+        self.top.setKeyboardTracking(False)
+        self.top.setAccessibleName("Number of results")
+        self.top.setToolTip(tooltip("How many matches to show at first. Scrolling to the end brings more."))
+        self.reset_button = button("Reset", self._reset, "quiet", "Go back to the method's usual settings")
+        heading = row(self.summary, label("Top", "muted"), self.top, self.reset_button)
+        heading.setStretch(0, 1)
+        self.setLayout(column(heading, self.form, margin=theme.GAP))
+        self.form.changed.connect(lambda method: search.set_options(method=method))
+        self.top.valueChanged.connect(lambda k: search.set_options(k=k))
+        search.changed.connect(self._follow)
+        self._follow()
+
+    def _reset(self) -> None:
+        self._search.set_options(method=make_method(self._search.options.method.name))
+
+    def _follow(self) -> None:
+        options = self._search.options
+        self.summary.setText(options.method.summary)
+        self.form.set_method(options.method)
+        with QSignalBlocker(self.top):
+            self.top.setValue(options.k)

@@ -1,0 +1,89 @@
+"""The band above the matches: the picture that is searched with, or the editor of another kind of query."""
+
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QIcon, QPixmap
+from PySide6.QtWidgets import QCheckBox, QFrame, QToolButton
+
+from cdebrowser.gui.context import Context
+from cdebrowser.gui.search.editors.base import Editor
+from cdebrowser.gui.search.examples import ExampleRow
+from cdebrowser.gui.search.query_colors import QueryColors
+from cdebrowser.gui.state.search_input import QueryKind
+from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.controls import STRETCH, column, focus_first, row, surface, tooltip
+
+
+class QueryBand(QFrame):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context, search = context, context.search
+        self._editors: dict[QueryKind[Any], Editor[Any] | None] = {}  # each is made at its first use
+        self.picture = QToolButton(iconSize=QSize(54, 38))
+        self.picture.setProperty("kind", "picture")
+        self.picture.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.picture.setAccessibleName("Inspect the query alone")
+        self.colors = QueryColors(context.match)
+        self.liked = ExampleRow("More like", context.thumbnails)
+        self.disliked = ExampleRow("Less like", context.thumbnails)
+        self.hide_own = QCheckBox("Hide its folder")
+        self.hide_own.setToolTip(tooltip("Leave out the pictures that lie beside the query"))
+        self._summary = surface(
+            row(self.picture, self.colors, self.liked, self.disliked, STRETCH, self.hide_own)
+        )
+        self._parts = column(self._summary, gap=0)
+        self._parts.setContentsMargins(theme.GAP, theme.TIGHT, theme.GAP, theme.TIGHT)
+        self.setProperty("surface", "card")
+        self.setLayout(self._parts)
+        self.hide_own.toggled.connect(lambda on: search.set_options(hide_own_folder=on))
+        self.liked.removed.connect(search.remove_examples)
+        self.disliked.removed.connect(search.remove_examples)
+        search.changed.connect(self._follow)
+        context.thumbnails.loaded.connect(self._show_pictures)
+        context.match.changed.connect(self._show_pictures)
+
+    @property
+    def editor(self) -> Editor[Any] | None:
+        kind = self._context.search.input.kind
+        if kind not in self._editors:
+            self._editors[kind] = editor = kind.create_editor()
+            if editor:
+                editor.changed.connect(lambda: self._context.search.edit(editor.value))
+                self._parts.addWidget(editor)
+        return self._editors[kind]
+
+    def start(self) -> None:
+        """Once it has a parent, so that showing it opens no window."""
+        self._follow()
+
+    def take_keys(self) -> None:
+        focus_first(self)
+
+    def _follow(self) -> None:
+        search, input, editor = self._context.search, self._context.search.input, self.editor
+        for one in filter(None, self._editors.values()):
+            one.setVisible(one is editor)
+        if editor and not search.editing:
+            editor.set_value(input.value_of(input.kind))
+        examples = input.kind.uses_method
+        self.liked.show_paths(input.liked if examples else ())
+        self.disliked.show_paths(input.disliked if examples else ())
+        self.picture.setVisible(input.has_picture and not editor)
+        self.picture.setToolTip(tooltip(input.path or input.picture_name, "Click to inspect it alone"))
+        self.hide_own.setVisible(input.has_picture and bool(input.path))
+        with QSignalBlocker(self.hide_own):
+            self.hide_own.setChecked(search.options.hide_own_folder)
+        self._summary.setVisible(input.has_picture or (examples and bool(input.examples)))
+        self.setVisible(bool(editor) or not self._summary.isHidden())
+        self._show_pictures()
+
+    def _show_pictures(self) -> None:
+        context, input = self._context, self._context.search.input
+        image = context.thumbnails.of(input.source)
+        self.picture.setIcon(QIcon() if image is None else QIcon(QPixmap.fromImage(image)))
+        if editor := self.editor:
+            # An editor that needs no picture may still take colors from the selected match.
+            card = None if input.kind.uses_picture else context.match.card
+            offered = context.thumbnails.get(card.hit.picture) if card else None
+            editor.set_picture(image if offered is None else offered)

@@ -1,0 +1,174 @@
+"""Answers the current search while the Search tab is in front, and again as the library changes."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from cdebrowser.gui.state.library_controller import LibraryController
+from cdebrowser.gui.state.listing import Listing, list_pictures, with_words
+from cdebrowser.gui.state.match_selection import MatchSelection
+from cdebrowser.gui.state.results import Results, find_matches
+from cdebrowser.gui.state.search import Options, SearchController
+from cdebrowser.gui.state.search_input import SearchInput
+from cdebrowser.gui.state.snapshot import Snapshot
+from cdebrowser.gui.state.stacks import Stack, stack_cards
+from cdebrowser.gui.widgets.jobs import Runner
+from cdebrowser.library.filters.scope import Scope
+from cdebrowser.library.library import Library
+from cdebrowser.progress import Task
+
+MOST_RESULTS = 1000
+_REFRESH_MS = 3000  # results that moved more often could not be read or clicked
+_RETRY_MS = 500
+
+
+@dataclass(frozen=True, eq=False)
+class Matches:
+    found: Results | Listing
+    stacks: list[Stack]
+
+    @property
+    def results(self) -> Results | None:
+        return self.found if isinstance(self.found, Results) else None
+
+
+@dataclass(frozen=True)
+class Message:
+    """What stands in the place of matches."""
+
+    title: str
+    text: str
+    can_retry: bool = False
+
+
+class MatchesController(QObject):
+    changed = Signal()
+
+    def __init__(
+        self,
+        library: Library,
+        search: SearchController,
+        selection: MatchSelection,
+        changes: LibraryController,
+        parent: QObject,
+    ) -> None:
+        super().__init__(parent)
+        self._library, self._search, self._selection, self._changes = library, search, selection, changes
+        self.matches: Matches | None = None
+        self.message: Message | None = None
+        self._active = False
+        self._asked: tuple[SearchInput, Options] | None = None
+        self._count = 0  # how many were asked for
+        self._snapshot = changes.snapshot
+        self.runner: Runner[Matches] = Runner(self)
+        self.runner.succeeded.connect(self._show)
+        self.runner.failed.connect(self._fail)
+        self.runner.progressed.connect(self._wait)
+        self._refreshing = QTimer(self, singleShot=True)
+        self._refreshing.timeout.connect(self._refresh)
+        search.changed.connect(self._follow)
+        changes.changed.connect(self._follow_library)
+        # After a scan, a method that learns from the library has been fitted again.
+        changes.scanned.connect(self.refresh_soon)
+
+    @property
+    def results(self) -> Results | None:
+        return self.matches.results if self.matches else None
+
+    def set_active(self, active: bool) -> None:
+        self._active = active
+        if active:
+            self.ask_again()
+        else:
+            self.runner.cancel()
+
+    def ask_again(self) -> None:
+        self._follow(again=True)
+
+    def show_more(self) -> None:
+        full = self.matches and len(self.matches.found.cards) >= self._count
+        if full and self._count < MOST_RESULTS and not self.runner.busy:
+            self._count = min(2 * self._count, MOST_RESULTS)
+            self._start(interrupt=False)
+
+    def refresh_soon(self) -> None:
+        if not self._refreshing.isActive():
+            # Someone may be reading the matches of a library that is still growing.
+            self._refreshing.start(_REFRESH_MS if self._selection.card else 0)
+
+    def stop(self) -> None:
+        self._say(Message("Search canceled", "What was worked out so far is kept for the next try.", True))
+
+    def _follow(self, *, again: bool = False) -> None:
+        search, input, last = self._search, self._search.input, self.matches
+        asked = (input, search.options)
+        if not self._active or (asked == self._asked and not again):
+            return
+        if asked != self._asked:
+            self._asked, self._count = asked, search.options.k
+        kind = input.kind
+        if not (kind.query(input, search.options.method) or (kind.uses_picture and input.source is None)):
+            self.runner.cancel()
+            self._say(Message(*kind.invitation))
+            return
+        if last and last.found.input is input and last.results and last.results.measured and not again:
+            self._selection.look_ahead(search.options.method)
+        elif not (last and last.found.input.kind is kind and last.found.input.same_source(input)):
+            self._say(None)
+        # While painting, letting each search end shows more than starting over.
+        self._start(interrupt=kind.slow or not search.editing)
+
+    def _start(self, *, interrupt: bool) -> None:
+        search = self._search
+        arguments = (self._library, search.input, search.options, self._count, search.scope, self.results)
+        self.runner.start(partial(_find, *arguments), interrupt=interrupt)
+
+    def _follow_library(self, snapshot: Snapshot) -> None:
+        before, self._snapshot = self._snapshot, snapshot
+        if before and before.revision != snapshot.revision:
+            self.refresh_soon() if self._changes.indexing.runner.busy else self._refreshing.start(0)
+
+    def _refresh(self) -> None:
+        if self.runner.busy:
+            self._refreshing.start(_RETRY_MS)
+        elif self._active and self.matches:
+            self._start(interrupt=False)
+
+    def _show(self, matches: Matches) -> None:
+        self.matches, self.message = matches, None
+        self.changed.emit()
+
+    def _wait(self) -> None:
+        """A short wait keeps the old cards. Progress means a long one, where they would mislead."""
+        last, method = self.results, self._search.options.method
+        if self._search.input.kind.uses_method and last and last.matcher.matrix_key != method.matrix_key:
+            text = "This is worked out once for each picture, and then kept."
+            self.message = Message(f"Preparing {method.label}…", text)
+            self.changed.emit()
+
+    def _fail(self, text: str) -> None:
+        self._say(Message("The search did not work", text, True))
+
+    def _say(self, message: Message | None) -> None:
+        self.matches, self.message = None, message
+        self.changed.emit()
+
+
+def _find(
+    library: Library,
+    input: SearchInput,
+    options: Options,
+    count: int,
+    scope: Scope,
+    last: Results | None,
+    task: Task,
+) -> Matches:
+    found: Results | Listing
+    if input.kind.query(input, options.method):
+        found = find_matches(
+            library, input, options.method, count, with_words(scope, input.words), last, task
+        )
+    else:
+        found = list_pictures(library, input, count, scope, task)
+    return Matches(found, stack_cards(library, found.cards, task))

@@ -1,0 +1,160 @@
+"""The current search, and the options that it is made with."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from cdebrowser.engine.core.arrays import Pixels
+from cdebrowser.engine.core.contract import Method
+from cdebrowser.engine.registry import DEFAULT_METHOD
+from cdebrowser.gui.state.history import History, Step
+from cdebrowser.gui.state.last_search import input_from_json, input_to_json
+from cdebrowser.gui.state.preferences import (
+    Preferences,
+    Setting,
+    StoredMethod,
+    restored_method,
+    stored_method,
+)
+from cdebrowser.gui.state.scope import ScopeController
+from cdebrowser.gui.state.search_input import PICTURE, QueryKind, SearchInput
+from cdebrowser.library.filters.scope import Scope
+
+MOST_EXAMPLES = 50
+METHOD: Setting[StoredMethod] = Setting("method", {"name": DEFAULT_METHOD})
+RESULT_COUNT = Setting("k", 50)
+HIDE_OWN_FOLDER = Setting("hide_own_folder", False)
+LAST_SEARCH: Setting[dict[str, Any]] = Setting("search", {})
+TAB = Setting("tab", "library")
+
+
+@dataclass(frozen=True)
+class Options:
+    method: Method
+    k: int
+    scope: Scope
+    hide_own_folder: bool
+
+
+class SearchController(QObject):
+    """Holds no results: each view that shows some asks for its own when this changes."""
+
+    changed = Signal()
+    refused = Signal(str)
+
+    def __init__(
+        self,
+        kinds: Sequence[QueryKind[Any]],
+        preferences: Preferences,
+        scope: ScopeController,
+        parent: QObject,
+    ) -> None:
+        super().__init__(parent)
+        self.kinds, self._preferences = kinds, preferences
+        method = restored_method(preferences[METHOD])
+        self.options = Options(method, preferences[RESULT_COUNT], scope.current, preferences[HIDE_OWN_FOLDER])
+        self.history = History(Step(input_from_json(preferences[LAST_SEARCH], kinds), preferences[TAB]))
+        self.editing = False  # while an editor's own change is announced
+        scope.changed.connect(lambda: self.set_options(scope=scope.current))
+        preferences.saving.connect(self._remember)
+
+    @property
+    def input(self) -> SearchInput:
+        return self.history.current.input
+
+    @property
+    def request(self) -> SearchInput:
+        return self.input
+
+    @property
+    def scope(self) -> Scope:
+        hiding = self.options.hide_own_folder and self.input.has_picture
+        return self.options.scope.hiding_folder_of(self.input.path if hiding else None)
+
+    def set_options(self, **changes: Any) -> None:
+        if (options := replace(self.options, **changes)) != self.options:
+            self.options = options
+            self.changed.emit()
+
+    def search_with(
+        self,
+        source: Path | Pixels | None,
+        others: Sequence[Path] = (),
+        *,
+        kind: QueryKind[Any] = PICTURE,
+        outside: bool = False,
+    ) -> None:
+        """Start anew with a picture. `others` are further examples of what is wanted."""
+        if self._fits(1 + len(others)):
+            values = {one: value for one, value in self.input.values.items() if not one.uses_picture}
+            values |= {kind: kind.value_for_outside_picture()} if outside else {}
+            self._push(SearchInput(kind, "", source, tuple(others), (), values))
+
+    def set_kind(self, kind: QueryKind[Any]) -> None:
+        if kind is not self.input.kind:
+            self._push(replace(self.input, kind=kind, words=""))
+
+    def set_words(self, words: str, *, anew: bool = False) -> None:
+        """They join the picture that is searched with, unless `anew`."""
+        before = self.input
+        if anew or not (before.has_picture or before.words):
+            self._start_with_words(words)
+        elif before.words:  # each key is not a step of the history
+            self._amend(replace(before, words=words))
+        elif words:
+            self._push(replace(before, kind=PICTURE, words=words))
+
+    def _start_with_words(self, words: str) -> None:
+        values = {one: value for one, value in self.input.values.items() if not one.uses_picture}
+        self._push(SearchInput(words=words, values=values))
+
+    def drop_picture(self) -> None:
+        words, kind = self.input.words, self.input.kind
+        self._start_with_words(words) if words else self.search_with(None, kind=kind)
+
+    def add_examples(self, paths: Sequence[Path], *, liked: bool) -> None:
+        likes, dislikes = self._examples_without(paths)
+        (likes if liked else dislikes).extend(paths)
+        if self._fits(1 + len(likes) + len(dislikes)):
+            self._push(replace(self.input, liked=tuple(likes), disliked=tuple(dislikes)))
+
+    def remove_examples(self, paths: Sequence[Path]) -> None:
+        likes, dislikes = self._examples_without(paths)
+        self._push(replace(self.input, liked=tuple(likes), disliked=tuple(dislikes)))
+
+    def edit(self, value: object) -> None:
+        """A new value from the kind's editor. A stroke or a drag is not a step of the history."""
+        self.editing = True
+        self._amend(replace(self.input, values={**self.input.values, self.input.kind: value}))
+        self.editing = False
+
+    def go(self, step: int) -> None:
+        self.history.go(step)
+        self.changed.emit()
+
+    def _examples_without(self, paths: Sequence[Path]) -> list[list[Path]]:
+        return [[one for one in side if one not in paths] for side in (self.input.liked, self.input.disliked)]
+
+    def _amend(self, input: SearchInput) -> None:
+        self.history.current.input = input
+        self.changed.emit()
+
+    def _push(self, input: SearchInput) -> None:
+        self.history.push(input)
+        self.changed.emit()
+
+    def _fits(self, examples: int) -> bool:
+        if examples > MOST_EXAMPLES:
+            self.refused.emit(
+                f"A search can use up to {MOST_EXAMPLES} pictures, not {examples:,}. Choose fewer."
+            )
+        return examples <= MOST_EXAMPLES
+
+    def _remember(self) -> None:
+        preferences, options = self._preferences, self.options
+        preferences[METHOD] = stored_method(options.method)
+        preferences[RESULT_COUNT], preferences[HIDE_OWN_FOLDER] = options.k, options.hide_own_folder
+        preferences[LAST_SEARCH], preferences[TAB] = input_to_json(self.input), self.history.current.tab

@@ -1,0 +1,126 @@
+"""What the user has entered for a search, and the kinds of query that it can stand for."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+
+from cdebrowser.engine.core.arrays import Pixels
+from cdebrowser.engine.core.contract import Matcher, Method
+from cdebrowser.library.paths import printable
+from cdebrowser.library.search.queries import PictureQuery, Query
+
+if TYPE_CHECKING:
+    from cdebrowser.gui.search.editors.base import Editor
+
+T = TypeVar("T")
+
+
+class QueryKind(ABC, Generic[T]):
+    """One way to ask. Its editor sets a value of type T, which `query` turns into the library's Query.
+
+    The matcher that answers the query splits each score into the parts that cards and the inspector show.
+    """
+
+    name: ClassVar[str]  # stored with the last search
+    label: ClassVar[str]
+    tip: ClassVar[str]
+    invitation: ClassVar[tuple[str, str]] = ("", "")  # a title and a text, shown until there is a query
+    busy_text: ClassVar[str] = "Searching…"
+    has_button: ClassVar[bool] = True
+    uses_picture: ClassVar[bool] = False  # its value then belongs to that picture, and goes with it
+    uses_method: ClassVar[bool] = False  # and also words, likes and dislikes
+    slow: ClassVar[bool] = False  # too slow to let each search end while the user is still dragging
+
+    @abstractmethod
+    def query(self, input: "SearchInput", method: Method) -> Query | None:
+        """None while something is missing."""
+
+    def create_editor(self) -> "Editor[T] | None":
+        return None
+
+    def matcher(self, method: Method) -> Matcher | None:
+        """The one to load while the user is still choosing."""
+        return None
+
+    def value_for_outside_picture(self) -> T | None:
+        """The value to start with when a picture is opened, dropped or pasted."""
+        return None
+
+    def to_json(self, value: T) -> Any:
+        return value
+
+    def from_json(self, stored: Any) -> T:
+        value: T = stored
+        return value
+
+
+class PictureKind(QueryKind[None]):
+    name, label = "picture", "Picture"
+    tip = "Find pictures that look like a whole picture"
+    uses_picture = uses_method = True
+
+    def query(self, input: "SearchInput", method: Method) -> Query | None:
+        if input.source is None:
+            return None
+        return PictureQuery(input.source, method, input.liked, input.disliked)
+
+    def matcher(self, method: Method) -> Matcher:
+        return method
+
+
+PICTURE = PictureKind()
+
+
+@dataclass(frozen=True, eq=False)
+class SearchInput:
+    """Holds the value of every kind, so that switching between kinds loses nothing."""
+
+    kind: QueryKind[Any] = PICTURE
+    words: str = ""
+    source: Path | Pixels | None = None
+    liked: tuple[Path, ...] = ()
+    disliked: tuple[Path, ...] = ()
+    values: Mapping[QueryKind[Any], Any] = field(default_factory=dict)
+
+    def value_of(self, kind: QueryKind[T]) -> T | None:
+        return self.values.get(kind)
+
+    @property
+    def path(self) -> Path | None:
+        return self.source if isinstance(self.source, Path) else None
+
+    @property
+    def has_picture(self) -> bool:
+        return self.kind.uses_picture and self.source is not None
+
+    @property
+    def picture_name(self) -> str:
+        return printable(self.path.name) if self.path else "Pasted picture"
+
+    @property
+    def name(self) -> str:
+        if not self.kind.uses_picture:
+            return f"Your {self.kind.label.lower()}"
+        parts = [self.picture_name] * self.has_picture + [f"“{self.words}”"] * bool(self.words)
+        return " and ".join(parts)
+
+    @property
+    def examples(self) -> tuple[Path, ...]:
+        return (*self.liked, *self.disliked)
+
+    def same_source(self, other: "SearchInput") -> bool:
+        return self.path == other.path if self.path else self.source is other.source
+
+    def same_subject(self, other: "SearchInput") -> bool:
+        """Whether the two differ at most in likes, dislikes and the editor's value."""
+        return self.same_source(other) and (self.kind, self.words) == (other.kind, other.words)
+
+    def whole_picture(self) -> "SearchInput | None":
+        """What every method can answer."""
+        if self.source is None:
+            return None
+        if self.kind is PICTURE and not self.words:
+            return self
+        return SearchInput(PICTURE, "", self.source, self.liked, self.disliked)
