@@ -21,12 +21,12 @@ def tab_stops(user):
 def test_a_search_needs_only_the_keyboard(user, photos):
     user.start(photos)
     user.press("Home", "Right", "Return")
-    assert user.context.search.request.path == photos / "bay/bay1.png"
+    assert user.context.search.input.path == photos / "bay/bay1.png"
     user.press("Right")
     assert user.figure.inspection.rank == 2
     second = user.matches[1]
     user.press("Return")
-    assert user.context.search.request.path == second
+    assert user.context.search.input.path == second
 
 
 @pytest.mark.parametrize("keys", ["Alt+1", "Alt+2", "Alt+3", "Alt+4", "Ctrl+2", "Ctrl+3", "Ctrl+4"])
@@ -58,7 +58,7 @@ def test_cards_swatches_and_plots_say_what_they_show(user, photos):
         .data(Qt.ItemDataRole.AccessibleTextRole)
         .startswith(f"{user.matches[0].name}, Rank 1")
     )
-    assert "of the picture" in user.search.query.swatches.accessibleDescription()
+    assert "of the query" in user.search.query.colors.accessibleDescription()
     assert "bits" in user.figure.values.accessibleDescription()
 
 

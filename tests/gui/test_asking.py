@@ -26,12 +26,12 @@ def flags(tmp_path):
 
 def test_a_dragged_box_finds_the_other_shots_that_hold_it(user, photos):
     window = user.start(photos)
-    user.click(window.top_bar.modes.buttons[1])
+    user.click(window.top_bar.kind_buttons["part"])
     user.search_with(photos / "park/park0.png")
     assert user.search.matches.placeholder.title.text() == "Mark a part"
-    user.drag(user.search.query.part.view, (0.3, 0.3), (0.6, 0.6), (0.85, 0.85))
+    user.drag(user.search.query.editor.view, (0.3, 0.3), (0.6, 0.6), (0.85, 0.85))
     assert {path.name for path in user.matches[:2]} == {"park1.png", "park2.png"}
-    x, y, width, height = user.context.search.request.box
+    x, y, width, height = user.search.query.editor.value
     shot = int(user.matches[0].stem[-1])
     assert user.figure.inspection.match.box == pytest.approx(
         (x - 8 * shot / 150, y - 4 * shot / 100, width, height), abs=0.04
@@ -40,18 +40,19 @@ def test_a_dragged_box_finds_the_other_shots_that_hold_it(user, photos):
 
 
 def test_a_dropped_crop_finds_its_source(user, photos, tmp_path):
-    window = user.start(photos)
+    user.start(photos)
     user.press("Alt+2")
     Image.open(photos / "field/field1.png").crop((40, 20, 115, 70)).save(tmp_path / "crop.jpg", quality=90)
     user.drop(file_data([tmp_path / "crop.jpg"]))
     assert user.matches[0].parent.name == "field"
-    assert window.top_bar.overlay_button.text() == "Boxes"
+    user.click(user.search.overlay_switch)
+    assert user.cards.cards[0].hit.box
 
 
 def test_colors_are_typed_and_asked_for_in_one_patch_or_scattered(user, flags):
     user.start(flags)
     user.press("Alt+3")
-    editor = user.search.query.colors
+    editor = user.search.query.editor
     user.type_into(editor.chooser.code, "#d03020")
     assert user.matches[-1].stem == "blue"
     editor.rows[0].spread.setFocus()
@@ -63,13 +64,13 @@ def test_colors_are_typed_and_asked_for_in_one_patch_or_scattered(user, flags):
     assert names.index("disc") < names.index("confetti")
     assert "in one patch" in user.figure.sentence.text()
     user.press("Alt+Left", "Alt+Right")
-    assert editor.targets[0].spread == "patch"
+    assert editor.value[0].spread == "patch"
 
 
 def test_results_follow_a_sketch_and_its_undo(user, flags):
     window = user.start(flags)
-    user.click(window.top_bar.modes.buttons[3])
-    editor = user.search.query.sketch
+    user.click(window.top_bar.kind_buttons["sketch"])
+    editor = user.search.query.editor
     user.type_into(editor.chooser.code, "#d03020")
     user.drag(editor.canvas, (0.1, 0.85), (0.5, 0.85), (0.9, 0.85))
     assert user.matches[0].stem == "red-below"
@@ -93,7 +94,7 @@ def test_the_weights_of_color_and_texture_change_the_ranking(user, tmp_path):
     }.items():
         save(np.where(shape[..., None], color, 235).astype(np.uint8), tmp_path / f"p/{name}.png")
     user.start(tmp_path / "p", tmp_path / "p/query.png")
-    sliders = user.search.query.weights.controls
+    sliders = user.open_settings().form.controls
     for most, least, expected in (("color", "texture", "same-color"), ("texture", "color", "same-texture")):
         for name, key in ((most, "End"), (least, "Home"), ("layout", "Home")):
             assert sliders[name].isVisible()

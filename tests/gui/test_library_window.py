@@ -179,7 +179,7 @@ def test_the_next_start_returns_to_the_same_library_and_layout(user, photos):
     width = window.pages.page("library").view.cell_width
     user.click_picture(photos / "bay/bay0.png")
     user.choose_method("CSE")
-    user.type_into(window.top_bar.top, "7")
+    user.type_into(user.open_settings().top, "7")
     user.press("Ctrl+G")
     user.context.commands.themes[2].trigger()
     user.quit()
@@ -189,8 +189,8 @@ def test_the_next_start_returns_to_the_same_library_and_layout(user, photos):
         12,
         width,
     )
-    assert (window.top_bar.method.currentText(), window.top_bar.top.value()) == ("CSE", 7)
-    assert not window.top_bar.overlay_button.isChecked()
+    assert (user.search.method.button.accessibleName(), len(user.matches)) == ("Method: CSE", 7)
+    assert not user.search.overlay_switch.isChecked()
     assert theme.colors() is theme.DARK
     theme.apply(dark=False)
 

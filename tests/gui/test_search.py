@@ -7,10 +7,10 @@ import pytest
 from PySide6.QtCore import QMimeData, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
 
 import cdebrowser
 from cdebrowser.engine.registry import METHODS
+from cdebrowser.gui.search.card_bars import bars_in
 from cdebrowser.gui.search.card_buttons import CardButton, button_places
 from cdebrowser.gui.widgets.desktop import file_data
 from cdebrowser.gui.widgets.images import fitted, to_image, to_pixels
@@ -30,7 +30,7 @@ def test_first_start_invites_and_a_click_finds_the_other_shots(user, photos, ans
     assert set(user.matches[:2]) == {photos / "park/park1.png", photos / "park/park2.png"}
     assert len(user.matches) == 11
     assert user.figure.inspection.match.name == user.matches[0].name
-    assert "11 closest of 12 pictures" in window.status._standing
+    assert user.search.status == "Searched 12 pictures"
 
 
 def test_every_method_ranks_as_python_does_and_explains_its_score(user, photos):
@@ -57,15 +57,15 @@ def test_rings_are_drawn_around_the_selected_color_and_can_be_hidden(user, tmp_p
             np.where(disc[..., None], (200, 20, 20), (10, 10, 90)).astype(np.uint8),
             tmp_path / f"p/{name}.png",
         )
-    window = user.start(tmp_path / "p", tmp_path / "p/left.png")
+    user.start(tmp_path / "p", tmp_path / "p/left.png")
     user.choose_method("CDE")
-    swatches = user.search.query.swatches
-    user.click(swatches, swatches.place_of(swatches.bins[1]).center())
-    frame = fitted(QSize(180, 120), user.cards.places(0).picture)
+    colors = user.search.query.colors
+    user.click(colors, bars_in(colors.plot, colors.query)[1].slot.center())
 
     def white_bounds():
+        frame = fitted(QSize(180, 120), user.cards.places(0).picture)
         pixels = to_pixels(user.cards.viewport().grab(frame.toRect()).toImage())[2:-2, 2:-2]
-        spots = np.argwhere(pixels[..., 1] > 110) + 2.5
+        spots = np.argwhere(pixels[..., 1] > 70) + 2.5
         return (
             (np.r_[spots.min(axis=0), spots.max(axis=0)] * 180 / frame.width()).tolist()
             if len(spots)
@@ -73,31 +73,36 @@ def test_rings_are_drawn_around_the_selected_color_and_can_be_hidden(user, tmp_p
         )
 
     assert white_bounds() == pytest.approx([20, 90, 100, 170], abs=3)
-    user.click(window.top_bar.overlay_button)
+    user.click(user.search.overlay_switch)
     assert white_bounds() is None
 
 
-def test_a_swatch_a_bar_and_a_pixel_each_select_a_color(user, photos):
+def test_the_query_a_card_and_a_pixel_each_select_a_color(user, photos):
     user.start(photos, photos / "bay/bay0.png")
     user.choose_method("CDE")
-    swatches, values = user.search.query.swatches, cdebrowser.describe(photos / "bay/bay0.png", "cde")
-    assert swatches.bins == sorted(values, key=lambda bin: -values[bin]["share"])[:14]
+    colors, values = user.search.query.colors, cdebrowser.describe(photos / "bay/bay0.png", "cde")
+    bars = bars_in(colors.plot, colors.query)
+    order = [bar.bin for bar in bars]
+    assert order == sorted(values, key=lambda bin: -values[bin]["share"])[: len(bars)]
+    assert [bar.slot.width() / colors.plot.width() for bar in bars] == pytest.approx(
+        [values[bin]["share"] for bin in order]
+    )
 
-    user.click(swatches, swatches.place_of(swatches.bins[2]).center())
-    assert user.figure.inspection.bin == swatches.bins[2]
-    plot = user.cards.places(0).plot
-    user.click(user.cards.viewport(), QPointF(plot.left() + 2, plot.center().y()))
-    assert swatches.selected == swatches.bins[0]
+    user.click(colors, bars[2].slot.center())
+    assert user.figure.inspection.bin == order[2]
+    widest = bars_in(user.cards.places(0).plot, user.cards.cards[0].measured)[0]
+    user.click(user.cards.viewport(), widest.slot.center())
+    assert colors.selected == widest.bin
     user.click(user.figure.values, user.figure.values.slot(1).center())
-    assert swatches.selected == swatches.bins[1]
+    assert colors.selected == order[1]
 
     frame: QRectF = user.figure.pictures.frames()[0]
     bins = user.figure.inspection.query.bins
-    y, x = np.argwhere((bins[:-4, :-4] == swatches.bins[0]) & (bins[4:, 4:] == swatches.bins[0]))[50] + 2
+    y, x = np.argwhere((bins[:-4, :-4] == order[0]) & (bins[4:, 4:] == order[0]))[50] + 2
     user.click(user.figure.pictures, frame.topLeft() + QPointF(x + 0.5, y + 0.5) * frame.width() / 150)
-    assert swatches.selected == swatches.bins[0]
+    assert colors.selected == order[0]
     user.press("Ctrl+K")
-    assert user.figure.inspection.bin == swatches.bins[1]
+    assert user.figure.inspection.bin == order[1]
 
 
 def test_the_first_color_is_the_one_that_adds_most_not_the_largest(user, tmp_path):
@@ -118,13 +123,13 @@ def test_back_and_forward_go_through_past_searches(user, photos):
     QTest.mouseClick(user.cards.viewport(), LEFT, pos=point)
     QTest.mouseDClick(user.cards.viewport(), LEFT, pos=point)
     user.wait()
-    assert user.context.search.request.path == first[4]
+    assert user.context.search.input.path == first[4]
     user.press("Alt+Left")
     assert user.matches == first
     user.press("Alt+Left")
     assert window.pages.page("library").view.isVisible()
     user.press("Alt+Right", "Alt+Right")
-    assert user.context.search.request.path == first[4]
+    assert user.context.search.input.path == first[4]
 
 
 def test_outside_pictures_are_opened_dropped_and_pasted(user, photos, tmp_path, answer):
@@ -138,7 +143,7 @@ def test_outside_pictures_are_opened_dropped_and_pasted(user, photos, tmp_path, 
     QGuiApplication.clipboard().setImage(to_image(scene(3, (180, 120))))
     user.press("Ctrl+V")
     assert user.matches[0].parent.name == "park"
-    assert user.search.query.name.text() == "Pasted picture"
+    assert user.box.picture_chip.accessibleName() == "Remove Pasted picture"
     QGuiApplication.clipboard().setMimeData(QMimeData())
     user.press("Ctrl+V")
     assert "no picture to paste" in user.notice
@@ -169,19 +174,18 @@ def test_a_bug_is_logged_and_the_message_names_the_log(user, photos, monkeypatch
 
 def test_a_new_setting_redraws_the_pair_before_the_library_is_ready(user, photos, monkeypatch):
     query = photos / "bay/bay0.png"
-    window = user.start(photos, query)
+    user.start(photos, query)
     user.choose_method("CDE")
     match, ready, read = user.matches[0], threading.Event(), descriptors.read_original
     monkeypatch.setattr(descriptors, "read_original", lambda *asked: ready.wait(60) and read(*asked))
     try:
-        window.top_bar.open_settings().form.controls["rings"].stepBy(-7)
+        user.open_settings().form.controls["rings"].stepBy(-7)
         user.until(lambda: len(user.figure.detail.columns) == 3)
-        assert user.search.matches.runner.busy
+        assert user.search.controller.runner.busy
         expected = cdebrowser.compare(query, match, "cde", rings=3).score
         assert user.figure.inspection.comparison.score == pytest.approx(expected)
     finally:
         ready.set()
-        QApplication.activePopupWidget().close()
 
 
 def test_a_lone_picture_is_inspected_by_itself(user, tmp_path):
@@ -194,12 +198,11 @@ def test_a_lone_picture_is_inspected_by_itself(user, tmp_path):
 
 def test_top_and_parameters_change_the_results(user, photos):
     query = photos / "bay/bay0.png"
-    window = user.start(photos, query)
-    user.type_into(window.top_bar.top, "3")
+    user.start(photos, query)
+    user.type_into(user.open_settings().top, "3")
     user.choose_method("CDE")
-    popup = window.top_bar.open_settings()
-    user.type_into(popup.form.controls["rings"], "4")
-    popup.close()
+    settings = user.open_settings()
+    user.type_into(settings.form.controls["rings"], "4")
     assert [card.hit.score for card in user.cards.cards] == pytest.approx(
         [cdebrowser.compare(query, path, "cde", rings=4).score for path in user.matches], abs=1e-5
     )
@@ -208,7 +211,7 @@ def test_top_and_parameters_change_the_results(user, photos):
     assert user.figure.summary.text().startswith("CDE (rings=4)")
 
 
-def test_marks_by_key_and_by_click_steer_the_ranking(user, photos):
+def test_likes_by_key_and_by_click_steer_the_ranking(user, photos):
     user.start(photos, photos / "bay/bay0.png")
     liked = user.matches[-1]
     siblings = set(liked.parent.iterdir()) - {liked}
@@ -218,10 +221,10 @@ def test_marks_by_key_and_by_click_steer_the_ranking(user, photos):
     assert siblings <= set(user.matches[:4])
     disliked = user.matches[0]
     user.cards.scrollToTop()
-    less = button_places(user.cards.places(0).picture, markable=True)[CardButton.LESS]
+    less = button_places(user.cards.places(0).picture, likable=True)[CardButton.LESS]
     user.click(user.cards.viewport(), less.center())
-    assert user.context.search.request.disliked == (disliked,)
-    user.click(user.search.query.liked.chips[0])
+    assert user.context.search.input.disliked == (disliked,)
+    user.click(user.search.query.liked.buttons[0])
     assert liked in user.matches
     user.press("Ctrl+Shift+M")
     assert len(user.matches) == 11
@@ -305,7 +308,7 @@ def test_compare_keeps_its_pair_and_shows_it_under_every_method(user, photos):
 def test_good_matches_end_where_the_other_scenes_begin(user, photos):
     user.start(photos, photos / "bay/bay0.png")
     assert [user.cards.is_weak(card) for card in user.cards.cards] == [False] * 2 + [True] * 9
-    assert "weaker from rank 3 on" in user.search.status
+    assert user.search.heading.text() == "2 good matches, best first"
 
 
 def test_a_click_on_a_bus_brings_buses(user, real_data):

@@ -153,16 +153,32 @@ class User:
         self.press("Return")
 
     def choose_method(self, label):
-        box = self.window.top_bar.method
-        box.showPopup()
-        box.view().setCurrentIndex(box.model().index(box.findText(label), 0))
-        QTest.keyClick(box.view(), Qt.Key.Key_Return)
-        self.activate(self.window)
+        self.choose_from(self.search.method.menu, label)
+        self.wait()
+
+    def open_settings(self):
+        if not self.search.settings.isVisible():
+            self.click(self.search.method.settings_button)
+        return self.search.settings
+
+    @property
+    def box(self):
+        return self.window.top_bar.box
+
+    @property
+    def chips(self):
+        return [chip.accessibleName() for chip in self.box.chips]
+
+    def type(self, text):
+        """Into the search box."""
+        self.box.field.setFocus()
+        QTest.keyClicks(self.box.field, text)
         self.wait()
 
     def choose_from(self, menu, text):
         menu.popup(QPoint())
-        (action,) = [one for one in menu.actions() if one.text().replace("&", "").startswith(text)]
+        named = {one.text().replace("&", ""): one for one in menu.actions()}
+        (action,) = [named[text]] if text in named else [named[one] for one in named if one.startswith(text)]
         self.click(menu, menu.actionGeometry(action).center())
         self.activate(self.window)
 

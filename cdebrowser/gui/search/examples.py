@@ -6,11 +6,11 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QIcon, QPixmap
-from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from cdebrowser.gui.state.thumbnails import LibraryThumbnails
 from cdebrowser.gui.widgets import theme
-from cdebrowser.gui.widgets.controls import button, label, row, tooltip
+from cdebrowser.gui.widgets.controls import button, label, picture_button, row, tooltip
 from cdebrowser.gui.widgets.signals import TypedSignal
 from cdebrowser.library.paths import printable
 
@@ -26,9 +26,8 @@ class ExampleRow(QWidget):
         super().__init__()
         self._title, self._thumbnails = title, thumbnails
         self._paths: Sequence[Path] = ()
-        self.buttons = [QToolButton(iconSize=QSize(40, 32)) for _ in range(_MOST_SHOWN)]
+        self.buttons = [picture_button(QSize(40, 32)) for _ in range(_MOST_SHOWN)]
         for place, one in enumerate(self.buttons):
-            one.setProperty("kind", "picture")
             one.clicked.connect(partial(self._remove_shown, place))
         self._menu = QMenu(self)
         self._menu.aboutToShow.connect(self._fill_menu)

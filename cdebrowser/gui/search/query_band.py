@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QSignalBlocker, QSize
 from PySide6.QtGui import QIcon, QPixmap
-from PySide6.QtWidgets import QCheckBox, QFrame, QToolButton
+from PySide6.QtWidgets import QCheckBox, QFrame
 
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.search.editors.base import Editor
@@ -12,7 +12,14 @@ from cdebrowser.gui.search.examples import ExampleRow
 from cdebrowser.gui.search.query_colors import QueryColors
 from cdebrowser.gui.state.search_input import QueryKind
 from cdebrowser.gui.widgets import theme
-from cdebrowser.gui.widgets.controls import STRETCH, column, focus_first, row, surface, tooltip
+from cdebrowser.gui.widgets.controls import (
+    STRETCH,
+    column,
+    picture_button,
+    row,
+    surface,
+    tooltip,
+)
 
 
 class QueryBand(QFrame):
@@ -20,9 +27,7 @@ class QueryBand(QFrame):
         super().__init__()
         self._context, search = context, context.search
         self._editors: dict[QueryKind[Any], Editor[Any] | None] = {}  # each is made at its first use
-        self.picture = QToolButton(iconSize=QSize(54, 38))
-        self.picture.setProperty("kind", "picture")
-        self.picture.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.picture = picture_button(QSize(54, 38))
         self.picture.setAccessibleName("Inspect the query alone")
         self.colors = QueryColors(context.match)
         self.liked = ExampleRow("More like", context.thumbnails)
@@ -56,9 +61,6 @@ class QueryBand(QFrame):
     def start(self) -> None:
         """Once it has a parent, so that showing it opens no window."""
         self._follow()
-
-    def take_keys(self) -> None:
-        focus_first(self)
 
     def _follow(self) -> None:
         search, input, editor = self._context.search, self._context.search.input, self.editor

@@ -75,7 +75,8 @@ class StackedGrid(ResultGrid):
             )
 
     def _arrange(self) -> None:
-        matches, stacks = self._matches, []
+        matches = self._matches
+        stacks: list[Stack] = []
         if matches:
             stacks = matches.stacks if self._stacked else [(card,) for card in matches.found.cards]
         self._stack_of = {card: stack for stack in stacks for card in stack}

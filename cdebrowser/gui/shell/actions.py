@@ -28,7 +28,7 @@ class Actions:
         self.open_picture = make("&Open a picture…", Key.Open)
         self.paste = make("&Paste a picture", Key.Paste)
         self.copy_files = make("&Copy to a folder…", "Ctrl+Shift+C")
-        self.copy_results = make("Copy all &results to a folder…")
+        self.export_found = make("Export the pictures &found…")
         self.export = make("&Export results as CSV, JSON or HTML…", "Ctrl+E")
         self.save_inspector = make("&Save the inspector as PNG or SVG…", Key.Save, icon="export")
         self.quit = make("&Quit", "Ctrl+Q")
@@ -120,7 +120,7 @@ class Actions:
         sections: dict[MenuName, list[list[QAction]]] = {
             "File": [
                 [self.add_folder, self.open_picture, self.paste],
-                [self.copy_results, self.export, self.save_inspector],
+                [self.export_found, self.export, self.save_inspector],
                 [self.quit],
             ],
             "Picture": [

@@ -1,6 +1,5 @@
 """What can be done with the selected pictures and with the results."""
 
-import os
 from collections.abc import Callable
 from datetime import date
 from functools import partial
@@ -8,15 +7,17 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject
 
-from cdebrowser.errors import Error
 from cdebrowser.gui.context import Context
+from cdebrowser.gui.picks.exporter import Exporter
 from cdebrowser.gui.shell import registry
 from cdebrowser.gui.state.results import Results
 from cdebrowser.gui.widgets import desktop, dialogs
 from cdebrowser.gui.widgets.jobs import Runner
 from cdebrowser.library import export
+from cdebrowser.library.atomic import write_file
 from cdebrowser.library.library import Library
 from cdebrowser.library.paths import printable
+from cdebrowser.library.search.searcher import Hit
 from cdebrowser.library.wording import plural
 from cdebrowser.progress import Task
 
@@ -46,9 +47,9 @@ class PictureCommands(QObject):
             actions.view_outside: lambda: self._launch(desktop.open_file, selection.current),
             actions.show_in_folder: lambda: self._launch(desktop.show_in_folder, selection.current),
             actions.copy_path: lambda: selection.with_paths(self._copy_paths),
-            actions.copy_files: lambda: selection.with_paths(self._copy),
-            actions.copy_results: lambda: self._copy([card.hit.path for card in self._results().cards]),
-            actions.export: self._export,
+            actions.copy_files: lambda: selection.with_paths(context.shared(Exporter).copy),
+            actions.export_found: lambda: self._with_hits(self._export_pictures),
+            actions.export: lambda: self._with_hits(self._export_list),
         }.items():
             action.triggered.connect(command)
 
@@ -57,7 +58,7 @@ class PictureCommands(QObject):
         results = context.match.results if matches_shown else None
         for action in (actions.more, actions.less):
             action.setEnabled(bool(context.selection.count and results and results.input.kind.uses_method))
-        for action in (actions.copy_results, actions.export):
+        for action in (actions.export_found, actions.export):
             action.setEnabled(bool(results and results.cards))
         for action in (actions.save_inspector, actions.enlarge, actions.next_color, actions.previous_color):
             action.setEnabled(bool(results))
@@ -81,35 +82,32 @@ class PictureCommands(QObject):
         desktop.copy_paths(paths)
         self._context.status.flash(f"Copied {plural(len(paths), 'path')}")
 
-    def _copy(self, paths: list[Path]) -> None:
-        title = f"Copy {plural(len(paths), 'picture')} to"
-        if folder := dialogs.choose_folder(self._context.window, title, "save"):
-            self.writing.start(partial(_copy, paths, folder), interrupt=False)
+    def _chosen_hits(self, paths: list[Path]) -> list[Hit]:
+        """The selected matches if there are several, or else all."""
+        hits = [card.hit for card in self._results().cards]
+        return [hit for hit in hits if hit.path in paths] if len(paths) > 1 else hits
 
-    def _export(self) -> None:
+    def _with_hits(self, use: Callable[[list[Hit]], None]) -> None:
+        selection = self._context.selection
+        if selection.count > 1:
+            selection.with_paths(lambda paths: use(self._chosen_hits(paths)))
+        else:
+            use(self._chosen_hits([]))
+
+    def _export_pictures(self, hits: list[Hit]) -> None:
+        self._context.shared(Exporter).offer([hit.path for hit in hits])
+
+    def _export_list(self, hits: list[Hit]) -> None:
         results = self._results()
+        title = f"Matches for {results.input.name} ({results.matcher.label})"
         if path := dialogs.choose_target(self._context.window, "Export results", "matches", _EXPORTS):
-            self.writing.start(partial(_export, results, path, self._context.library), interrupt=False)
+            self.writing.start(partial(_export, hits, title, path, self._context.library), interrupt=False)
 
 
-def _copy(paths: list[Path], folder: Path, task: Task) -> str:
-    failures = export.copy_files(paths, folder, task)
-    summary = f"Copied {plural(len(paths) - len(failures), 'picture')} to {printable(folder)}"
-    if failures:
-        path, others = failures[0].path, len(failures) - 1
-        why = failures[0].reason if os.path.exists(path) else "It is not there now; connect its drive"
-        more = f" and {plural(others, 'other')}" if others else ""
-        raise Error(f"{summary}, but not “{printable(path.name)}”{more}. {why}.")
-    return summary
-
-
-def _export(results: Results, path: Path, library: Library, task: Task) -> str:
-    hits, ending = results.answer.found.hits, path.suffix.lower()
-    if ending == ".html":
-        content = export.as_html(
-            hits, f"Matches for {results.input.name} ({results.matcher.label})", library.cache
-        )
+def _export(hits: list[Hit], title: str, path: Path, library: Library, task: Task) -> str:
+    if (ending := path.suffix.lower()) == ".html":
+        content = export.as_html(hits, title, library.cache)
     else:
         content = export.as_csv(hits) if ending == ".csv" else export.as_json(hits)
-    export.write_file(path, content)
+    write_file(path, content)
     return f"Saved {printable(path)}"

@@ -1,4 +1,4 @@
-"""Which match and which color are being looked at. The query's colors, cards and the inspector all follow it."""
+"""Which match and which color are being looked at. Cards and the inspector follow it."""
 
 from PySide6.QtCore import QObject, Signal
 

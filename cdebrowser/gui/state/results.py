@@ -17,7 +17,7 @@ from cdebrowser.engine.methods.sun.cde import Cde
 from cdebrowser.gui.state.search_input import SearchInput
 from cdebrowser.library.filters.scope import Scope
 from cdebrowser.library.library import Library
-from cdebrowser.library.metadata.info import Info, stored_infos
+from cdebrowser.library.metadata.info import Info
 from cdebrowser.library.search.queries import Answer
 from cdebrowser.library.search.searcher import Hit
 from cdebrowser.progress import Task
@@ -114,7 +114,7 @@ def cards_of(library: Library, hits: Sequence[Hit], view: ColorMethod | None, ta
     measured = {picture: Measured.of(view, one) for picture, one in stored.items()} if view else {}
     everything = catalog.select()
     files = [file for picture in pictures for file in everything.files_of(picture)]
-    infos = {info.path: info for info in stored_infos(library.cache, files).values()}
+    infos = {info.path: info for info in library.infos(files).values()}
     return [
         Card(hit, rank, catalog.is_offline(hit.path), measured.get(hit.picture), None, infos.get(hit.path))
         for rank, hit in enumerate(hits, 1)

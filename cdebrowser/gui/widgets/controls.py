@@ -86,6 +86,14 @@ def icon_button(icon: str, name: str, on_click: Callable[[], object] | None = No
     return made
 
 
+def picture_button(size: QSize) -> QToolButton:
+    made = QToolButton()
+    made.setProperty("kind", "picture")
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.setIconSize(size)
+    return made
+
+
 def menu_button(icon: str, name: str, menu: QMenu) -> QToolButton:
     made = icon_button(icon, name)
     made.setMenu(menu)
