@@ -69,7 +69,7 @@ class Cards(StackedGrid):
 
     def cell_height(self, width: int) -> int:
         edges = 2 * (theme.TIGHT + _PADDING)
-        return round((width - edges) * 0.68) + sum(self._line_heights()) + self._plot_height(width) + edges
+        return round((width - edges) * 0.72) + sum(self._line_heights()) + self._plot_height(width) + edges
 
     def describe(self, row: int) -> Sequence[object]:
         return [*super().describe(row), *filter(None, [_details(self.cards[row]), self.stack_text(row)])]

@@ -85,7 +85,7 @@ def _draw_rings(painter: QPainter, center: QPointF, radius: float, shares: list[
         strength, reach = share / max(shares), radius * ring / len(shares)
         pens = _pens((0.6 + 1.1 * strength) * thinning, 0.3 + 0.7 * strength)
         if light:
-            pens = _pens((0.5 + 0.6 * strength) * thinning, 0.25 + 0.75 * strength, halo=0.18)
+            pens = _pens((0.5 + 0.45 * strength) * thinning, 0.15 + 0.85 * strength, halo=0.14)
         for pen in pens:
             painter.setPen(pen)
             painter.drawEllipse(center, reach, reach)

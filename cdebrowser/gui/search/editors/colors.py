@@ -32,6 +32,8 @@ class Dropper(base.ImageControl):
         super().__init__("Picture to take colors from", usage, QSize(140, 96))
 
     def draw(self, painter: QPainter) -> None:
+        if self.image.isNull():
+            base.draw_empty(painter, self.area(), "A match will lend its colors here")
         painter.drawImage(self.area(), self.image)
         if self.has_keys():
             base.outline(painter, base.around(self.point(self.pointer), 4), oval=True)
@@ -105,8 +107,8 @@ class ColorsEditor(base.Editor[tuple[ColorTarget, ...]]):
             listed.addWidget(one, *divmod(place, 2))
             listed.setColumnStretch(place % 2, 1)
         chosen = controls.column(self.bar, listed, self.hint, controls.STRETCH, gap=theme.TIGHT)
-        whole = controls.row(self.chooser, chosen, self._source, margin=theme.TIGHT)
-        whole.setStretch(1, 1)
+        whole = controls.row(self.chooser, self._source, chosen, margin=theme.TIGHT)
+        whole.setStretch(2, 1)
         self.setLayout(whole)
         self.chooser.picked.connect(self._add)
         self.dropper.picked.connect(self._add)
@@ -130,7 +132,7 @@ class ColorsEditor(base.Editor[tuple[ColorTarget, ...]]):
     def set_picture(self, image: QImage | None) -> None:
         """A picture to take colors from."""
         self.dropper.show_image(image)
-        self._source.setVisible(not self.dropper.image.isNull())
+        self._source.setEnabled(not self.dropper.image.isNull())
 
     def _change(self, targets: Sequence[ColorTarget]) -> None:
         self.set_value(targets)
