@@ -7,16 +7,18 @@ from cdebrowser.errors import Error
 from cdebrowser.progress import Task
 
 if TYPE_CHECKING:
+    from cdebrowser.engine.plugins import register
     from cdebrowser.imaging import load
     from cdebrowser.library.library import Library
     from cdebrowser.library.pairs import compare, describe
 
-__version__ = "0.1.0"
-__all__ = ["Error", "Library", "Task", "compare", "describe", "load"]
+__version__ = "0.2.0"
+__all__ = ["Error", "Library", "Task", "compare", "describe", "load", "register"]
 
 # Imported on first use, which keeps `import cdebrowser` quick.
 _HOMES = {
     "load": "imaging",
+    "register": "engine.plugins",
     "Library": "library.library",
     "compare": "library.pairs",
     "describe": "library.pairs",

@@ -9,6 +9,10 @@ class ParameterError(Error, ValueError):
     """A method or parameter that does not exist, or a value outside its range."""
 
 
+class DescriptorError(Error):
+    """A feature cannot describe one picture. The caller adds the picture's name."""
+
+
 class CanceledError(Error):
     """Long work was stopped on request."""
 

@@ -15,6 +15,18 @@ def _own_cache(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("CDEBROWSER_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
 
 
+@pytest.fixture(autouse=True)
+def _only_built_in_methods():
+    """A method that one test adds is gone for the next."""
+    import cdebrowser.library.library  # noqa: F401  (it registers the methods that need more than the engine)
+    from cdebrowser.engine.registry import METHODS
+
+    before = dict(METHODS)
+    yield
+    METHODS.clear()
+    METHODS.update(before)
+
+
 @pytest.fixture(scope="session")
 def real_data():
     if not os.environ.get("CDEBROWSER_DATA"):

@@ -39,7 +39,13 @@ def add_command(
     return parser
 
 
+def add_plugin_option(parser: argparse.ArgumentParser) -> None:
+    text = "run this file, which adds a method by calling cdebrowser.register; can be repeated"
+    parser.add_argument("--plugin", action="append", default=[], metavar="FILE.py", help=text)
+
+
 def add_method_option(parser: argparse.ArgumentParser) -> None:
+    add_plugin_option(parser)
     text = f"{METHOD_FORM}, such as cde:rings=6; `cdebrowser methods` lists them (default: {DEFAULT_METHOD})"
     parser.add_argument("--method", "-m", default=DEFAULT_METHOD, metavar="M", help=text)
 

@@ -8,6 +8,7 @@ from typing import Any
 from cdebrowser.cli.common import (
     Commands,
     add_command,
+    add_plugin_option,
     note,
     print_json,
     print_table,
@@ -44,6 +45,7 @@ _EXAMPLES = [
 
 def register(commands: Commands) -> None:
     parser = add_command(commands, "evaluate", _run, "measure how well methods retrieve", _EXAMPLES)
+    add_plugin_option(parser)
     add = parser.add_argument
     add(
         "source",

@@ -8,13 +8,15 @@ from cdebrowser.cli.common import (
     Commands,
     add_command,
     add_method_option,
+    add_plugin_option,
     print_json,
     print_table,
+    shown_progress,
 )
 from cdebrowser.engine.color.names import color_name, hex_code
 from cdebrowser.engine.core.parameters import parameters_of
 from cdebrowser.engine.registry import METHODS, parse_method
-from cdebrowser.imaging import load
+from cdebrowser.library.library import Library
 from cdebrowser.library.pairs import compare, describe
 
 
@@ -29,8 +31,12 @@ def register(commands: Commands) -> None:
     parser.add_argument("a", metavar="A")
     parser.add_argument("b", metavar="B")
     add_method_option(parser)
+    text = "give B's score in a search of the library with A, as the window shows it"
+    parser.add_argument("--library", action="store_true", help=text)
 
-    add_command(commands, "methods", _methods, "list the methods and their parameters", ["methods"])
+    add_plugin_option(
+        add_command(commands, "methods", _methods, "list the methods and their parameters", ["methods"])
+    )
 
 
 def _describe(args: argparse.Namespace) -> None:
@@ -48,17 +54,25 @@ def _describe(args: argparse.Namespace) -> None:
 
 
 def _compare(args: argparse.Namespace) -> None:
-    method, first = parse_method(args.method), load(args.a)
-    second = load(args.b)
-    comparison = compare(first, second, method.name, **method.settings)
+    method = parse_method(args.method)
+    settings: dict[str, Any] = method.settings
+    if args.library:
+        with Library(args.cache_dir) as library, shown_progress() as task:
+            comparison = library.compare(args.a, args.b, method.name, task=task, **settings)
+    else:
+        comparison = compare(args.a, args.b, method.name, **settings)
     if args.json:
         fields = asdict(comparison).items()
         print_json({name: value for name, value in fields if name == "parts" or value not in (None, "", {})})
         return
-    bins = describe(second, method.name, **method.settings) | describe(first, method.name, **method.settings)
+    bins: dict[int, dict[str, Any]] = {}
+    for image in (args.b, args.a) if method.color_view else ():
+        bins |= describe(image, method.name, **settings)
     print(f"score {comparison.score:.4f}")
     if comparison.distance is not None:
         print(f"distance {comparison.distance:.4f}")
+    if comparison.reason:
+        print(comparison.reason)
     for title, parts in (("by cue", comparison.cues), ("by color", comparison.parts)):
         rows = [
             (f"{value:.4f}", f"bin {key}, {_color(bins[key])}" if isinstance(key, int) else key)

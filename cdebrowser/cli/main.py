@@ -9,10 +9,12 @@ import sys
 from collections.abc import Sequence
 
 from cdebrowser import __version__
-from cdebrowser.cli import duplicates, evaluate, find, index, inspect, meaning, search
-from cdebrowser.cli.common import CACHE_HELP, note
+from cdebrowser.cli import duplicates, evaluate, find, index, inspect, meaning, search, vectors
+from cdebrowser.cli.common import CACHE_HELP, add_plugin_option, note
+from cdebrowser.engine.plugins import load_plugin
 from cdebrowser.library.crash_log import message_for
 from cdebrowser.library.filters.language import FIELDS
+from cdebrowser.library.library import Library
 from cdebrowser.locations import locate
 
 _EXAMPLES = """examples:
@@ -26,11 +28,14 @@ _EXAMPLES = """examples:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Windows gives a pipe its old code page, which lacks most of the characters in file names.
+            stream.reconfigure(encoding="utf-8" if os.name == "nt" else None, errors="backslashreplace")
     logging.basicConfig(format="%(message)s")
     args = _parse(sys.argv[1:] if arguments is None else list(arguments))
     try:
+        _offer_own_methods(args)
         args.run(args)
         if sys.stdout:
             sys.stdout.flush()
@@ -56,6 +61,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     options.add_argument("--query", metavar="IMAGE", help="search with this picture in the window")
     options.add_argument("--demo", action="store_true", help="open the window on sample pictures")
     options.add_argument("--cache-dir", metavar="DIR", help=CACHE_HELP)
+    add_plugin_option(options)
     usage = "%(prog)s [FOLDER] [--query IMAGE] [--demo] [--cache-dir DIR]\n       %(prog)s COMMAND ..."
     parser = argparse.ArgumentParser(
         "cdebrowser",
@@ -67,7 +73,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     )
     parser.add_argument("--version", action="version", version=f"CDE Browser {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="cdebrowser")
-    for module in (index, search, meaning, find, duplicates, inspect, evaluate):
+    for module in (index, search, meaning, find, duplicates, inspect, vectors, evaluate):
         module.register(commands)
 
     window = argparse.ArgumentParser("cdebrowser", usage, parents=[options], add_help=False)
@@ -80,6 +86,12 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     if mistyped and (close := difflib.get_close_matches(args.folder, commands.choices, 1, 0.75)):
         parser.error(f"there is no command or folder {args.folder!r}. Did you mean {close[0]!r}?")
     return window.parse_args(arguments)
+
+
+def _offer_own_methods(args: argparse.Namespace) -> None:
+    Library(args.cache_dir).close()  # opening one lists its vectors and the installed plug-ins
+    for file in args.plugin:
+        load_plugin(file)
 
 
 def _open_window(args: argparse.Namespace) -> None:

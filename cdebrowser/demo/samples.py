@@ -1,7 +1,6 @@
 """Which sample pictures there are, and writing them."""
 
 import os
-import uuid
 import zlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +13,7 @@ from PIL import Image, ImageEnhance, ImageOps
 from cdebrowser.demo import close_ups, land, spreads, water
 from cdebrowser.demo.canvas import Canvas
 from cdebrowser.errors import Error
+from cdebrowser.library.atomic import whole_file
 from cdebrowser.progress import Task
 
 STAGE = "Drawing sample pictures"
@@ -103,9 +103,5 @@ def _spread(palette: str, layout: str) -> Image.Image:
 def _write(task: Task, path: Path, draw: Callable[[], Image.Image]) -> None:
     task.check()
     path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f".{uuid.uuid4().hex}.part")
-    try:
-        draw().save(unfinished, "PNG" if path.suffix == ".png" else "JPEG", quality=90, subsampling=0)
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
+    with whole_file(path) as stream:
+        draw().save(stream, "PNG" if path.suffix == ".png" else "JPEG", quality=90, subsampling=0)

@@ -36,26 +36,32 @@ _LISTED: tuple[type[Method], ...] = (
     Correlogram,
 )
 METHODS: dict[str, type[Method]] = {method.name: method for method in _LISTED}
+_BUILT_IN = set(METHODS)
 DEFAULT_METHOD = _LISTED[0].name
 METHOD_FORM = "NAME[:PARAMETER=VALUE,...]"
+
+
+def check_not_built_in(name: str) -> None:
+    if name in _BUILT_IN:
+        raise ParameterError(f"{name!r} is one of the built-in methods. Choose another name.")
 
 
 def register_method(method: type[Method], *, featured: bool = False) -> None:
     """Offer one more method wherever a method is named. It replaces an earlier added one of its name.
 
-    Menus list it last, or right after the default if it is `featured`.
+    Menus list it last. A `featured` one comes right after the default, and cannot be replaced.
     """
-    if any(method.name == listed.name for listed in _LISTED):
-        raise ParameterError(f"{method.name!r} is one of the built-in methods. Choose another name.")
+    check_not_built_in(method.name)
     METHODS[method.name] = method
     if featured:
+        _BUILT_IN.add(method.name)
         for name in list(METHODS)[1:]:
             if name != method.name:
                 METHODS[name] = METHODS.pop(name)
 
 
 def make_method(name: str = DEFAULT_METHOD, /, **settings: object) -> Method:
-    if name not in METHODS:
+    if (name := str(name).lower()) not in METHODS:
         raise ParameterError(f"There is no method {name!r}. Choose one of: {', '.join(METHODS)}.")
     known = [parameter.name for parameter in parameters_of(METHODS[name])]
     if unknown := sorted(settings.keys() - known):
@@ -69,4 +75,4 @@ def parse_method(text: str) -> Method:
     pairs = [setting.partition("=") for setting in listed.split(",") if setting.strip()]
     if not all(equals for _, equals, _ in pairs):
         raise ParameterError(f"Write a method as {METHOD_FORM}, not {text!r}.")
-    return make_method(name.strip().lower(), **{key.strip(): value for key, _, value in pairs})
+    return make_method(name.strip(), **{key.strip(): value for key, _, value in pairs})

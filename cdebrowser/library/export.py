@@ -47,6 +47,7 @@ def records(hits: Sequence[Hit]) -> list[dict[str, Any]]:
     return [
         {"rank": rank, "path": str(hit.path), "score": hit.score}
         | ({"box": list(hit.box)} if hit.box else {})
+        | ({} if hit.distance is None else {"distance": hit.distance})
         for rank, hit in enumerate(hits, 1)
     ]
 

@@ -7,9 +7,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Self, TypedDict, TypeVar, Unpack
 
-from cdebrowser.engine.core.arrays import Descriptor, Pixels
+from numpy.typing import ArrayLike
+
+from cdebrowser.engine.core.arrays import Descriptor, Floats, Pixels
+from cdebrowser.engine.core.comparison import Comparison
 from cdebrowser.engine.core.contract import Feature, Method
 from cdebrowser.engine.duplicates import Strictness
+from cdebrowser.engine.plugins import register_entry_points
 from cdebrowser.engine.queries.colors import Spread
 from cdebrowser.engine.registry import DEFAULT_METHOD, make_method
 from cdebrowser.errors import Error, ParameterError
@@ -23,10 +27,13 @@ from cdebrowser.library.filters.order import ordered_rows
 from cdebrowser.library.filters.scope import Scope
 from cdebrowser.library.folders import Folders
 from cdebrowser.library.indexing.descriptors import fetch_descriptors
+from cdebrowser.library.indexing.renewal import renew_tags
 from cdebrowser.library.indexing.report import Report
+from cdebrowser.library.meaning import MeaningService, WordsQuery
 from cdebrowser.library.metadata.info import Info, info_of, stored_infos
 from cdebrowser.library.paths import PathLike, printable
 from cdebrowser.library.picks import Picks
+from cdebrowser.library.search.export import vectors_of
 from cdebrowser.library.search.picture_source import PictureSource
 from cdebrowser.library.search.queries import (
     Answer,
@@ -37,6 +44,7 @@ from cdebrowser.library.search.queries import (
     SketchQuery,
 )
 from cdebrowser.library.search.searcher import Box, Hit, Searcher
+from cdebrowser.library.vectors import VectorSets
 from cdebrowser.locations import locate
 from cdebrowser.progress import Task
 from cdebrowser.store.cache import Cache, CacheDamagedError
@@ -64,6 +72,10 @@ class Library:
         self.folders = Folders(self.cache, self.user_data, self.locations)
         self.searcher = Searcher(self.cache)
         self.cleanup = Cleanup(self.user_data, self.folders)
+        self.vector_sets = VectorSets(self.locations.data / "vectors", self.cache)
+        self.vector_sets.register()
+        register_entry_points()
+        self.meaning = MeaningService(self.searcher)
         self.picks = Picks(self.user_data, self.cache)
 
     def __enter__(self) -> Self:
@@ -111,6 +123,19 @@ class Library:
         query = PictureQuery(image, self.method(method, **settings), tuple(like), tuple(unlike))
         return self._hits(query, k, task, within, where, image if hide_own_folder else None)
 
+    def search_words(
+        self,
+        text: str,
+        k: int = 20,
+        *,
+        image: ImageSource | None = None,
+        like: Iterable[ImageSource] = (),
+        unlike: Iterable[ImageSource] = (),
+        **options: Unpack[SearchOptions],
+    ) -> list[Hit]:
+        """Pictures that show what the words say, and are like `image` if there is one. Needs the model."""
+        return self._hits(WordsQuery(text, image, tuple(like), tuple(unlike)), k, **options)
+
     def search_part(
         self,
         image: ImageSource,
@@ -138,8 +163,55 @@ class Library:
         """Pictures colored like a rough painting: a file or an RGBA array, transparent for "anything"."""
         return self._hits(SketchQuery(load_sketch(sketch)), k, **options)
 
+    def compare(
+        self,
+        a: ImageSource,
+        b: ImageSource,
+        method: str = DEFAULT_METHOD,
+        *,
+        task: Task | None = None,
+        **settings: object,
+    ) -> Comparison:
+        """The score of `b` in a search with `a`, and its parts, as the window shows them."""
+        query, match = PictureQuery(a, self.method(method, **settings)), self.source(b)
+        # Only the first results are re-ranked. Any later one has the pair's own score.
+        answer = self.ask(query, 2 * query.method.shortlist_size, Scope(), task or Task())
+        descriptor = match.descriptor(query.method.feature)
+        if hit := next((hit for hit in answer.found.hits if hit.picture == match.cached), None):
+            return answer.split(hit, descriptor)
+        return query.method.compare(answer.query, descriptor, answer.found.model)
+
     def method(self, name: str = DEFAULT_METHOD, /, **settings: object) -> Method:
+        """A built-in method, a registered function, or vectors that were added to this library."""
+        self.vector_sets.register()
         return make_method(name, **settings)
+
+    def add_vectors(
+        self,
+        name: str,
+        paths: Sequence[PathLike],
+        rows: ArrayLike,
+        *,
+        metric: str = "cosine",
+        task: Task | None = None,
+    ) -> None:
+        """Keep vectors that were made elsewhere, one row for each file, and offer them as `method=name`."""
+        self.vector_sets.add(name, paths, rows, metric, task or Task())
+
+    def vectors(
+        self,
+        method: str | Method = DEFAULT_METHOD,
+        *,
+        within: PathLike | None = None,
+        where: str | None = None,
+        task: Task | None = None,
+        **settings: object,
+    ) -> tuple[list[Path], Floats]:
+        """The files, and a row of any method's values for each."""
+        chosen, work = self.method(method, **settings) if isinstance(method, str) else method, task or Task()
+        return self._recovering(
+            lambda: vectors_of(self.searcher, chosen, self.scope(within, where, work), work), work
+        )
 
     def find(
         self, where: str = "", *, within: PathLike | None = None, task: Task | None = None
@@ -147,7 +219,7 @@ class Library:
         """The files that pass a filter such as "camera:canon date:2019", newest first."""
 
         def paths() -> list[Path]:
-            scope, catalog = self.scope(within, where), self.catalog()
+            scope, catalog = self.scope(within, where, task), self.catalog()
             return catalog.paths(ordered_rows(catalog, scope))
 
         return self._recovering(paths, task or Task())
@@ -160,8 +232,13 @@ class Library:
         """The same by file id, from the cache alone."""
         return stored_infos(self.cache, files)
 
-    def scope(self, within: PathLike | None = None, where: str | None = None) -> Scope:
-        return scope_of(where or "") & Scope.within(self._narrowed(within))
+    def scope(
+        self, within: PathLike | None = None, where: str | None = None, task: Task | None = None
+    ) -> Scope:
+        scope = scope_of(where or "") & Scope.within(self._narrowed(within))
+        if where is not None:
+            renew_tags(self.cache, task or Task())  # a library from an earlier version has none yet
+        return scope
 
     def duplicates(
         self,
@@ -229,7 +306,7 @@ class Library:
         where: str | None = None,
         beside: ImageSource | None = None,
     ) -> list[Hit]:
-        scope = self.scope(within, where).hiding_folder_of(
+        scope = self.scope(within, where, task).hiding_folder_of(
             None if beside is None else self.source(beside).path
         )
         return self.ask(query, k, scope, task or Task()).found.hits

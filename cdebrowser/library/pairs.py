@@ -1,12 +1,16 @@
 """Describing and comparing single pictures, with no library."""
 
+import os
 from typing import Any
 
+import cdebrowser.library.meaning  # noqa: F401  (it registers its method)
 from cdebrowser.engine.core.comparison import Comparison
 from cdebrowser.engine.core.picture import Picture
+from cdebrowser.engine.plugins import register_entry_points
 from cdebrowser.engine.registry import DEFAULT_METHOD, make_method
 from cdebrowser.errors import ParameterError
 from cdebrowser.imaging import ImageSource, load
+from cdebrowser.library.indexing import extraction
 
 
 def describe(
@@ -20,6 +24,11 @@ def describe(
 
 def compare(a: ImageSource, b: ImageSource, method: str = DEFAULT_METHOD, **settings: object) -> Comparison:
     """The score of two pictures, from 0 to 1, and its parts."""
+    register_entry_points()
     chosen = make_method(method, **settings)
-    first, second = (chosen.feature.extract(Picture(load(image))) for image in (a, b))
+    chosen.require_available()
+    names = [image if isinstance(image, str | os.PathLike) else None for image in (a, b)]
+    first, second = pair = extraction.describe(chosen.feature, [Picture(load(a)), Picture(load(b))], names)
+    if chosen.feature.fixed_length:
+        extraction.check_lengths(pair, names.__getitem__)
     return chosen.compare(first, second, chosen.learn([]))

@@ -14,6 +14,7 @@ import pytest
 import cdebrowser
 from cdebrowser.cli import main as entry
 from cdebrowser.engine.registry import METHODS
+from tests.engine.usable import USABLE
 from tests.pictures import save, save_scenes, scene
 
 COMMANDS = [
@@ -125,7 +126,7 @@ def test_duplicates(run, photos):
     assert {Path(file["path"]).name for file in group["files"]} == {"000.png", "copy.png"}
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", USABLE)
 def test_describe_and_compare_with_every_method(run, method):
     bins = run(f"describe query.png -m {method} --json")
     assert sum(values["share"] for values in bins.values()) == pytest.approx(1, abs=1e-3)

@@ -9,7 +9,6 @@ from cdebrowser.engine.core import contract
 from cdebrowser.engine.core.matrix import Examples
 from cdebrowser.engine.core.picture import Picture
 from cdebrowser.engine.methods.alaoui import pmm
-from cdebrowser.engine.methods.alaoui.local_l1 import IN_NEITHER, IN_ONE
 from cdebrowser.engine.registry import make_method
 from tests.engine.scoring import DESCRIPTORS, build, compare, describe, extract
 from tests.pictures import conformance_picture, scene
@@ -70,10 +69,11 @@ def test_local_l1_and_pmm_against_every_pairing(normalize, side, size):
             assert method.score(query, build(method, [match]))[0] == expected
 
 
-def test_with_shares_of_the_bin_absent_colors_have_labeled_parts():
+def test_the_papers_baseline_is_shown_as_its_distance():
     first, second = np.array([[RED, GREEN]], np.uint8), np.array([[RED, BLUE]], np.uint8)
-    parts = compare(make_method("local-l1", normalize="bin"), first, second).parts
-    assert (parts[RED_BIN], parts[IN_ONE], parts[IN_NEITHER]) == (1 / 512, 1 / 512, 509 / 512)
+    method = make_method("local-l1", normalize="bin")
+    pair = compare(method, first, second)
+    assert (pair.distance, method.distance_of(pair.score), pair.parts[RED_BIN]) == (2, 2, 0)
 
 
 @pytest.fixture

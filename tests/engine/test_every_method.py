@@ -2,6 +2,7 @@
 
 import csv
 import json
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 
 from cdebrowser.engine.core import contract
 from cdebrowser.engine.core.contract import ColorMethod
+from cdebrowser.engine.core.diffusion import DIFFUSION
 from cdebrowser.engine.core.matrix import Examples
 from cdebrowser.engine.core.parameters import parameters_of
 from cdebrowser.engine.core.picture import Picture
@@ -24,7 +26,9 @@ ROWS = list(
         (CONFORMANCE / "scores.tsv").read_text().splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE
     )
 )
-EVERY = [method() for method in METHODS.values()] + [
+EVERY = [method() for method in METHODS.values() if not method().unavailable()] + [
+    make_method("cde", bins="lab4x6x6"),
+    make_method("che", levels=3, filter="laplacian", bins="rgb3x4x5"),
     make_method("local-l1", normalize="bin"),
     make_method("pmm", normalize="bin", windows=4, bins="hsv81"),
     make_method("che", levels=2, filter="gaussian"),
@@ -92,6 +96,41 @@ def test_blocks_change_no_ranking(method, monkeypatch):
         expected, found = (method.rank(query, matrix, 4, allowed) for matrix in (whole, split))
         assert found.scores == pytest.approx(expected.scores, abs=1e-6)
         assert 2 not in found.rows
+
+
+@each(BY_COLOR)
+def test_re_ranking_is_off_by_default_and_alike_with_and_without_remembered_scores(method):
+    assert not method.rerank
+    descriptors, matrix = collection(method)
+    lifting, allowed = method.with_settings(rerank=True), np.arange(len(descriptors)) != 7
+    assert lifting.matrix_key == method.matrix_key
+    first, second = (
+        lifting.rank(Examples(descriptors[7]), one, 5, allowed)
+        for one in (matrix, replace(matrix, mutual_scores=None))
+    )
+    assert first.scores == pytest.approx(second.scores, abs=1e-3)
+    direct = method.score(descriptors[7], matrix)[first.rows]
+    assert direct + first.context[DIFFUSION] == pytest.approx(first.scores, abs=1e-5)
+
+
+@pytest.mark.parametrize("name", [name for name in METHODS if issubclass(METHODS[name], ColorMethod)])
+def test_bins_are_free_up_to_the_limit(name):
+    most = {"rings": 64} if name == "annular" else {"windows": 64} if name == "local-l1" else {}
+    noise = np.random.default_rng(0).integers(0, 256, (2, 40, 40, 3), np.uint8)
+    for bins in ("hsv1x1x1", f"rgb{METHODS[name].most_bins // 64}x8x8"):
+        method = make_method(name, bins=bins, **most)
+        first, second = (extract(method, pixels) for pixels in noise)
+        expected = [1, method.compare(first, second, {}).score]
+        assert method.score(first, build(method, [first, second])) == pytest.approx(expected, abs=1e-5)
+    with pytest.raises(ParameterError, match="color bins, not 1,331"):
+        make_method(name, bins="lab11x11x11")
+
+
+def test_lab_bins_hold_the_published_coordinates_of_the_primaries():
+    # sRGB red, green and blue are (53, 80, 67), (88, −86, 83) and (32, 79, −108); mid gray is (54, 0, 0).
+    pixels = np.uint8([[(255, 0, 0), (0, 255, 0), (0, 0, 255), (128, 128, 128)]])
+    found = np.unravel_index(make_method("cde", bins="lab5x5x5").color_bins.assign(pixels)[0], (5, 5, 5))
+    assert np.transpose(found).tolist() == [[2, 4, 4], [4, 0, 4], [1, 4, 0], [2, 2, 2]]
 
 
 @each(EVERY)

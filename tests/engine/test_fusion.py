@@ -13,7 +13,7 @@ from cdebrowser.engine.core.diffusion import DIFFUSION
 from cdebrowser.engine.core.feedback import FEEDBACK
 from cdebrowser.engine.core.matrix import Examples
 from cdebrowser.engine.methods.fusion import Fusion, method, prior
-from cdebrowser.engine.methods.fusion.method import SAME
+from cdebrowser.engine.methods.fusion.sameness import SAME
 from cdebrowser.engine.registry import make_method
 from scripts.draw_prior import draw_prior
 from tests.engine.scoring import build, extract

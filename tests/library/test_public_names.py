@@ -6,8 +6,8 @@ import pytest
 
 import cdebrowser
 from cdebrowser import Error, Library, Task
-from cdebrowser.engine.registry import METHODS
 from cdebrowser.library.filters.scope import Scope
+from tests.engine.usable import USABLE
 from tests.library.support import run_python
 from tests.pictures import save, scene
 
@@ -46,7 +46,7 @@ def test_load_describe_and_compare_take_paths_and_arrays(tmp_path):
     assert cdebrowser.compare(file, file, method="cse", windows=4).score == pytest.approx(1)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", USABLE)
 def test_every_method_ranks_a_copy_first_and_leaves_out_the_query(indexed, photos, method):
     (photos / "copy.png").write_bytes((photos / "000.png").read_bytes())
     indexed.index()

@@ -1,6 +1,7 @@
 """Color bins: which bin each pixel falls in, by exact integer arithmetic."""
 
 import math
+import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cache
@@ -12,6 +13,8 @@ import numpy as np
 from cdebrowser.engine.core.arrays import Ints, Pixels
 from cdebrowser.engine.core.parameters import parameter
 from cdebrowser.engine.core.picture import Picture
+
+_FREE_FORM = r"(hsv|rgb|lab)([1-9]\d?)x([1-9]\d?)x([1-9]\d?)"
 
 
 @dataclass(frozen=True)
@@ -62,19 +65,37 @@ class RgbBins(ColorBins):
     """Uniform in red, green and blue (Alaoui)."""
 
     def assign(self, pixels: Pixels) -> Ints:
-        levels = self.levels[0]
-        red, green, blue = cv2.split(pixels // np.uint8(256 // levels))
-        return ((red.astype(np.uint16) * levels + green) * levels + blue).astype(np.intp)
+        return _uniform(pixels, self.levels, (0, 256))
 
 
-BINS: dict[str, ColorBins] = {
-    "hsv36": HsvBins((9, 2, 2)),
-    "hsv81": HsvBins((9, 3, 3)),
-    "hsv162": HsvBins((18, 3, 3)),
-    "hsv288": HsvBins((18, 4, 4)),
-    "rgb64": RgbBins((4, 4, 4)),
-    "rgb512": RgbBins((8, 8, 8)),
-}
+class LabBins(ColorBins):
+    """Uniform in CIELAB: L from 0 to 100, a and b from −110 to 110. Odd counts keep grays in the middle."""
+
+    def assign(self, pixels: Pixels) -> Ints:
+        lab = np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2Lab), np.uint8)
+        return _uniform(lab, self.levels, (128 - 110, 128 + 110))
+
+
+class _Schemes(dict[str, ColorBins]):
+    """Besides its named schemes it has any such as `lab4x6x6`, made when they are asked for."""
+
+    def __missing__(self, name: str) -> ColorBins:
+        if not (found := re.fullmatch(_FREE_FORM, name)):
+            raise KeyError(name)
+        first, second, third = map(int, found.groups()[1:])
+        space = HsvBins if found[1] == "hsv" else RgbBins if found[1] == "rgb" else LabBins
+        return space((first, second, third))
+
+
+BINS = _Schemes(
+    hsv36=HsvBins((9, 2, 2)),
+    hsv81=HsvBins((9, 3, 3)),
+    hsv162=HsvBins((18, 3, 3)),
+    hsv288=HsvBins((18, 4, 4)),
+    rgb64=RgbBins((4, 4, 4)),
+    rgb512=RgbBins((8, 8, 8)),
+    lab245=LabBins((5, 7, 7)),
+)
 
 
 def planes(picture: Picture) -> list[Pixels]:
@@ -83,8 +104,18 @@ def planes(picture: Picture) -> list[Pixels]:
 
 
 def bins_parameter(default: str) -> Any:
-    text = "How colors are sorted into bins: the color space and the number of bins."
-    return parameter(default, "Color bins", text, choices=tuple(BINS))
+    text = "The color space, and the number of bins in all or along each of its axes."
+    return parameter(default, "Color bins", text, choices=tuple(BINS), pattern=_FREE_FORM, example="lab4x6x6")
+
+
+def _uniform(pixels: Pixels, levels: tuple[int, int, int], span: tuple[int, int]) -> Ints:
+    """Equal steps on each channel: the first over all of its values, the other two over `span`."""
+    values, (low, high) = np.arange(256), span
+    first = values * levels[0] // 256
+    second, third = (((values - low) * count // (high - low)).clip(0, count - 1) for count in levels[1:])
+    table = np.dstack([first * levels[1] * levels[2], second * levels[2], third]).astype(np.uint16)
+    parts = cv2.split(cv2.LUT(np.ascontiguousarray(pixels), table))
+    return (parts[0] + parts[1] + parts[2]).astype(np.intp)
 
 
 @cache

@@ -17,6 +17,7 @@ from cdebrowser.engine.core.matrix import BLOCK_SIZE, Examples, Matrix, Ranking,
 from cdebrowser.engine.core.parameters import Value, parameter, parameters_of, value_text
 from cdebrowser.engine.core.picture import Picture
 from cdebrowser.engine.core.visuals import SHARE, Detail, Measure, Overlay, Profile, Stage
+from cdebrowser.errors import Error, ParameterError
 
 _REMEMBER_SCORES_UP_TO = 5000  # pictures, whose mutual scores then take 100 MB
 
@@ -31,7 +32,9 @@ class Feature(ABC):
     name: ClassVar[str]
     version: ClassVar[int] = 1
     # A feature that is content with the cached thumbnail also covers the pictures on unplugged drives.
-    input: ClassVar[Literal["working picture", "thumbnail"]] = "working picture"
+    # One that takes the content hash is not extracted or stored at all, but answers `look_up`.
+    input: ClassVar[Literal["working picture", "thumbnail", "content hash"]] = "working picture"
+    fixed_length: ClassVar[bool] = False  # every descriptor must be as long as the others
     batch_size: ClassVar[int] = 1
 
     @property
@@ -45,6 +48,9 @@ class Feature(ABC):
 
     @abstractmethod
     def extract(self, picture: Picture) -> Descriptor: ...
+
+    def look_up(self, content_hash: bytes) -> Descriptor | None:
+        return None
 
     def extract_batch(self, pictures: Sequence[Picture]) -> list[Descriptor]:
         """The descriptors of up to `batch_size` pictures. Override it where a batch is quicker."""
@@ -109,6 +115,10 @@ class Matcher(ABC):
     def good_count(self, scores: Sequence[float]) -> int:
         """How many of these ranked scores are good matches. All are, for a matcher without a `good_score`."""
         return len(scores) if self.good_score is None else good_count(scores, self.good_score)
+
+    def distance_of(self, score: float) -> float | None:
+        """The distance behind a score, for a method whose scores people know as one."""
+        return None
 
     def scan(self, examples: Sequence[Descriptor], matrix: Matrix) -> Floats:
         """Examples × rows: `score` for each example, or an estimate that `rescore` corrects."""
@@ -177,6 +187,15 @@ class Method(Matcher):
         """Why the method cannot be used now and what to do about it, or None if it can."""
         return None
 
+    def require_available(self) -> None:
+        if problem := self.unavailable():
+            raise Error(problem)
+
+    @classmethod
+    def accepted(cls, name: str, value: object) -> Value:
+        """A value for one of the parameters, checked."""
+        return next(declared for declared in parameters_of(cls) if declared.name == name).accept(value)
+
     def with_settings(self, **settings: Any) -> Self:
         return replace(self, **settings)
 
@@ -212,6 +231,12 @@ class ColorMethod(Method):
     """A method that measures something for each color bin, and can show it."""
 
     overlay_label: ClassVar[str] = "Rings"  # on the switch that hides the overlay
+    most_bins: ClassVar[int] = 1024  # with 64 rings or windows, the cells then still have 16-bit numbers
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if (count := self.color_bins.count) > self.most_bins:
+            raise ParameterError(f"{self.name} takes up to {self.most_bins:,} color bins, not {count:,}.")
 
     @property
     def color_view(self) -> "ColorMethod":

@@ -2,6 +2,7 @@
 
 import dataclasses
 import numbers
+import re
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -21,12 +22,15 @@ class Parameter:
     high: float = 0
     step: float = 1
     choices: tuple[Value, ...] = ()
+    pattern: str = ""  # text that matches it is accepted besides the choices
+    example: str = ""  # of such text
     everyday: bool = False  # shown beside the results, not only among the expert settings
 
     @property
     def allowed(self) -> str:
         if self.choices:
-            return "one of " + ", ".join(map(str, self.choices))
+            listed = ", ".join(map(str, self.choices))
+            return f"one of {listed}, or written like {self.example}" if self.pattern else f"one of {listed}"
         if isinstance(self.default, bool):
             return "true or false"
         kind = "a whole number" if isinstance(self.default, int) else "a number"
@@ -41,6 +45,8 @@ class Parameter:
 
     def _convert(self, value: object) -> Value | None:
         text = str(value).strip().lower()
+        if self.pattern and re.fullmatch(self.pattern, text):
+            return text
         if self.choices:
             return next((choice for choice in self.choices if str(choice) == text), None)
         if isinstance(self.default, bool):

@@ -8,6 +8,7 @@ import numpy as np
 from cdebrowser.engine.core.arrays import Arrays, Descriptor, Floats, Ints
 from cdebrowser.engine.core.contract import Method
 from cdebrowser.engine.core.matrix import Matrix
+from cdebrowser.errors import DescriptorError
 
 
 @dataclass(frozen=True)
@@ -19,22 +20,28 @@ class VectorMethod(Method):
     def vectors(self, descriptors: Sequence[Descriptor], model: Arrays) -> Floats:
         return unit_rows(np.array(descriptors, np.float32))
 
+    def compared_vectors(self, descriptors: Sequence[Descriptor], model: Arrays) -> Floats:
+        """The vectors as `similarity` takes them, where that is not how they are exported."""
+        return self.vectors(descriptors, model)
+
     def similarity(self, ours: Floats, theirs: Floats) -> Floats:
         """Each of our vectors' scores with each of theirs."""
         return ours @ theirs.T
 
     def prepare(self, descriptors: Sequence[Descriptor], model: Arrays) -> Arrays:
-        return {"rows": self.vectors(descriptors, model)}
+        return {"rows": self.compared_vectors(descriptors, model)}
 
     def score(self, query: Descriptor, matrix: Matrix) -> Floats:
         return np.asarray(self.scan([query], matrix)[0])
 
     def scan(self, examples: Sequence[Descriptor], matrix: Matrix) -> Floats:
-        ours = self.vectors(examples, matrix.model)
+        ours = self.compared_vectors(examples, matrix.model)
+        if other := {block["rows"].shape[1] for block in matrix.blocks} - {ours.shape[1]}:
+            raise DescriptorError(f"Its vector has {ours.shape[1]:,} values, but others have {min(other):,}.")
         return scan_blocks(matrix, len(ours), lambda block: self.similarity(ours, block["rows"]))
 
     def affinities(self, examples: Sequence[Descriptor], matrix: Matrix, rows: Ints) -> Floats:
-        vectors = np.vstack([self.vectors(examples, matrix.model), matrix.take("rows", rows)])
+        vectors = np.vstack([self.compared_vectors(examples, matrix.model), matrix.take("rows", rows)])
         return self.similarity(vectors, vectors)
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import partial
+from pathlib import Path
 
 from cdebrowser import imaging
 from cdebrowser.engine.core.arrays import Descriptor
 from cdebrowser.engine.core.contract import Feature
 from cdebrowser.engine.core.picture import Picture
 from cdebrowser.library.indexing.commits import Committer
-from cdebrowser.library.indexing.extraction import extract
+from cdebrowser.library.indexing.extraction import check_lengths, extract
 from cdebrowser.library.indexing.features import from_bytes, stored_key
 from cdebrowser.library.indexing.reading import unchanged_files
 from cdebrowser.library.parallel import batched, parallel_map
@@ -27,12 +28,18 @@ def fetch_descriptors(
 
     `whole` says where these pictures begin within larger work, for the progress.
     """
+    if feature.input == "content hash":
+        looked_up = {row.picture: feature.look_up(row.hash) for row in cache.files.of_pictures(pictures)}
+        return {picture: one for picture in pictures if (one := looked_up.get(picture)) is not None}
     whole = whole or Progress(_STAGE, 0, len(pictures))
     stored = cache.descriptors.get(stored_key(feature), pictures)
     if missing := [picture for picture in pictures if picture not in stored]:
         progress = Progress(whole.stage, whole.done + len(stored), whole.total)
         stored.update(_compute(cache, feature, missing, task, progress, None))
-    return {picture: from_bytes(feature, stored[picture]) for picture in pictures if picture in stored}
+    found = {picture: from_bytes(feature, stored[picture]) for picture in pictures if picture in stored}
+    if feature.fixed_length:
+        check_lengths([*found.values()], lambda place: _paths(cache, [*found]).get([*found][place]))
+    return found
 
 
 def missing_descriptors(cache: Cache, feature: Feature, pictures: Sequence[int]) -> list[int]:
@@ -83,9 +90,13 @@ def _compute(
 def _extract(cache: Cache, feature: Feature, task: Task, pictures: list[int]) -> dict[int, bytes]:
     task.check()
     inputs = dict(_inputs(cache, feature, pictures))
-    paths = {row.picture: joined(row.directory, row.name) for row in cache.files.of_pictures(inputs)}
+    paths = _paths(cache, [*inputs])
     descriptors = extract(feature, [Picture(one) for one in inputs.values()], [*map(paths.get, inputs)])
     return {picture: one.tobytes() for picture, one in zip(inputs, descriptors, strict=True)}
+
+
+def _paths(cache: Cache, pictures: list[int]) -> dict[int, Path]:
+    return {row.picture: joined(row.directory, row.name) for row in cache.files.of_pictures(pictures)}
 
 
 def _inputs(cache: Cache, feature: Feature, pictures: list[int]) -> Iterator[tuple[int, imaging.Pixels]]:

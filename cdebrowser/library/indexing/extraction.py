@@ -1,12 +1,16 @@
 """From pictures to descriptors. Indexing, searches and evaluation all extract through here."""
 
-from collections.abc import Sequence
+import os
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from cdebrowser import imaging
 from cdebrowser.engine.core.arrays import Descriptor
 from cdebrowser.engine.core.contract import Feature
 from cdebrowser.engine.core.picture import Picture
-from cdebrowser.errors import Error
+from cdebrowser.errors import DescriptorError, Error
+from cdebrowser.library.content import content_hash
 from cdebrowser.library.parallel import batched
 from cdebrowser.library.paths import printable
 
@@ -28,6 +32,8 @@ def describe(feature: Feature, pictures: Sequence[Picture], names: Sequence[obje
 
     `names` are for error messages, and may be paths or None.
     """
+    if feature.input == "content hash":
+        return [_looked_up(feature, *one) for one in zip(pictures, names, strict=True)]
     if feature.input == "thumbnail":
         pictures = [picture.derive(_as_thumbnail) for picture in pictures]
     return extract(feature, pictures, names)
@@ -40,6 +46,9 @@ def extract(feature: Feature, inputs: Sequence[Picture], names: Sequence[object]
         return [descriptor for batch in batches for descriptor in extract(feature, *batch)]
     try:
         return feature.extract_batch(inputs) if inputs else []
+    except DescriptorError as error:
+        if len(inputs) == 1:
+            raise ExtractionError(str(error), names[0]) from error
     except Error:
         raise
     except Exception as error:  # a plug-in can raise anything
@@ -49,6 +58,23 @@ def extract(feature: Feature, inputs: Sequence[Picture], names: Sequence[object]
             ) from error
     # Only one picture at a time shows which of them fails.
     return [extract(feature, [one], [name])[0] for one, name in zip(inputs, names, strict=True)]
+
+
+def check_lengths(vectors: Sequence[Descriptor], name_at: Callable[[int], object]) -> None:
+    """Names the first picture whose vector is not as long as most are."""
+    if len(lengths := Counter(map(len, vectors))) > 1:
+        [(usual, _)] = lengths.most_common(1)
+        place = next(place for place, vector in enumerate(vectors) if len(vector) != usual)
+        reason = f"Its vector has {len(vectors[place]):,} values, but others have {usual:,}."
+        raise ExtractionError(reason, name_at(place))
+
+
+def _looked_up(feature: Feature, picture: Picture, name: object) -> Descriptor:
+    if isinstance(name, str | os.PathLike):
+        with suppress(OSError), open(name, "rb") as stream:
+            if (descriptor := feature.look_up(content_hash(stream))) is not None:
+                return descriptor
+    return extract(feature, [picture], [name])[0]
 
 
 def _as_thumbnail(picture: Picture) -> Picture:

@@ -28,7 +28,6 @@ _MEMORY_FOR_IDLE_MATRICES = 600_000_000
 # Up to this size a refit is cheap, so the model follows every change and depends on the content alone.
 _ALWAYS_REFIT_UP_TO = 5000
 _REFIT_AT_DRIFT = 0.15
-_LOOKUP_PAGE = 20_000
 # A smaller library's model is quickly learned anew in each run, and would outweigh its pictures in the cache.
 STORED_FROM = 256
 
@@ -124,11 +123,8 @@ class Matrices:
     def _described(self, matcher: Matcher, catalog: Pictures, held: Prepared | None) -> Pictures:
         if matcher.feature not in self.in_background or (held and held.revision == catalog.revision):
             return catalog
-        described = np.isin(catalog.pictures, held.pictures if held else ())
-        for start in range(0, len(waiting := np.flatnonzero(~described)), _LOOKUP_PAGE):
-            page = catalog.pictures[places := waiting[start : start + _LOOKUP_PAGE]]
-            stored = self._cache.descriptors.get(stored_key(matcher.feature), page.tolist())
-            described[places] = np.isin(page, list(stored))
+        stored = self._cache.descriptors.pictures_with(stored_key(matcher.feature))
+        described = np.isin(catalog.pictures, np.fromiter(stored, np.int64, len(stored)))
         # Each count of missing pictures gets a revision of its own, so that new descriptors are noticed.
         revision = catalog.revision._replace(latest=catalog.revision.latest + (int((~described).sum()) << 32))
         return _SomePictures(catalog.pictures[described], catalog.tiebreak[described], revision)

@@ -9,9 +9,13 @@ from cdebrowser import imaging
 from cdebrowser.engine.core.arrays import Descriptor, Pixels
 from cdebrowser.engine.core.contract import Feature
 from cdebrowser.engine.core.picture import Picture
-from cdebrowser.library.content import stamp_of
-from cdebrowser.library.indexing.features import from_bytes, stored_key
-from cdebrowser.library.paths import real
+from cdebrowser.errors import Error
+from cdebrowser.library.content import content_hash, stamp_at
+from cdebrowser.library.indexing.descriptors import fetch_descriptors
+from cdebrowser.library.indexing.extraction import describe
+from cdebrowser.library.indexing.scan import is_placeholder
+from cdebrowser.library.paths import printable, real
+from cdebrowser.progress import Task
 from cdebrowser.store.cache import Cache
 from cdebrowser.store.records import FileRow
 
@@ -36,8 +40,21 @@ class PictureSource:
         return self._picture
 
     def descriptor(self, feature: Feature) -> Descriptor:
-        stored = self._cache.descriptors.get(stored_key(feature), [self.cached]) if self.cached else {}
-        return from_bytes(feature, stored[self.cached or 0]) if stored else feature.extract(self.picture())
+        if self.cached and (found := fetch_descriptors(self._cache, feature, [self.cached], Task())):
+            return found[self.cached]
+        return describe(feature, [self.picture()], [self.path])[0]
+
+    def content_hash(self) -> bytes:
+        for row in self.own_files:
+            if row.picture == self.cached:
+                return row.hash
+        if self.path is None or not self.path.is_file():
+            raise Error(f"“{printable(self.path)}” is not a file. Check the path.")
+        try:
+            with self.path.open("rb") as stream:
+                return content_hash(stream)
+        except OSError as error:
+            raise Error(f"“{printable(self.path)}” cannot be read: {error.strerror}.") from error
 
     def visible(self) -> tuple[Pixels, bool]:
         """The working picture and True, or the cached thumbnail and False if the file cannot be read."""
@@ -63,12 +80,14 @@ class PictureSource:
         names = (os.path.split(os.fsencode(name)) for name in dict.fromkeys((path, real(path))))
         rows = [row for directory, name in names if (row := self._cache.files.at(directory, name))]
         try:
-            stamp = stamp_of(path.stat())
+            stamp, in_cloud = stamp_at(path), is_placeholder(path.stat())
         except (OSError, ValueError):
             self.cached = rows[0].picture if rows else None
         else:
             rows += self._cache.files.same_file(stamp)
-            self.cached = next((row.picture for row in rows if row.stamp[:3] == stamp[:3]), None)
+            # Going to the cloud moves a file's change time, but not its content.
+            fields = 2 if in_cloud else 3
+            self.cached = next((row.picture for row in rows if row.stamp[:fields] == stamp[:fields]), None)
         self.own_files = rows + [
             alias for row in rows[:1] for alias in self._cache.files.same_file(row.stamp)
         ]

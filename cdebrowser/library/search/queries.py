@@ -9,14 +9,16 @@ import numpy as np
 
 from cdebrowser import imaging
 from cdebrowser.engine.core.arrays import Descriptor, Pixels
+from cdebrowser.engine.core.comparison import Comparison
 from cdebrowser.engine.core.contract import Matcher, Method
 from cdebrowser.engine.core.matrix import Examples
 from cdebrowser.engine.queries.colors import ColorsMatcher, ColorTarget, Spread, parse_color, swatch_picture
 from cdebrowser.engine.queries.part import SHORTLIST, PartMatcher, refine
 from cdebrowser.engine.queries.sketch import SketchMatcher
-from cdebrowser.errors import Error, ParameterError
+from cdebrowser.errors import DescriptorError, ParameterError
 from cdebrowser.imaging import ImageSource
 from cdebrowser.library.filters.scope import Scope
+from cdebrowser.library.indexing.extraction import ExtractionError, check_lengths
 from cdebrowser.library.search.picture_source import PictureSource
 from cdebrowser.library.search.searcher import Box, Found, Hit, Searcher
 from cdebrowser.progress import Task
@@ -28,6 +30,11 @@ class Answer:
     matcher: Matcher
     query: Descriptor
     source: PictureSource | None  # the picture that stands for the query, if one does
+
+    def split(self, hit: Hit, descriptor: Descriptor) -> Comparison:
+        """The parts of the very score that the hit was ranked by. `descriptor` is the hit's own."""
+        pair = hit.comparison or self.matcher.compare(self.query, descriptor, self.found.model)
+        return pair.in_ranking(hit.score, hit.context)
 
 
 class Query(ABC):
@@ -45,8 +52,7 @@ class PictureQuery(Query):
     disliked: tuple[ImageSource, ...] = ()
 
     def answer(self, searcher: Searcher, k: int, scope: Scope, task: Task) -> Answer:
-        if problem := self.method.unavailable():
-            raise Error(problem)
+        self.method.require_available()
         feature, source = self.method.feature, PictureSource(searcher.cache, self.image)
         liked = [PictureSource(searcher.cache, image) for image in self.liked]
         disliked = [PictureSource(searcher.cache, image) for image in self.disliked]
@@ -56,7 +62,13 @@ class PictureQuery(Query):
             tuple(one.descriptor(feature) for one in disliked),
         )
         own_files = [row for one in (source, *liked, *disliked) for row in one.own_files]
-        found = searcher.rank(self.method, query, k, scope, own_files, task)
+        if feature.fixed_length:
+            named = [one.path for one in (source, *liked, *disliked)]
+            check_lengths([query.descriptor, *query.liked, *query.disliked], named.__getitem__)
+        try:
+            found = searcher.rank(self.method, query, k, scope, own_files, task)
+        except DescriptorError as error:
+            raise ExtractionError(str(error), source.path) from error
         return Answer(found, self.method, query.descriptor, source)
 
 

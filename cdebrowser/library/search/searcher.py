@@ -29,6 +29,7 @@ class Hit:
     score: float  # from 0 to 1
     picture: int = field(repr=False)  # the cache's id for its content
     box: Box | None = None  # a part's place: x, y, width and height as fractions of the picture
+    distance: float | None = field(default=None, repr=False)  # where the method's score stands for one
     context: Mapping[str, float] = field(default_factory=dict, repr=False)  # see `Ranking`
     comparison: Comparison | None = field(default=None, repr=False)  # if the search already split the score
     supporters: tuple[int, ...] = field(default=(), repr=False)  # the pictures through which it was re-ranked
@@ -103,6 +104,7 @@ class Searcher:
                 joined(row.directory, row.name),
                 float(ranking.scores[rank]),
                 row.picture,
+                distance=None if ranking.context else matcher.distance_of(float(ranking.scores[rank])),
                 context={label: float(values[rank]) for label, values in ranking.context.items()},
                 supporters=tuple(prepared.pictures[ranking.supporters.get(rank, [])].tolist()),
             )

@@ -20,10 +20,22 @@ from cdebrowser.engine.methods.alaoui.cse import Cse
 
 SIZES = (1, 3, 7, 11, 15)
 _EDGES = cv2.BORDER_REPLICATE  # the median's own rule
+
+
+def _sharpened(pixels: Pixels, size: int) -> Pixels:
+    """f − σ²∇²(G ∗ f). The Laplacian alone gives edges and no colors, so it is taken from the picture."""
+    if size == 1:
+        return pixels
+    smooth = cv2.GaussianBlur(pixels.astype(np.float32), (size, size), size / 6, borderType=_EDGES)
+    curvature = cv2.Laplacian(smooth, cv2.CV_32F, borderType=_EDGES)
+    return np.asarray(np.rint(pixels - (size / 6) ** 2 * curvature).clip(0, 255), np.uint8)
+
+
 _FILTERS: dict[str, Callable[[Pixels, int], Any]] = {
     "median": cv2.medianBlur,
     "mean": lambda pixels, size: cv2.blur(pixels, (size, size), borderType=_EDGES),
     "gaussian": lambda pixels, size: cv2.GaussianBlur(pixels, (size, size), size / 6, borderType=_EDGES),
+    "laplacian": _sharpened,
 }
 
 
@@ -74,7 +86,7 @@ class Che(Cse):
     levels: int = parameter(
         len(SIZES), "Levels", "How many copies count, the unfiltered one included.", low=1, high=len(SIZES)
     )
-    filter: str = parameter("median", "Filter", "How the copies are smoothed.", choices=tuple(_FILTERS))
+    filter: str = parameter("median", "Filter", "How the copies are filtered.", choices=tuple(_FILTERS))
 
     @property
     def feature(self) -> LevelEntropies:

@@ -6,23 +6,20 @@ import numpy as np
 
 from cdebrowser.engine.color.intersection import SplitIntersection
 from cdebrowser.engine.core.arrays import Arrays, Descriptor, Floats, Ints
-from cdebrowser.engine.core.comparison import Comparison
+from cdebrowser.engine.core.comparison import Comparison, PartKey
 from cdebrowser.engine.core.matrix import Matrix
 from cdebrowser.engine.core.parameters import parameter
 from cdebrowser.engine.core.visuals import SHARE, Measure
 from cdebrowser.engine.features.rings import own_shares, pixel_counts
 from cdebrowser.engine.methods.alaoui.window_method import WindowMethod
 
-IN_NEITHER = "Colors in neither picture"
-IN_ONE = "Colors in one picture only"
-
 
 @dataclass(frozen=True)
 class LocalL1(WindowMethod, SplitIntersection):
     """1 − L1/2 of the window counts as shares of the picture.
 
-    The paper divides each count by its bin's total instead. L1 can then reach 2 for every bin, and the
-    score is the mean over all bins of 1 − L1/2: 1 for a bin in neither picture, ½ for a bin in one.
+    The paper divides each count by its bin's total instead. L1 can then reach 2 for every bin. Most bins
+    are empty, so even unlike pictures score near 1, and people are shown the distance.
     """
 
     name = "local-l1"
@@ -57,16 +54,20 @@ class LocalL1(WindowMethod, SplitIntersection):
         halved_distances = (len(query) + matrix.map(lambda block: block["colors"])) / 2 - overlaps
         return (1 - halved_distances / self.color_bins.count).astype(np.float32)
 
+    def distance_of(self, score: float) -> float | None:
+        return 2 * self.color_bins.count * (1 - score) if self.normalize == "bin" else None
+
     def compare(self, query: Descriptor, match: Descriptor, model: Arrays) -> Comparison:
         if self.normalize == "picture":
             return super().compare(query, match, model)
-        count, shared = self.color_bins.count, len(np.intersect1d(query["bin"], match["bin"]))
-        in_one = len(query) + len(match) - 2 * shared
-        in_neither = count - shared - in_one
-        points = self.overlaps(query, match) | {IN_ONE: in_one / 2, IN_NEITHER: in_neither}
+        overlaps, theirs = self.overlaps(query, match), set(match["bin"].tolist())
+        parts: dict[PartKey, float] = {
+            bin: max(0.0, 2 - 2 * overlaps[bin]) if bin in theirs and bin in overlaps else 1.0
+            for bin in sorted({*query["bin"].tolist(), *theirs})
+        }
+        distance, shared = sum(parts.values()), len(theirs & overlaps.keys())
         reason = (
-            f"All {count} color bins weigh alike here, whatever they cover: "
-            f"{shared} in both pictures, {in_one} in one only and {in_neither} in neither."
+            "Every color weighs alike in this distance, whatever it covers: each of the "
+            f"{len(parts) - shared} in only one picture adds 1, and each of the {shared} in both up to 2."
         )
-        parts = {key: value / count for key, value in points.items()}
-        return Comparison(min(1.0, sum(parts.values())), parts, reason=reason)
+        return Comparison(1 - distance / (2 * self.color_bins.count), parts, distance=distance, reason=reason)

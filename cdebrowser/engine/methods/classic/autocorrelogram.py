@@ -50,6 +50,13 @@ class Autocorrelogram(ColorMethod):
         """A number for each record, equal in two pictures where their chances are to be compared."""
         return records["bin"].astype(np.intp)
 
+    def vectors(self, descriptors: Sequence[Descriptor], model: Arrays) -> Floats:
+        """Every cell's chance at each distance."""
+        records, owners = join(descriptors)
+        rows = np.zeros((len(descriptors), self.cell_count, len(DISTANCES)), np.float32)
+        rows[owners, self.cells(records)] = records["chances"] / CERTAIN
+        return rows.reshape(len(rows), -1)
+
     def prepare(self, descriptors: Sequence[Descriptor], model: Arrays) -> Arrays:
         records, owners = join(descriptors)
         block = invert(self.cells(records), owners, records["chances"], self.cell_count)

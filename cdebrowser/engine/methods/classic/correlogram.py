@@ -25,6 +25,7 @@ class Correlogram(Autocorrelogram):
     name = "correlogram"
     label = "Correlogram"
     summary = "How often each color has each color as a neighbor, 1 to 7 pixels away."
+    most_bins = 128
 
     bins: str = parameter("rgb64", **_COARSE_BINS)
 

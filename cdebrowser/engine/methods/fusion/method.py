@@ -15,12 +15,17 @@ from cdebrowser.engine.core.vector_method import scan_blocks
 from cdebrowser.engine.methods.fusion import space
 from cdebrowser.engine.methods.fusion.blocks import FusionBlocks, unpack
 from cdebrowser.engine.methods.fusion.evidence import split
-from cdebrowser.engine.methods.fusion.sameness import bands, is_gray, sameness
+from cdebrowser.engine.methods.fusion.sameness import (
+    COPY_SCORE,
+    SAME,
+    bands,
+    is_gray,
+    suspects,
+    with_copies,
+)
 from cdebrowser.engine.methods.sun.cde import Cde
 
-SAME = "Nearly the same picture"
 _GRAY_COLOR_WEIGHT = 0.002  # the least that color counts for a black-and-white query
-_SUSPECTS = 32  # pictures that join the shortlist because they may be copies
 
 
 class _Pictures(NamedTuple):
@@ -43,7 +48,7 @@ class Fusion(Method):
     sample_size = 2048
     stores_matrix = True
     good_score = 0.4
-    copy_score = 0.85
+    copy_score = COPY_SCORE
     shortlist_size = 600
 
     color: float = _weight("Color", "the colors and their spread count")
@@ -101,10 +106,8 @@ class Fusion(Method):
         return likeness(scan_blocks(matrix, len(examples), cosines))
 
     def shortlist(self, query: Descriptor, scores: Floats, matrix: Matrix, allowed: Mask) -> Ints:
-        ours = bands(unpack([query])[1])
-        closeness = matrix.map(lambda block: -np.abs(block["bands"] - ours).sum(axis=0, dtype=np.int16))
-        suspects = matrix.best(closeness, _SUSPECTS, allowed)
-        return np.union1d(matrix.best(scores, self.shortlist_size, allowed), suspects)
+        best = matrix.best(scores, self.shortlist_size, allowed)
+        return np.union1d(best, suspects(unpack([query])[1][0], matrix, allowed))
 
     def rescore(self, examples: Sequence[Descriptor], matrix: Matrix, rows: Ints, scanned: Floats) -> Floats:
         return _direct(*self._with_rows(examples, matrix, rows))
@@ -148,10 +151,4 @@ def likeness(cosines: Floats) -> Floats:
 
 def _direct(examples: _Pictures, others: _Pictures) -> Floats:
     """Each example's score for each of the others, from the pair alone."""
-    alike = likeness(examples.rows @ others.rows.T)
-    same = np.array([sameness(mosaic, others.mosaics) for mosaic in examples.mosaics])
-    # Likeness keeps a small say, which orders the copies of one picture.
-    scores = np.maximum(alike, same * (0.97 + 0.03 * alike))
-    # A mirror image has the same measures, but only the picture itself may read 100%.
-    identical = (alike > 0.9999) & (examples.mosaics[:, None] == others.mosaics).all(axis=2)
-    return np.where(identical, 1, scores - 0.04 * np.maximum(scores - Fusion.copy_score, 0))
+    return with_copies(likeness(examples.rows @ others.rows.T), examples.mosaics, others.mosaics)

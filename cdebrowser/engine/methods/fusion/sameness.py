@@ -4,9 +4,13 @@ import cv2
 import numpy as np
 
 from cdebrowser.engine.core.arrays import Floats, Ints, Mask, Pixels
+from cdebrowser.engine.core.matrix import Matrix
 from cdebrowser.engine.core.picture import Picture
 from cdebrowser.engine.methods.fusion.pyramid import pyramid
 
+SAME = "Nearly the same picture"
+COPY_SCORE = 0.85  # only a copy, or the next frame of a burst, scores higher
+_SUSPECTS = 32  # pictures that join the shortlist because they may be copies
 _LUMA_SIDE, _CHROMA_SIDE = 12, 4
 SIZE = _LUMA_SIDE**2 + 2 * _CHROMA_SIDE**2
 _CHROMA_SLACK = 4  # levels by which strong compression moves Cr and Cb
@@ -29,6 +33,23 @@ def bands(mosaics: Pixels) -> Ints:
     """The lightness of six horizontal bands, with pictures along the last axis. It is quick to scan."""
     sums: Ints = _grids(mosaics)[0].reshape(len(mosaics), 6, -1).sum(axis=2, dtype=np.int16).T.copy()
     return sums
+
+
+def suspects(mosaic: Pixels, matrix: Matrix, allowed: Mask) -> Ints:
+    """The rows that are likeliest to be copies, for a matrix whose blocks hold `bands`."""
+    ours = bands(mosaic[None])
+    closeness = matrix.map(lambda block: -np.abs(block["bands"] - ours).sum(axis=0, dtype=np.int16))
+    return matrix.best(closeness, _SUSPECTS, allowed)
+
+
+def with_copies(alike: Floats, ours: Pixels, theirs: Pixels) -> Floats:
+    """The likeness of each of our mosaics' pictures to each of theirs, raised where one copies the other."""
+    same = np.array([sameness(mosaic, theirs) for mosaic in ours])
+    # Likeness keeps a small say, which orders the copies of one picture.
+    scores = np.maximum(alike, same * (0.97 + 0.03 * alike))
+    # A mirror image has the same measures, but only the picture itself may read 100%.
+    identical = (alike > 0.9999) & (ours[:, None] == theirs).all(axis=2)
+    return np.where(identical, 1, scores - 0.04 * np.maximum(scores - COPY_SCORE, 0))
 
 
 def sameness(ours: Pixels, mosaics: Pixels) -> Floats:

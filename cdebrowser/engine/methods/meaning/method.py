@@ -26,7 +26,7 @@ class MeaningMethod(Method):
 
     name = "meaning"
     label = "Meaning"
-    summary = "What the pictures show, as a neural network sees it. Needs a model, downloaded once."
+    summary = "What the pictures show, as a neural network on your computer sees it."
     sample_size = 2048
     good_score = 0.4
     copy_score = 0.85

@@ -1,0 +1,1 @@
+"""Users' own methods: a Python function, or vectors that were made elsewhere."""

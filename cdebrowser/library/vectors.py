@@ -1,0 +1,137 @@
+"""Vectors that were made elsewhere. They are the user's data, and follow their pictures by content."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+import xxhash
+from numpy.typing import ArrayLike
+
+from cdebrowser.engine.core.arrays import Descriptor, Floats
+from cdebrowser.engine.core.contract import Feature
+from cdebrowser.engine.core.picture import Picture
+from cdebrowser.engine.methods.custom.method import (
+    METRICS,
+    CustomMethod,
+    as_vector,
+    checked_name,
+    custom_method,
+)
+from cdebrowser.engine.registry import METHODS, check_not_built_in, register_method
+from cdebrowser.errors import DescriptorError, Error, ParameterError
+from cdebrowser.library.atomic import whole_file
+from cdebrowser.library.indexing.extraction import check_lengths
+from cdebrowser.library.paths import PathLike, printable
+from cdebrowser.library.search.picture_source import PictureSource
+from cdebrowser.library.vector_files import NUMPY_FAULTS
+from cdebrowser.progress import Task
+from cdebrowser.store.cache import Cache
+
+_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class _ImportedVectors(Feature):
+    input = "content hash"
+    by_hash: ClassVar[Mapping[bytes, Descriptor]]
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return np.dtype("<f4")
+
+    def look_up(self, content_hash: bytes) -> Descriptor | None:
+        return self.by_hash.get(content_hash)
+
+    def extract(self, picture: Picture) -> Descriptor:
+        raise DescriptorError(f"It is not one of the files that {self.name} has a vector for.")
+
+
+class VectorSets:
+    """Each set is one .npz file in `folder`, and a method under that file's name."""
+
+    def __init__(self, folder: Path, cache: Cache) -> None:
+        self._folder, self._cache = folder, cache
+        self._methods: dict[tuple[Path, int, int], Any] = {}
+
+    def names(self) -> list[str]:
+        return sorted(file.stem for file in self._folder.glob("*.npz"))
+
+    def add(self, name: str, paths: Sequence[PathLike], rows: ArrayLike, metric: str, task: Task) -> None:
+        """Replaces an earlier set of that name."""
+        file = self._folder / f"{checked_name(name)}.npz"
+        check_not_built_in(file.stem)
+        metric = str(CustomMethod.accepted("metric", metric))
+        vectors = _checked(paths, rows)
+        hashes = []
+        for done, path in enumerate(paths):
+            task.report("Reading the pictures", done, len(paths))
+            hashes.append(PictureSource(self._cache, path).content_hash())
+        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with whole_file(file) as stream:
+            packed = np.frombuffer(b"".join(hashes), np.uint8).reshape(len(hashes), -1)
+            np.savez(stream, format=_FORMAT, metric=metric, hashes=packed, rows=vectors)
+        self._methods.clear()
+        self.register()
+
+    def remove(self, name: str) -> None:
+        if name.lower() not in self.names():
+            raise Error(
+                f"There are no vectors named {name!r}. There are: {', '.join(self.names()) or 'none'}."
+            )
+        (self._folder / f"{name.lower()}.npz").unlink()
+        METHODS.pop(name.lower(), None)
+
+    def register(self) -> None:
+        """Offer each set as a method, as it is on disk now. Its rows are only read once it is used."""
+        for file in self._folder.glob("*.npz"):
+            try:
+                status = file.stat()
+                if (key := (file, status.st_mtime_ns, status.st_size)) not in self._methods:
+                    feature = cache(partial(_feature, file))
+                    self._methods[key] = custom_method(file.stem, "Your own vectors.", _metric(file), feature)
+                register_method(self._methods[key])
+            except (OSError, ParameterError):
+                continue  # just removed by another program, or a stray file whose name no method can have
+
+
+def _checked(paths: Sequence[PathLike], rows: Any) -> Floats:
+    count = len(rows) if hasattr(rows, "__len__") else 0
+    if not count or isinstance(paths, str | bytes | os.PathLike) or len(paths) != count:
+        listed = 1 if isinstance(paths, str | bytes | os.PathLike) else len(paths)
+        raise ParameterError(f"Give one row for each picture. There are {listed:,} paths and {count:,} rows.")
+    vectors = []
+    for path, row in zip(paths, rows, strict=True):
+        try:
+            vectors.append(as_vector(row))
+        except ValueError as error:
+            raise ParameterError(f"The vector for “{printable(os.fsdecode(path))}” {error}.") from error
+    check_lengths(vectors, lambda place: os.fsdecode(paths[place]))
+    return np.array(vectors)
+
+
+def _metric(file: Path) -> str:
+    try:
+        with np.load(file) as stored:
+            return str(stored["metric"])
+    except NUMPY_FAULTS:
+        return METRICS[0]  # using the set then says what is wrong with it
+
+
+def _feature(file: Path) -> Feature:
+    try:
+        with np.load(file) as stored:
+            if stored["format"] > _FORMAT:
+                raise Error(f"“{printable(file)}” was written by a newer version. Update CDE Browser.")
+            hashes, rows = stored["hashes"], stored["rows"]
+    except NUMPY_FAULTS as error:
+        raise Error(f"“{printable(file)}” is damaged or gone. Add the vectors again.") from error
+    digest = xxhash.xxh3_64(hashes.data)
+    digest.update(rows.data)
+    by_hash = dict(zip(map(bytes, hashes), rows, strict=True))
+    members = {"name": file.stem, "version": digest.intdigest(), "by_hash": by_hash}
+    kind: type[Feature] = type("Imported", (_ImportedVectors,), members)
+    return kind()
