@@ -5,14 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from cdebrowser.imaging.pixels import Pixels
-from cdebrowser.imaging.profiles import to_srgb_matrix
+from cdebrowser.imaging.profiles import Floats, to_srgb_matrix
 
 PQ, HLG = CURVES = (16, 18)  # their codes in ITU-T H.273
 
-_DIFFUSE_WHITE = 203  # cd/m², by ITU-R BT.2408
-_HLG_PEAK, _HLG_GAMMA = 1000, 1.2  # of the display on which HLG's 75% gives that white
-_LUMINANCE = np.array([0.2627, 0.6780, 0.0593], np.float32)
-_SIGNAL = np.linspace(0, 1, 256, dtype=np.float32)
+# Diffuse white by ITU-R BT.2408.
+_PQ_WHITE_NITS = 203
+_HLG_WHITE_SIGNAL = 0.75
 
 
 class Hdr(NamedTuple):
@@ -20,16 +19,28 @@ class Hdr(NamedTuple):
     curve: int
 
     def to_srgb(self, values: Pixels) -> Pixels:
-        if self.curve == PQ:
-            power = _SIGNAL ** (1 / 78.84375)
-            ratio = np.maximum(power - 0.8359375, 0) / (18.8515625 - 18.6875 * power)
-            nits = (10_000 * ratio ** (16384 / 2610))[values]
-        else:
-            upper = (np.exp((_SIGNAL - 0.55991073) / 0.17883277) + 0.28466892) / 12
-            scene = np.where(_SIGNAL <= 0.5, _SIGNAL**2 / 3, upper)[values]
-            nits = _HLG_PEAK * scene * (scene @ _LUMINANCE)[..., None] ** (_HLG_GAMMA - 1)
-        light = np.maximum(nits @ (to_srgb_matrix(self.primaries).T / _DIFFUSE_WHITE).astype(np.float32), 0)
+        signal = np.linspace(0, 1, 256)
+        # HLG's system gamma is 1 on an ordinary screen of about 330 cd/m², so scene light is shown.
+        curve = (
+            _pq(signal) / _PQ_WHITE_NITS
+            if self.curve == PQ
+            else _hlg(signal) / _hlg(np.array(_HLG_WHITE_SIGNAL))
+        )
+        light = curve.astype(np.float32)[values] @ to_srgb_matrix(self.primaries).T.astype(np.float32)
+        np.maximum(light, 0, out=light)
         # A highlight is dimmed in all channels alike. Clipping each would turn orange to yellow.
-        light /= np.maximum(light.max(axis=2, keepdims=True), 1)
+        light /= np.maximum(np.maximum(light[..., :1], light[..., 1:2]), np.maximum(light[..., 2:], 1))
         encoded = np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
         return np.asarray(np.rint(255 * encoded), np.uint8)
+
+
+def _pq(signal: Floats) -> Floats:
+    """In cd/m², by SMPTE ST 2084."""
+    power = signal ** (1 / 78.84375)
+    return 10_000 * (np.maximum(power - 0.8359375, 0) / (18.8515625 - 18.6875 * power)) ** (16384 / 2610)
+
+
+def _hlg(signal: Floats) -> Floats:
+    return np.where(
+        signal <= 0.5, signal**2 / 3, (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12
+    )

@@ -28,10 +28,6 @@ class Decoded:
     height: int
     metadata: Metadata  # the file's own tags, without its sidecar's
 
-    @property
-    def taken(self) -> str | None:
-        return self.metadata.taken
-
 
 def load(image: ImageSource) -> Pixels:
     """The working picture of a file or an array: upright H×W×3 sRGB, at most 256 px a side."""

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from cdebrowser.imaging.color import ColorSpace, to_srgb
+from cdebrowser.imaging.hdr import Hdr
 from cdebrowser.imaging.pixels import Pixels, Size, average_to
 
 BAND_PIXELS = 1 << 20
@@ -25,9 +26,10 @@ def render(image: Image.Image, size: Size, colors: ColorSpace) -> Pixels:
         flattened = (_flatten(band, ground, colors) for band in _bands(image))
         return _shrink_bands(flattened, image.size, size)
     values = map(_color_values, _bands(image))
-    if size != image.size:  # converting colors costs far less after shrinking
+    # Converting colors costs far less after shrinking, but HDR's steep curves would magnify its rounding.
+    if size != image.size and not isinstance(colors, Hdr):
         return to_srgb(_shrink_bands(values, image.size, size), colors)
-    return _join((to_srgb(band, colors) for band in values), size[1])
+    return _shrink_bands((to_srgb(band, colors) for band in values), image.size, size)
 
 
 def alpha_of(image: Image.Image) -> Pixels | None:

@@ -1,16 +1,18 @@
 """Paintings whose transparency means something, and so is kept."""
 
 import os
+from contextlib import closing
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image
 
 from cdebrowser.errors import ParameterError
+from cdebrowser.imaging.attempts import PictureFile
 from cdebrowser.imaging.faults import UnreadableError
 from cdebrowser.imaging.loader import ImageSource, load
-from cdebrowser.imaging.opening import FilePath
+from cdebrowser.imaging.opening import FilePath, open_file
+from cdebrowser.imaging.orientation import upright
 from cdebrowser.imaging.pixels import WORKING_SIZE, Pixels, fit
-from cdebrowser.imaging.quiet import no_warnings
 
 MOST_PIXELS = 50_000_000
 
@@ -32,15 +34,15 @@ def load_sketch(image: ImageSource) -> Pixels:
 
 
 def _with_transparency(path: FilePath) -> Image.Image | None:
-    try:
-        with no_warnings(), Image.open(path, formats=["PNG", "WEBP", "GIF"]) as opened:
-            if not opened.has_transparency_data:
+    def work() -> Image.Image | None:
+        with closing(file.reader()) as reader:
+            stored = reader.load()
+            if not stored.image.has_transparency_data:
                 return None
-            if opened.width * opened.height > MOST_PIXELS:
-                reason = f"a sketch may have at most {MOST_PIXELS // 10**6} megapixels"
-                raise UnreadableError(reason, os.fsdecode(path))
-            return ImageOps.exif_transpose(opened)
-    except UnidentifiedImageError:
-        return None
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
-        raise UnreadableError("its transparency could not be read", os.fsdecode(path)) from error
+            if stored.size[0] * stored.size[1] > MOST_PIXELS:
+                raise UnreadableError(f"a sketch may have at most {MOST_PIXELS // 10**6} megapixels")
+            return Image.fromarray(upright(np.asarray(stored.image.convert("RGBA")), stored.orientation))
+
+    with open_file(path) as stream:
+        file = PictureFile(stream, os.fsdecode(path))
+        return file.attempt(work) if file.kind in ("png", "webp", "gif") else None

@@ -43,15 +43,22 @@ def _is_coded_png(file: Span) -> bool:
 
 
 def _is_unusual_tiff(file: Span) -> bool:
-    from tifffile import PHOTOMETRIC, PLANARCONFIG
+    from tifffile import COMPRESSION, PHOTOMETRIC, PLANARCONFIG
 
     from cdebrowser.imaging.readers import tiff
 
     page = tiff.open_tiff(file).pages.first
     if page.photometric == PHOTOMETRIC.PALETTE:
         return not tiff.has_deep_palette(page)
-    planar = page.planarconfig == PLANARCONFIG.SEPARATE and page.samplesperpixel > 1
-    return tiff.bits_of(page) > 8 and (planar or page.photometric == PHOTOMETRIC.MINISWHITE)
+    deep = tiff.bits_of(page) > 8
+    signed_or_float = page.dtype is not None and page.dtype.kind in "if"
+    if page.planarconfig == PLANARCONFIG.SEPARATE and page.samplesperpixel > 1:
+        in_color = page.photometric in (PHOTOMETRIC.RGB, PHOTOMETRIC.SEPARATED)
+        if not in_color or signed_or_float or (deep and page.compression == COMPRESSION.NONE):
+            return True
+    if page.dtype == "uint32" or (signed_or_float and (page.parent.byteorder == ">" or page.extrasamples)):
+        return True
+    return deep and page.photometric == PHOTOMETRIC.MINISWHITE
 
 
 _CHANGED_AFTER_1 = {

@@ -2,8 +2,10 @@
 
 import io
 import struct
+import zlib
 
 import numpy as np
+import tifffile
 from PIL import Image
 
 CORNERS = np.array([[(200, 60, 50), (70, 170, 80)], [(60, 80, 190), (220, 200, 90)]], np.uint8)
@@ -105,3 +107,63 @@ def dng(sensor_color, preview=None, orientation=1):
     start = directory(first)
     content[4:8] = struct.pack("<I", start)
     return bytes(content)
+
+
+def chunk(kind, data):
+    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+
+def png_with(picture, *chunks, last=False):
+    """A PNG with more chunks after its header, or before its end."""
+    content = encoded(picture, "PNG")
+    at = len(content) - 12 if last else 33
+    return content[:at] + b"".join(chunks) + content[at:]
+
+
+def jpeg_with(*segments):
+    """A JPEG with more segments, each a marker and its content."""
+    content = encoded(scene(), "JPEG")
+    added = (struct.pack(">BBH", 255, marker, len(data) + 2) + data for marker, data in segments)
+    return content[:2] + b"".join(added) + content[2:]
+
+
+def box(kind, *parts):
+    return struct.pack(">I", 8 + sum(map(len, parts))) + kind + b"".join(parts)
+
+
+def tiff(*pages, byteorder="<", bigtiff=False, **options):
+    content = io.BytesIO()
+    with tifffile.TiffWriter(content, byteorder=byteorder, bigtiff=bigtiff) as writer:
+        for page in pages:
+            writer.write(page, metadata=None, **options)
+    return content.getvalue()
+
+
+def avif_with(picture, prop=None, split=False, **options):
+    """An AVIF whose main picture has one more property, or whose property table is split by item."""
+    content = encoded(picture, "AVIF", quality=100, subsampling="4:4:4", **options)
+
+    def inside(kind):
+        at = content.index(kind)
+        return content[at + 4 : at - 4 + int.from_bytes(content[at - 4 : at])]
+
+    known, table = inside(b"ipco"), inside(b"ipma")
+    entries, at = [], 8
+    while at < len(table):
+        entries.append(bytearray(table[at : (at := at + 3 + table[at + 2])]))
+    if prop:
+        count = at = 0
+        while at < len(known):
+            count, at = count + 1, at + int.from_bytes(known[at : at + 4])
+        known += prop
+        entries[0].insert(3 + entries[0][2] - (b"irot" in known), 128 + count + 1)
+        entries[0][2] += 1
+    groups = [[entry] for entry in entries] if split else [entries]
+    tables = (box(b"ipma", bytes(4), len(group).to_bytes(4), *group) for group in groups)
+    old, new = box(b"iprp", inside(b"iprp")), box(b"iprp", box(b"ipco", known), *tables)
+    # The pictures' data moves by as much as the header grows.
+    places = bytearray(inside(b"iloc"))
+    for at in range(14, len(places), 14):
+        places[at : at + 4] = (int.from_bytes(places[at : at + 4]) + len(new) - len(old)).to_bytes(4)
+    header = inside(b"meta").replace(old, new).replace(inside(b"iloc"), places)
+    return content.replace(box(b"meta", inside(b"meta")), box(b"meta", header))

@@ -5,14 +5,26 @@ import pickle
 import sys
 import threading
 import warnings
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from PIL import Image
 
 from cdebrowser.errors import Error
-from cdebrowser.imaging import MissingExtraError, ReadFaultError, UnreadableError, decode, read
+from cdebrowser.imaging import (
+    CloudOnlyError,
+    MissingExtraError,
+    ReadFaultError,
+    UnreadableError,
+    decode,
+    opening,
+    read,
+    read_metadata,
+    read_sidecar,
+)
 from cdebrowser.imaging.quiet import no_warnings
+from cdebrowser.imaging.sketches import load_sketch
 from tests.imaging.pictures import dng, encoded, scene
 
 NOISE = np.random.default_rng(0).integers(0, 256, (64, 96, 3), np.uint8)
@@ -141,3 +153,14 @@ def test_a_name_that_is_not_utf8(tmp_path):
 def test_errors_cross_process_borders():
     copy = pickle.loads(pickle.dumps(ReadFaultError("cause", "a.jpg")))
     assert (type(copy), copy.reason, str(copy)) == (ReadFaultError, "cause", "Cannot read a.jpg: cause")
+
+
+@pytest.mark.parametrize("flags", [{"st_file_attributes": 0x400000}, {"st_flags": 0x40000000}])
+@pytest.mark.parametrize("reader", [read, read_metadata, read_sidecar, load_sketch])
+def test_a_cloud_placeholder_is_never_opened(tmp_path, monkeypatch, flags, reader):
+    (tmp_path / "a.jpg").write_bytes(FILES["a.jpg"])
+    status = SimpleNamespace(st_mode=os.stat(tmp_path / "a.jpg").st_mode, **flags)
+    monkeypatch.setattr(opening, "os", SimpleNamespace(fsdecode=os.fsdecode, stat=lambda _: status))
+    monkeypatch.setattr(opening, "open", lambda *_: pytest.fail("opened"), raising=False)
+    with pytest.raises(CloudOnlyError, match="only in the cloud"):
+        reader(tmp_path / "a.jpg")

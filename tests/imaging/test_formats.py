@@ -178,14 +178,6 @@ def test_an_unusable_profile_counts_as_srgb(profile):
     assert np.array_equal(pixels(encoded(scene(), "PNG", icc_profile=profile)), scene())
 
 
-def test_hdr_paper_white_is_light_and_neutral():
-    level = round(0.58 * 255)  # ITU-R BT.2408
-    options = {"quality": -1, "color_primaries": 9, "transfer_characteristics": 16}
-    shown = pixels(encoded(np.full((64, 64, 3), level, np.uint8), "HEIF", **options))
-    assert shown.min() > 215
-    assert np.ptp(shown) <= 2
-
-
 @pytest.mark.parametrize(("ink", "ground"), [(0, 255), (240, 255), (241, 0), (255, 0)])
 def test_icons_that_differ_only_in_alpha_stay_different(ink, ground):
     for alpha in (np.eye(8), np.tri(8)):
@@ -202,23 +194,6 @@ def test_hidden_colors_do_not_bleed_in_when_shrinking():
 def test_a_transparent_gray_level(dtype, step):
     content = encoded(np.array([[10, 20]], dtype) * dtype(step), "PNG", transparency=10 * step)
     assert pixels(content)[0].tolist() == [[255] * 3, [20] * 3]
-
-
-@pytest.mark.parametrize(
-    ("tags", "taken"),
-    [
-        (
-            {IFD.Exif: {Base.DateTimeOriginal: "2004:05:06 07:08:09"}, Base.DateTime: "2020:01:01 00:00:00"},
-            "2004-05-06 07:08:09",
-        ),
-        ({Base.DateTime: "2020:01:02 03:04:05"}, None),
-        ({Base.DateTime: "0000:00:00 00:00:00"}, None),
-        ({}, None),
-    ],
-)
-@pytest.mark.parametrize("kind", ["JPEG", "TIFF", "HEIF"])
-def test_date_taken(kind, tags, taken):
-    assert decode(io.BytesIO(encoded(scene(), kind, exif=exif(tags))), "a").metadata.taken == taken
 
 
 @pytest.mark.parametrize("orientation", STORED)

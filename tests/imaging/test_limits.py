@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 from cdebrowser.imaging import UnreadableError, decode, limits
-from tests.imaging.pictures import encoded, scene
+from tests.imaging.pictures import chunk, encoded, scene
 
 PHONE = (16320, 12240)
 
@@ -40,9 +40,6 @@ with ThreadPoolExecutor(threads) as pool:
 
 
 def png(size, rows):
-    def chunk(kind, data):
-        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
-
     packer, row = zlib.compressobj(1), bytes(1 + 3 * size[0])
     data = b"".join(packer.compress(row) for _ in range(rows)) + packer.flush()
     header = chunk(b"IHDR", struct.pack(">IIBBBBB", *size, 8, 2, 0, 0, 0))
@@ -79,9 +76,10 @@ def test_200_megapixel_pngs_take_turns(tmp_path):
 
 
 def test_a_tiff_over_pillows_own_limit_loads_and_leaves_that_limit_alone(monkeypatch):
-    content = encoded(scene(), "TIFF", compression="tiff_lzw")
+    fax = Image.fromarray(scene()).convert("1")
+    content = encoded(fax, "TIFF", compression="group4")
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
-    assert np.array_equal(decode(io.BytesIO(content), "a").pixels, scene())
+    assert np.array_equal(decode(io.BytesIO(content), "a").pixels, fax.convert("RGB"))
     with pytest.raises(Image.DecompressionBombError):
         Image.open(io.BytesIO(content))
 

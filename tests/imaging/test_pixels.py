@@ -83,6 +83,8 @@ def test_real_thumbnails_fit_the_cache(real_data):
 
 
 def test_importing_loads_no_codec():
-    heavy = "{'cv2', 'pillow_heif', 'rawpy', 'pillow_jxl', 'PIL.ImageCms'}"
+    heavy = (
+        "{'cv2', 'pillow_heif', 'rawpy', 'pillow_jxl', 'PIL.ImageCms', 'tifffile', 'imagecodecs', 'scipy'}"
+    )
     code = f"import sys, cdebrowser.imaging; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

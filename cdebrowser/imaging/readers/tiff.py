@@ -158,7 +158,7 @@ def _split(page: TiffPage, samples: NDArray[Any]) -> tuple[Image.Image, Pixels |
     # Some writers add alpha to RGB without saying so.
     kinds = page.extrasamples or (EXTRASAMPLE.UNASSALPHA,) * (mode == "RGB")
     alphas = [(count + at, kind) for at, kind in enumerate(kinds[: samples.shape[2] - count]) if kind]
-    alpha = _eight_bits(page, samples[..., alphas[0][0]], mode) if alphas else None
+    alpha = _eight_bits(page, samples[..., alphas[0][0]], "L" if mode == "L" else "RGB") if alphas else None
     if mode == "P":
         palette = np.asarray(page.colormap).T
         values, mode = (
@@ -186,7 +186,9 @@ def _eight_bits(page: TiffPage, samples: NDArray[Any], mode: str) -> Pixels:
     if samples.dtype.kind == "f":
         return as_eight_bits(samples, 1)
     bits = bits_of(page)
-    if bits == 16 and mode != "L" and (samples.dtype.kind == "u" or mode == "LAB"):
+    if bits == 16 and mode == "LAB":
+        return _eight_bit_lab(samples.view(np.uint16), page.photometric == PHOTOMETRIC.CIELAB)
+    if bits == 16 and mode != "L" and samples.dtype.kind == "u":
         return np.asarray(samples >> 8).astype(np.uint8)  # as Pillow narrows a 16-bit PNG
     if bits == 8:
         return samples.view(np.uint8)
@@ -194,3 +196,10 @@ def _eight_bits(page: TiffPage, samples: NDArray[Any], mode: str) -> Pixels:
         return as_eight_bits(samples, (1 << 16) - 1)
     white = (1 << bits - (samples.dtype.kind == "i")) - 1
     return samples * np.uint8(255 // white) if bits in (1, 2, 4) else as_eight_bits(samples, white)
+
+
+def _eight_bit_lab(samples: NDArray[np.uint16], signed: bool) -> Pixels:
+    """Rounded, since half a step of a or b is a visible cast."""
+    sign = np.array([0, 128, 128], np.uint8) * np.uint8(signed)
+    narrowed = as_eight_bits(samples ^ sign * np.uint16(256), 255 * 256)
+    return np.asarray(narrowed ^ sign, np.uint8)
