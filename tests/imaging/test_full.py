@@ -103,6 +103,13 @@ def test_deep_samples_that_8_bits_do_not_show(ending):
     assert a.encoding.samples != b.encoding.samples
 
 
+def test_deep_samples_are_the_same_in_every_lossless_format():
+    deep = scene() * np.uint16(251)
+    planes = tiff(np.moveaxis(deep, 2, 0), photometric="rgb", planarconfig="separate", byteorder=">")
+    files = cv2.imencode(".png", deep[..., ::-1])[1].tobytes(), tiff(deep), planes
+    assert len({full(content).encoding.samples for content in files}) == 1
+
+
 def test_a_raw_is_told_by_its_sensor_not_its_preview():
     def sensor(color, preview):
         return full(dng(color, preview), "a.dng").encoding.samples

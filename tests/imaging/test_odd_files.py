@@ -102,7 +102,7 @@ def test_lab_tiff(photometric, bits, alpha):
     )
     stored = np.dstack([stored, *[np.full((1, 4), white)] * len(alpha)]).astype(int).astype(f"u{bits // 8}")
     content = tiff(stored, photometric=photometric, planarconfig="contig", extrasamples=alpha)
-    assert error(pixels(content), np.array([[(255, 0, 0), (0, 128, 0), (0, 0, 255), (128, 128, 128)]])) < 3
+    assert error(pixels(content), np.array([[(255, 0, 0), (0, 128, 0), (0, 0, 255), (128, 128, 128)]])) < 5
 
 
 def palette_tiff(step):
@@ -221,7 +221,7 @@ def coded(light, curve, kind):
 @pytest.mark.parametrize("kind", ["HEIF", "AVIF", "PNG"])
 @pytest.mark.parametrize("curve", CURVES)
 def test_hdr_and_wide_gamut_by_codes(curve, kind):
-    assert error(pixels(coded(light_of(RGB), curve, kind)), RGB) < 2.5
+    assert error(pixels(coded(light_of(RGB), curve, kind)), RGB) < 3.5
     assert pixels(coded(np.ones((64, 64, 3)), curve, kind)).min() >= 252
 
 

@@ -294,7 +294,8 @@ def test_random_damage_never_raises(kind):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_the_sidecar_wins_tag_by_tag(tmp_path, encoding):
-    attributes = 'xap:Rating="0" exif:DateTimeOriginal="1999-01-02T03:04:05" exif:GPSLatitude="38,45.0N" exif:GPSLongitude="9,7,30W"'
+    attributes = 'xap:Rating="0" exif:DateTimeOriginal="1999-01-02T03:04:05"'
+    attributes += ' exif:GPSLatitude="38,45.0N" exif:GPSLongitude="9,7,30W"'
     (tmp_path / "a.xmp").write_bytes(xmp(attributes, listed("dc:subject", "new")).decode().encode(encoding))
     own = tags_of(jpeg(EXIF, XMP))
     expected = replace(

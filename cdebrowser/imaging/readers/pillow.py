@@ -21,6 +21,7 @@ from cdebrowser.imaging.readers.base import Encoding, Reader, Stored, digest
 
 # Each block is decoded without the GIL, so large blocks let threads run side by side.
 _JPEG_BLOCK = 1 << 19
+_BMP_HEADER_WITH_ALPHA = 56
 
 
 class PillowReader(Reader):
@@ -128,7 +129,9 @@ class BmpReader(PillowReader):
 
             width, height = np.frombuffer(file.read(18, 8), "<i4").tolist()
             limits.check_size((abs(width), abs(height)))
-            image = Image.fromarray(imagecodecs.bmp_decode(file.read()))
+            values = imagecodecs.bmp_decode(file.read())
+            has_alpha_mask = file.number(14, 1) >= _BMP_HEADER_WITH_ALPHA
+            image = Image.fromarray(values if has_alpha_mask else values[..., :3])
         super().__init__(file, image)
 
 

@@ -55,9 +55,10 @@ class RawReader(Reader):
         return replace(stored, orientation=turn, stands_for=upright_size(self._sensor, self._turn))
 
     def encoding(self) -> Encoding:
-        with _plain_faults():
-            sensor = self._raw.raw_image_visible
-            return Encoding(bits=int(self._raw.white_level).bit_length(), samples=digest([sensor]))
+        # Developing at half size leaves only a quarter of the sensor visible, so the file is opened anew.
+        with _plain_faults(), rawpy.imread(io.BytesIO(self._file.read())) as raw:
+            samples = digest([raw.raw_image_visible])
+            return Encoding(bits=int(raw.white_level).bit_length(), samples=samples)
 
     def close(self) -> None:
         self._raw.close()

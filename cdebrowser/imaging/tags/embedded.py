@@ -1,5 +1,6 @@
 """Finds the tags inside a file of each format, reading nothing else."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
@@ -16,6 +17,7 @@ from cdebrowser.imaging.tags.xmp import MAX_XMP_BYTES, read_xmp
 
 _APP1, _APP13 = 0xE1, 0xED
 _EXIF_MARK, _XMP_MARK, _PHOTOSHOP_MARK = b"Exif\0", b"http://ns.adobe.com/xap/1.0/\0", b"Photoshop 3.0\0"
+_TIFF_HEADER = re.compile(rb"II\*\0|MM\0\*")
 _CR3_TAGS = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48")
 _CR3_XMP = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
 
@@ -30,9 +32,9 @@ def read_embedded(file: Span, kind: str) -> Metadata:
 
 
 def _exif(block: Span) -> tuple[str, Source]:
-    if block.read(0, 5) == _EXIF_MARK:
-        block = block.part(6)
-    return "exif", read_exif(Directory.first(block))
+    """Writers differ in what they put before the TIFF header: a name, an offset, both or nothing."""
+    header = _TIFF_HEADER.search(block.read(0, 32))
+    return "exif", read_exif(Directory.first(block.part(header.start() if header else 0)))
 
 
 def _xmp(block: Span) -> tuple[str, Source]:
@@ -80,8 +82,7 @@ def _in_tiff(file: Span) -> Blocks:
 
 def _in_heif(file: Span) -> Blocks:
     header = heif.Header(file)
-    for item in header.items(b"Exif"):
-        yield _exif(item.part(4 + item.number(0, 4)))
+    yield from map(_exif, header.items(b"Exif"))
     yield from map(_xmp, header.items(b"mime"))
 
 
@@ -89,10 +90,8 @@ def _in_jxl(file: Span) -> Blocks:
     for kind, content in boxes(file):
         if kind == b"brob" and content.read(0, 4) in (b"Exif", b"xml "):
             kind, content = content.read(0, 4), span_of(_unpack_brotli(content.read(4, MAX_XMP_BYTES)))
-        if kind == b"Exif":
-            yield _exif(content.part(4 + content.number(0, 4)))
-        elif kind == b"xml ":
-            yield _xmp(content)
+        if kind in (b"Exif", b"xml "):
+            yield (_exif if kind == b"Exif" else _xmp)(content)
 
 
 def _unpack_brotli(packed: bytes) -> bytes:
