@@ -4,10 +4,13 @@ import argparse
 import os
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from cdebrowser.cli.common import Commands, add_command, note, print_json, print_table, shown_progress
 from cdebrowser.errors import Error
 from cdebrowser.library import storage
+from cdebrowser.library.drives import drive_of
+from cdebrowser.library.indexing.report import passed_over_text
 from cdebrowser.library.library import Library
 from cdebrowser.library.paths import is_within, printable
 
@@ -27,6 +30,8 @@ def register(commands: Commands) -> None:
         ("--exclude", "leave a subfolder out"),
         ("--include", "undo --exclude"),
         ("--forget", "drop the pictures of an offline folder"),
+        ("--protect", "never let a clean-up trash anything in a folder"),
+        ("--unprotect", "undo --protect"),
     ):
         parser.add_argument(option, action="append", default=[], metavar="FOLDER", help=text)
 
@@ -42,20 +47,24 @@ def _index(args: argparse.Namespace) -> None:
         if not args.folders and not library.folders.added():
             raise Error("The library has no folders yet. Name one: cdebrowser index FOLDER")
         if args.retry:
-            library.cache.files.retry_failures()
+            library.folders.retry_failures()
         report = library.index(*args.folders, task=task)
+        drives = library.folders.drives.known()
     if args.json:
         print_json(asdict(report))
         return
     for failure in report.failed:
         note(f"Failed: {failure.path}: {failure.reason}")
     for folder in report.offline:
-        note(f"Offline, still searchable: {folder}")
+        drive = drive_of(folder, drives)
+        note(f"Offline, still searchable: {folder}{f' on {drive.name}' if drive else ''}")
     counts = {name: getattr(report, name) for name in ("indexed", "unchanged", "moved", "removed")}
     counts["failed"] = len(report.failed)
-    if report.postponed:
-        counts["still being written"] = report.postponed
+    others = {"read anew": report.renewed, "still being written": report.postponed}
+    counts |= {name: count for name, count in others.items() if count}
     print(", ".join(f"{count:,} {name}" for name, count in counts.items()))
+    if report.passed_over:
+        print(f"Passed over, since they are not read: {passed_over_text(report.passed_over)}")
 
 
 def _folders(args: argparse.Namespace) -> None:
@@ -65,23 +74,43 @@ def _folders(args: argparse.Namespace) -> None:
             for folder in map(folders.name_of, getattr(args, option)):
                 _check(library, option, folder)
                 getattr(folders, option)(folder)
-        catalog = library.searcher.catalog()
-        counts = catalog.counts()
-        rows = [
-            {
-                "path": folder,
-                "pictures": sum(n for path, n in counts.items() if is_within(path, os.fsencode(folder))),
-                "state": "offline" if catalog.is_offline(folder) or not os.path.isdir(folder) else "online",
-            }
-            for folder in folders.added()
-        ]
-        rows += [{"path": folder, "pictures": 0, "state": "excluded"} for folder in folders.excluded()]
+        for folder in args.protect:
+            library.cleanup.protect(folder)
+        for folder in args.unprotect:
+            library.cleanup.unprotect(folder)
+        rows = _folder_rows(library)
     if args.json:
         print_json(rows)
     elif rows:
-        print_table(((f"{row['pictures']:,}", row["state"], row["path"]) for row in rows), right=[0])
+        print_table(((f"{row['pictures']:,}", _state_text(row), row["path"]) for row in rows), right=[0])
     else:
         note("The library has no folders. Add one: cdebrowser index FOLDER")
+
+
+def _folder_rows(library: Library) -> list[dict[str, Any]]:
+    folders = library.folders
+    folders.drives.follow()
+    catalog, drives, excluded = library.catalog(), folders.drives.known(), folders.excluded()
+    counts, protected = catalog.counts(), library.cleanup.protected()
+    rows = []
+    for folder in dict.fromkeys([*folders.added(), *excluded, *protected]):
+        offline, drive = catalog.is_offline(folder) or not os.path.isdir(folder), drive_of(folder, drives)
+        pictures = sum(n for path, n in counts.items() if is_within(path, os.fsencode(folder)))
+        rows.append(
+            {
+                "path": folder,
+                "pictures": 0 if folder in excluded else pictures,
+                "state": "excluded" if folder in excluded else "offline" if offline else "online",
+                "protected": any(folder.is_relative_to(above) for above in protected),
+                "drive": drive.name if drive else None,
+            }
+        )
+    return rows
+
+
+def _state_text(row: dict[str, Any]) -> str:
+    parts = row["state"], row["protected"] and "protected", row["drive"] and f"on {row['drive']}"
+    return ", ".join(filter(None, parts))
 
 
 def _check(library: Library, option: str, folder: Path) -> None:

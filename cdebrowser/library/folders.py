@@ -1,23 +1,43 @@
 """The folders that make up a library, and keeping the cache true to them."""
 
+import json
 import os
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from cdebrowser.errors import Error
+from cdebrowser.library.content import stamp_at
+from cdebrowser.library.drives.matching import own_place
+from cdebrowser.library.drives.tracker import DriveTracker
 from cdebrowser.library.indexing.indexer import Indexer
 from cdebrowser.library.indexing.report import Failure, Report
-from cdebrowser.library.paths import PathLike, is_within, is_within_any, joined, printable, real
+from cdebrowser.library.paths import (
+    PathLike,
+    folded,
+    is_within,
+    is_within_any,
+    joined,
+    printable,
+    real,
+    spelled,
+)
 from cdebrowser.locations import Locations
 from cdebrowser.progress import Task
 from cdebrowser.store.cache import Cache
+from cdebrowser.store.drives import Move, copy_rules, drive_of
 from cdebrowser.store.user_data import UserData
+
+_SAMPLE = 4  # files that are looked for in a folder that may be a renamed one
 
 
 class Folders:
     def __init__(self, cache: Cache, user_data: UserData, locations: Locations) -> None:
         self._cache = cache
         self._user_data = user_data
+        self.drives = DriveTracker(cache, user_data)
         self._own_folders = [os.fsencode(locations.cache), os.fsencode(locations.data)]
 
     def added(self) -> list[Path]:
@@ -28,23 +48,47 @@ class Folders:
 
     def add(self, folder: PathLike) -> Path:
         """Remember a folder. One that is already known may be offline."""
+        self.drives.follow()
         path = real(folder)
-        if path not in self.added():
-            if not os.fsdecode(folder) or not os.path.isdir(path):
-                problem = "is a file, not a folder" if os.path.isfile(path) else "does not exist"
-                raise Error(f"“{printable(os.fsdecode(folder))}” {problem}. Choose a folder of pictures.")
-            self._user_data.put_folder(path)
+        self._respell([path])
+        if known := _named(path, self.added()):
+            return known
+        if not os.fsdecode(folder) or not os.path.isdir(path):
+            problem = "is a file, not a folder" if os.path.isfile(path) else "does not exist"
+            raise Error(f"“{printable(os.fsdecode(folder))}” {problem}. Choose a folder of pictures.")
+        for old in self.added():
+            if self._was_renamed(old, path):
+                self._copy_rules(old, path)
+        self._user_data.put_folder(path)
         return path
+
+    def relocate(self, old: Path, new: PathLike, task: Task) -> Report:
+        """Look for an added folder at another place, where its exclusions and protection hold as well."""
+        path = self.add(new)
+        moved = path != old and old in self.added()
+        if moved:
+            self._copy_rules(old, path)
+        # The old place is removed last, so that its pictures are recognized and not decoded again.
+        report = self.scan([path], task)
+        if moved:
+            self.remove(old)
+        return report
 
     def scan(self, folders: Sequence[Path], task: Task) -> Report:
         """Bring these folders up to date. Each is an added folder or lies in one."""
+        wanted = [*folders, *self.drives.follow()]
+        wanted += self._respell(wanted)
         roots = [os.fsencode(folder) for folder in self.added()]
-        wanted = sorted({os.fsencode(folder) for folder in folders})
         # An added folder inside a scanned one goes with it, even if the walk would pass it over as hidden.
-        starts = [folder for folder in wanted if self.covers(joined(folder))]
+        starts = sorted({os.fsencode(folder) for folder in wanted if self.covers(folder)})
         starts += [root for root in roots if root not in starts and is_within_any(root, starts)]
         skipped = [*self._own_folders, *map(os.fsencode, self.excluded())]
-        return Indexer(self._cache, roots, skipped, task).run(starts)
+        mount_points = self._cache.files.mount_points()
+        same_drives = partial(self.drives.still_mounted, self.drives.known())
+        report = Indexer(self._cache, roots, skipped, task, same_drives).run(starts)
+        if self._cache.files.mount_points() != mount_points:
+            self.drives.follow()  # a link that the scan found may lead to another drive
+        return report
 
     def covers(self, folder: Path) -> bool:
         """Whether the nearest added or excluded folder above this one is an added one."""
@@ -57,7 +101,8 @@ class Folders:
     def find(self, folder: PathLike) -> Path | None:
         """The library's name for a folder that is part of it or holds a part of it."""
         # A folder reached through a link inside the library is stored under the link's name.
-        for path in (real(folder), Path(os.path.abspath(os.fsdecode(folder)))):
+        for path in (real(folder), spelled(folder)):
+            path = _named(path, self.added()) or path
             if self._cache.files.directories_below(os.fsencode(path)) or any(
                 added.is_relative_to(path) for added in self.added()
             ):
@@ -66,19 +111,21 @@ class Folders:
 
     def name_of(self, folder: PathLike) -> Path:
         """The library's name for a folder, or else its real path."""
-        written = Path(os.path.abspath(os.fsdecode(folder)))
-        known = written in self.added() or written in self.excluded()
-        return written if known else self.find(folder) or real(folder)
+        self.drives.follow()
+        written = spelled(folder)
+        self._respell([written])
+        return _named(written, self._user_data.ruled_folders()) or self.find(folder) or real(folder)
 
     def remove(self, folder: Path) -> None:
         """Take an added folder out of the library, with its thumbnails. The photos stay."""
-        if folder not in self.added():
+        if (folder := self.name_of(folder)) not in self.added():
             raise Error(f"“{printable(folder)}” is not one of the library's folders.")
         self._user_data.drop_folders([folder])
         self._user_data.drop_folders(one for one in self.excluded() if not self.covers(one.parent))
         self._drop_uncovered(folder)
 
     def exclude(self, folder: Path) -> None:
+        folder = self.name_of(folder)
         if not self.covers(folder.parent):
             raise Error(f"“{printable(folder)}” is not a subfolder of the library.")
         self._user_data.put_folder(folder, excluded=True)
@@ -86,17 +133,59 @@ class Folders:
 
     def include(self, folder: Path) -> None:
         """Undo `exclude`. The next scan finds the pictures."""
-        self._user_data.drop_folders({folder} & set(self.excluded()))
+        self._user_data.drop_folders({self.name_of(folder)} & set(self.excluded()))
 
     def forget(self, folder: Path) -> None:
         """Drop the pictures of an offline folder that was emptied on purpose."""
+        folder, drives = self.name_of(folder), self.drives.known()
         below = self._cache.files.directories_below(os.fsencode(folder))
         self._drop([directory.id for directory in below])
+        if (drive := drive_of(folder, drives)) and drive.place == own_place(drive) and folder in self.added():
+            self.remove(folder)  # its path was made up, so there is nothing to scan
+
+    def passed_over(self, folder: Path | None = None) -> dict[str, int]:
+        """How many videos, packages and pictures in formats that are not read there are, by ending."""
+        files = self._cache.files
+        counts: Counter[str] = Counter()
+        for directory in files.directories_below(os.fsencode(folder)) if folder else files.directories():
+            if directory.passed_over != "{}":
+                counts.update(json.loads(directory.passed_over))
+        return dict(counts.most_common())
+
+    def retry_failures(self) -> None:
+        """Have the next scan read the files that failed, though they have not changed."""
+        self._cache.files.retry_failures()
 
     def failures(self) -> list[Failure]:
         return [
             Failure(joined(directory, name), why) for directory, name, why in self._cache.files.failures()
         ]
+
+    def _respell(self, folders: Sequence[Path]) -> list[Path]:
+        """Give the rules for these folders the spelling that the disk has now. Returns those that changed."""
+        changed: list[Path] = []
+        names = [Path(folded(folder)) for folder in folders]
+        for rule in sorted(self._user_data.ruled_folders(), reverse=True):
+            name = Path(folded(rule))
+            related = any(name.is_relative_to(one) or one.is_relative_to(name) for one in names)
+            if related and str(new := spelled(rule)) != str(rule):
+                self.drives.move(rule, new)
+                changed.append(new)
+        return changed
+
+    def _was_renamed(self, old: Path, new: Path) -> bool:
+        """Whether the very files that were in one folder are now in another."""
+        below = self._cache.files.directories_below(os.fsencode(old))
+        for path, stamp in self._cache.files.sample([directory.id for directory in below], _SAMPLE):
+            with suppress(OSError):
+                now = stamp_at(Move(old, new).of(path))
+                if stamp.identity and now._replace(ctime=stamp.ctime) == stamp:
+                    return not os.path.lexists(path)
+        return False
+
+    def _copy_rules(self, old: Path, new: Path) -> None:
+        with self._user_data.writing() as connection:
+            copy_rules(connection, Move(old, new), added=os.path.isdir)
 
     def _drop_uncovered(self, folder: Path) -> None:
         start = os.fsencode(folder)
@@ -108,3 +197,8 @@ class Folders:
     def _drop(self, directories: list[int]) -> None:
         self._cache.files.remove(directories=directories)
         self._cache.reclaim()
+
+
+def _named(path: Path, folders: Sequence[Path]) -> Path | None:
+    """The folder as it is stored. On Windows, paths that differ only in case are equal."""
+    return next((folder for folder in folders if folder == path), None)

@@ -2,7 +2,9 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeAlias
 
@@ -13,7 +15,35 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 def real(path: PathLike) -> Path:
-    return Path(os.path.realpath(os.path.expanduser(os.fsdecode(path))))
+    """The one name of a file or folder: absolute, without links, and spelled as on its disk."""
+    return spelled(os.path.realpath(os.path.expanduser(os.fsdecode(path))))
+
+
+def spelled(path: PathLike) -> Path:
+    """The absolute path in the case and accents that its disk has, as far as it exists. Links stay."""
+    anchor, *names = Path(os.path.abspath(os.fsdecode(path))).parts
+    found = anchor.upper() if anchor[1:2] == ":" else anchor
+    for name in names:
+        found = os.path.join(found, _spelling(found, name))
+    return Path(found)
+
+
+def folded(path: PathLike) -> str:
+    """Equal for the names that a disk which ignores case and accents' encoding takes for one."""
+    return unicodedata.normalize("NFD", os.fsdecode(path)).casefold()
+
+
+def _spelling(folder: str, name: str) -> str:
+    # Listing a large folder is slow, and needless where no other spelling of the name leads anywhere.
+    swapped = "".join(other if len(other := letter.swapcase()) == 1 else letter for letter in name)
+    others = {swapped, os.fsdecode(os.fsencode(name).swapcase())}
+    others |= {unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name)}
+    if any(os.path.lexists(os.path.join(folder, other)) for other in others - {name}):
+        with suppress(OSError):
+            if name not in (listed := os.listdir(folder)):
+                os.lstat(os.path.join(folder, name))
+                return next((one for one in listed if folded(one) == folded(name)), name)
+    return name
 
 
 def joined(directory: bytes, name: bytes = b"") -> Path:

@@ -1,6 +1,5 @@
 """The cache file, which can always be rebuilt from the photos."""
 
-import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -27,28 +26,18 @@ class Cache(Database):
         self.descriptors = Descriptors(self)
         self.tags = TagTable(self)
         self.models = Models(self)
-        self._set_aside = folder / "cache.damaged"
-        self._notices: list[str] = []
+        self._damaged = folder / "cache.damaged"
 
     def on_damage(self, opened_file: int | None) -> DamagedError:
         with self._lock:
             # Another thread or program may have met the same damage and already started anew.
             if opened_file is not None and opened_file == self._file_identity():
-                self._close_idle()
                 try:
-                    os.replace(self.path, self._set_aside)
-                    for ending in ("-wal", "-shm"):
-                        Path(f"{self.path}{ending}").unlink(missing_ok=True)
+                    self._set_aside(self._damaged)
                 except OSError:
                     return DamagedError(f"The cache is damaged. Close CDE Browser and delete {self.path}.")
                 self._notices = [_SET_ASIDE]
         return CacheDamagedError(_SET_ASIDE)
-
-    def take_damage_notice(self) -> str | None:
-        """The message for the user, once, after this program set the cache aside. Never waits."""
-        with suppress(IndexError):
-            return self._notices.pop()
-        return None
 
     def thumbnail_size(self) -> tuple[int, int]:
         """How many thumbnails there are, and their bytes."""
@@ -64,4 +53,4 @@ class Cache(Database):
             connection.executescript("PRAGMA incremental_vacuum")  # execute() would free a single page
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         with suppress(OSError):
-            self._set_aside.unlink()
+            self._damaged.unlink()

@@ -13,6 +13,7 @@ from cdebrowser.errors import Error
 Connection = sqlite3.Connection
 
 _LOCK_WAIT_SECONDS = 60
+_OLDEST_SQLITE = (3, 32)  # the first with `iif`
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 # Damage to the stored schema or to a text has no code of its own.
 _DAMAGE_WORDS = ("no such table", "no such column", "unsupported file format", "Could not decode")
@@ -45,6 +46,7 @@ class Database:
         self._lock = threading.Lock()
         self._idle: list[Connection] = []
         self._opened_file: int | None = None
+        self._notices: list[str] = []
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -69,10 +71,9 @@ class Database:
             finally:
                 self._give_back(connection, opened_file)
         except sqlite3.Error as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if code in _DAMAGE or str(error).startswith(_DAMAGE_WORDS):
+            if is_damage(error):
                 raise self.on_damage(opened_file) from error
-            if code in _FAULTS:
+            if (code := _code_of(error)) in _FAULTS:
                 raise StorageError(f"{self.path} {_FAULTS[code]}") from error
             raise
         except (DamagedError, UnicodeDecodeError) as error:  # SQLite quotes broken bytes in its messages
@@ -83,6 +84,12 @@ class Database:
             f"{self.path} is damaged. Restore it from a backup, or move it away to start anew."
         )
 
+    def take_damage_notice(self) -> str | None:
+        """The message for the user, once, after this program set the file aside. Never waits."""
+        with suppress(IndexError):
+            return self._notices.pop()
+        return None
+
     def close(self) -> None:
         with self._lock:
             self._close_idle()
@@ -92,8 +99,19 @@ class Database:
             # Another process may have replaced the file, or the user deleted it.
             if current_file != self._opened_file:
                 self._close_idle()
+            if self._opened_file is None:
+                self._before_opening()
             connection = self._idle.pop() if self._idle else self._connect()
             return connection, self._opened_file
+
+    def _before_opening(self) -> None:
+        """Called with the lock held, before the first connection to a file."""
+
+    def _set_aside(self, target: Path) -> None:
+        self._close_idle()
+        os.replace(self.path, target)
+        for ending in ("-wal", "-shm"):
+            Path(f"{self.path}{ending}").unlink(missing_ok=True)
 
     def _give_back(self, connection: Connection, opened_file: int | None) -> None:
         with self._lock:
@@ -109,10 +127,16 @@ class Database:
 
     def _file_identity(self) -> int | None:
         with suppress(OSError):
-            return self.path.stat().st_ino
+            status = self.path.stat()
+            return status.st_ino if status.st_size else None
         return None
 
     def _connect(self) -> Connection:
+        if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+            raise StorageError(
+                f"CDE Browser needs SQLite {'.'.join(map(str, _OLDEST_SQLITE))} or newer, and this Python "
+                f"has {sqlite3.sqlite_version}. Install a newer Python."
+            )
         try:
             # Thumbnails show private photos. SQLite gives its side files the same permissions.
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -154,6 +178,14 @@ class Database:
                 for statement in statements:
                     connection.execute(statement)
             connection.execute(f"PRAGMA user_version = {len(self._migrations)}")
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    return _code_of(error) in _DAMAGE or str(error).startswith(_DAMAGE_WORDS)
+
+
+def _code_of(error: sqlite3.Error) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 def _switch_to_wal(connection: Connection) -> None:

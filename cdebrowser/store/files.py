@@ -1,5 +1,6 @@
 """The cache's record of directories, files and their pictures."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -61,6 +62,10 @@ class Files:
         with self._database.connection() as connection:
             return _directories(connection)
 
+    def mount_points(self) -> list[bytes]:
+        """The directories where another drive or a link begins."""
+        return [row[0] for row in self._fetch("SELECT path FROM directories WHERE mount")]
+
     def in_directory(self, directory: int) -> dict[bytes, KnownFile]:
         rows = self._fetch(
             """SELECT name, id, size, mtime, ctime, identity, picture, failure, retry
@@ -94,6 +99,11 @@ class Files:
         """The rows of the file that has this stamp, under whatever names."""
         condition = "f.identity = ? AND f.identity != 0 AND +f.size = ? AND +f.mtime = ?"
         return self._rows(condition, stamp.identity, stamp.size, stamp.mtime)
+
+    def sample(self, directories: Iterable[int], count: int) -> list[tuple[bytes, Stamp]]:
+        """The paths and stamps of some files from all over these directories."""
+        rows = self._rows(f"f.directory IN {LISTED} ORDER BY f.id % 997 LIMIT ?", listed(directories), count)
+        return [(os.path.join(row.directory, row.name), row.stamp) for row in rows]
 
     def picture_with(self, content_hash: bytes) -> int | None:
         return next(

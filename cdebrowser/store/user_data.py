@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from cdebrowser.store.database import Database
+from cdebrowser.store.backup import BackedUpDatabase
+from cdebrowser.store.drives import RULE_TABLES, Drive, stored_drives
 from cdebrowser.store.migrations import USER_DATA_VERSION_2
 
 _VERSION_1 = (
@@ -17,7 +18,7 @@ _VERSION_1 = (
 )
 
 
-class UserData(Database):
+class UserData(BackedUpDatabase):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder / "library.sqlite3", (_VERSION_1, USER_DATA_VERSION_2))
 
@@ -27,6 +28,16 @@ class UserData(Database):
                 "SELECT path FROM folders WHERE excluded = ? ORDER BY path", (excluded,)
             )
             return [Path(os.fsdecode(row[0])) for row in rows]
+
+    def ruled_folders(self) -> list[Path]:
+        """Every folder that was added, excluded, protected or preferred."""
+        query = " UNION ".join(f"SELECT path FROM {table}" for table, _ in RULE_TABLES)
+        with self.connection() as connection:
+            return [Path(os.fsdecode(row[0])) for row in connection.execute(query)]
+
+    def drives(self) -> list[Drive]:
+        with self.connection() as connection:
+            return stored_drives(connection)
 
     def put_folder(self, folder: Path, *, excluded: bool = False) -> None:
         with self.writing() as connection:

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from cdebrowser import Library, imaging
@@ -23,6 +24,12 @@ def library(tmp_path):
 def decoded(monkeypatch):
     """The names of the files that the library has decoded."""
     names, decode, load = [], imaging.decode, imaging.load
+
+    def noting_load(image):
+        if not isinstance(image, np.ndarray):
+            names.append(image)
+        return load(image)
+
     monkeypatch.setattr(imaging, "decode", lambda stream, name: names.append(name) or decode(stream, name))
-    monkeypatch.setattr(imaging, "load", lambda image: names.append(image) or load(image))
+    monkeypatch.setattr(imaging, "load", noting_load)
     return names

@@ -134,7 +134,7 @@ def test_user_data_outlives_its_program(tmp_path):
         assert data.not_duplicates() == {(b"a", b"b")}
 
 
-def test_damaged_user_data_is_never_thrown_away(tmp_path):
+def test_damaged_user_data_without_a_copy_is_left_as_it_is(tmp_path):
     data = UserData(tmp_path)
     data.path.write_bytes(b"damaged" * 100)
     with pytest.raises(DamagedError, match="backup"):

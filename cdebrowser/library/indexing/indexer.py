@@ -3,7 +3,7 @@
 import os
 import time
 from collections import Counter, deque
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 
@@ -27,8 +27,15 @@ class Indexer:
     """One run. Scanning and decoding overlap, and only the calling thread writes."""
 
     def __init__(
-        self, cache: Cache, roots: Collection[bytes], skipped: Collection[bytes], task: Task
+        self,
+        cache: Cache,
+        roots: Collection[bytes],
+        skipped: Collection[bytes],
+        task: Task,
+        same_drives: Callable[[], bool],
     ) -> None:
+        """`same_drives` says whether every drive is still where it was when the run began."""
+        self._same_drives = same_drives
         self._cache = cache
         self._files = cache.files
         self._roots = roots
@@ -138,6 +145,8 @@ class Indexer:
 
     def _remove_what_is_gone(self, folders: Sequence[bytes]) -> None:
         """Files count as missing only after a complete scan. Content that turned up elsewhere has moved."""
+        if (self._diff.gone_files or self._diff.gone_directories) and not self._same_drives():
+            return
         pictures = {self._files.picture_with(one) or 0: count for one, count in self._recognized.items()}
         rows = self._files.of_pictures(pictures)
         self._moved_away |= self._gone_from(

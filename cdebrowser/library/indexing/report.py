@@ -1,5 +1,6 @@
 """What an indexing run did."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -21,3 +22,9 @@ class Report:
     failed: list[Failure] = field(default_factory=list)
     offline: list[Path] = field(default_factory=list)  # their pictures stay searchable
     passed_over: dict[str, int] = field(default_factory=dict)  # videos, packages and such, by ending
+
+
+def passed_over_text(counts: Mapping[str, int]) -> str:
+    """Such as "12 PSD, 3 MP4", the most first."""
+    ordered = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+    return ", ".join(f"{count:,} {ending[1:].upper()}" for ending, count in ordered)
