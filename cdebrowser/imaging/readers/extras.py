@@ -1,7 +1,6 @@
 """What phones and stereo cameras pack into a file beside its picture, as digests by plain name."""
 
 import re
-from typing import Literal
 
 from cdebrowser.imaging import heif
 from cdebrowser.imaging.containers import Span, boxes, jpeg_segments
@@ -66,8 +65,8 @@ def in_heif(file: Span, header: heif.Header, coded: bytes) -> dict[str, bytes]:
 
 def _further_pictures(file: Span, index: Span) -> list[tuple[int, Span]]:
     """The class and content of each picture after the first that a multi-picture index lists."""
-    order: Literal["little", "big"] = "little" if index.read(0, 2) == b"II" else "big"
-    entries = Directory.first(index).data(_MP_ENTRIES) or b""
+    directory = Directory.first(index)
+    entries, order = directory.data(_MP_ENTRIES) or b"", directory.byteorder
     pictures = []
     for at in range(16, len(entries) - 15, 16):
         kind, size, offset = (int.from_bytes(entries[at + n : at + n + 4], order) for n in (0, 4, 8))

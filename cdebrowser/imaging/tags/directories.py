@@ -6,8 +6,9 @@ at the first that is damaged.
 
 import math
 import struct
+from typing import Literal
 
-from cdebrowser.imaging.containers import Span, span_of
+from cdebrowser.imaging.containers import Span
 from cdebrowser.imaging.tags import values
 
 _CODES = {1: "B", 2: "B", 3: "H", 4: "I", 5: "2I", 6: "b", 7: "B", 8: "h", 9: "i", 10: "2i"}
@@ -24,6 +25,7 @@ class Directory:
 
     def __init__(self, tiff: Span, offset: int, order: str = "<", big: bool = False) -> None:
         self.tiff, self._order, self._big = tiff, order, big
+        self.byteorder: Literal["little", "big"] = "little" if order == "<" else "big"
         self._entries: dict[int, tuple[int, int, int, bytes]] = {}
         count_code, entry_code = ("Q", "HHQ8s") if big else ("H", "HHI4s")
         head, step = (8, 20) if big else (2, 12)
@@ -53,21 +55,22 @@ class Directory:
         return Directory(self.tiff, offset, self._order, self._big)
 
     def span(self, tag: int) -> Span:
+        """Where a long value lies."""
         _, kind, count, field = self._entries.get(tag, (0, 0, 0, b""))
-        size = count * _SIZES.get(kind, 0)
-        if size <= len(field):
-            return span_of(field[:size])
-        value = self.tiff.part(struct.unpack(self._order + ("Q" if self._big else "I"), field)[0], size)
-        return value if value.size == size else value.part(0, 0)
+        return self.tiff.part(int.from_bytes(field, self.byteorder), count * _SIZES.get(kind, 0))
 
     def data(self, tag: int, limit: int = 4 * values.MAX_CAPTION) -> bytes | None:
         if tag not in self._entries:
             return None
-        value = self.span(tag)
-        return value.read() if value.size <= limit else None
+        _, kind, count, field = self._entries[tag]
+        size = count * _SIZES.get(kind, 0)
+        if size <= len(field):
+            return field[:size]
+        content = self.tiff.read(int.from_bytes(field, self.byteorder), size) if size <= limit else b""
+        return content if len(content) == size else None
 
     def text(self, tag: int) -> str | None:
-        return values.text(self.data(tag))
+        return values.text(self.data(tag)) if tag in self._entries else None
 
     def numbers(self, tag: int) -> tuple[float, ...]:
         data = self.data(tag, 8 * _MAX_NUMBERS)

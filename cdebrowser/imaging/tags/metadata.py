@@ -48,6 +48,8 @@ def combine(
     """EXIF leads in what the camera knows, and XMP in what people write."""
     fields: dict[str, Any] = {}
     sources = (*exif, *xmp, *iptc)
+    if not sources:
+        return Metadata(kind)
     for source in reversed(sources):
         fields |= _given(source.tags)
     written = [source.tags for source in (*xmp, *iptc, *exif)]

@@ -42,6 +42,8 @@ def text(value: bytes | str | None, limit: int = MAX_NAME) -> str | None:
             value = data.decode("cp1252", "replace")
     if value is None or len(value := value.strip()) > limit:
         return None
+    if value.isprintable():
+        return value or None
     return _CONTROLS.sub("", value.replace("\r\n", "\n").replace("\r", "\n")).strip() or None
 
 
@@ -56,7 +58,7 @@ def keywords(values: Iterable[bytes | str]) -> tuple[str, ...]:
 
 def moment(value: str | None, subsecond_digits: str | None = None) -> Moment | None:
     """A date as EXIF, XMP or IPTC write it. The zone is dropped; parts left out count as their first."""
-    match = _DATE.match((value or "").replace("Z", ""))
+    match = value and _DATE.match(value.replace("Z", ""))
     if not match:
         return None
     year, month, day, hour, minute, second = (int(part or 0) for part in match.groups()[:6])

@@ -31,13 +31,16 @@ def read_xmp(packet: bytes) -> Source:
     found = _properties(packet)
 
     def first(*names: str) -> str | None:
-        return next((value for name in names for value in found.get(name, ())), None)
+        for name in names:
+            if found.get(name):
+                return found[name][0]
+        return None
 
     def text(*names: str) -> str | None:
         return values.text(first(*names))
 
     def number(*names: str) -> float | None:
-        return _number(text(*names) or "")
+        return _number(value) if (value := text(*names)) else None
 
     def moment(*names: str) -> values.Moment | None:
         return next(filter(None, (values.moment(text(name)) for name in names)), None)
@@ -69,7 +72,7 @@ def _properties(packet: bytes) -> dict[str, list[str]]:
         for description in listing:
             found |= {name: [value] for name, value in description.items()}
             for element in description:
-                items = element.findall(f"*/{_RDF}li")[: 10 * values.MAX_KEYWORDS] or [element]
+                items = element[0][: 10 * values.MAX_KEYWORDS] if len(element) else [element]
                 items.sort(key=lambda item: item.get(_LANGUAGE) != "x-default")
                 found[element.tag] = [item.text for item in items if item.text and item.text.strip()]
     return found
