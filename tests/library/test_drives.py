@@ -43,6 +43,7 @@ class Computer:
 def computer(tmp_path, monkeypatch):
     computer = Computer(tmp_path.resolve())
     monkeypatch.setattr(mounts, "mounts", lambda: list(computer.mounted.values()))
+    monkeypatch.setattr(mounts, "mount_table", lambda: dict(computer.mounted))
     return computer
 
 
@@ -87,6 +88,14 @@ def test_a_drive_at_another_place_takes_its_rules_and_picks_along(library, compu
     assert paths(library) == [new / "DCIM/1.png", new / "DCIM/2.png"]
     with library.user_data.connection() as connection:
         assert connection.execute("SELECT path FROM picks").fetchall() == [(bytes(new / "DCIM/1.png"),)]
+
+
+def test_only_the_librarys_own_drives_call_for_a_scan(library, computer):
+    library.index(computer.plug("A"))
+    computer.plug("B", "other")
+    assert not library.folders.drives.have_changed()
+    computer.plug("A", "elsewhere")
+    assert library.folders.drives.have_changed()
 
 
 def test_adding_a_known_drive_at_its_new_place_shows_nothing_excluded(library, computer):

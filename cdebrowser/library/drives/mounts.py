@@ -43,6 +43,16 @@ def mounts() -> list[Mount]:
     return [mount for mount in found if not any(folder.is_relative_to(mount.path) for folder in own)]
 
 
+def mount_table() -> object:
+    """A value that changes when a drive comes or goes, and is quick enough to ask for every few seconds."""
+    with suppress(OSError):
+        if sys.platform == "linux":
+            return Path("/proc/self/mountinfo").read_bytes()
+        if sys.platform == "darwin":
+            return os.stat("/Volumes").st_mtime_ns
+    return mounts()
+
+
 def _linux_mounts() -> Iterator[Mount]:
     listed: list[dict[str, Any]] = []
     with suppress(ValueError):

@@ -23,10 +23,16 @@ class DriveTracker:
     def __init__(self, cache: Cache, user_data: UserData) -> None:
         self._cache = cache
         self._user_data = user_data
+        self._mount_table: object = None
 
     def known(self) -> list[Drive]:
         """The drives that hold parts of the library, as they were last seen. It does not ask them."""
         return self._user_data.drives()
+
+    def have_changed(self) -> bool:
+        """Whether one of the library's drives came, went or moved, so that a scan is due. Quick."""
+        before, self._mount_table = self._mount_table, system.mount_table()
+        return before != self._mount_table and not self._is_current(self._matcher().match(self._mounts()))
 
     def follow(self) -> list[Path]:
         """Take note of drives that came, went or moved. Returns the folders that need a scan for it."""

@@ -1,0 +1,105 @@
+"""A library that release 0.1 wrote opens whole. `write_library.py` shows what it holds."""
+
+import json
+import os
+import shutil
+import sqlite3
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+
+from cdebrowser import Library, imaging
+from tests.library.support import counts, paths
+from tests.pictures import scene
+
+RELEASED = Path(__file__).parent / "0.1"
+EXPECTED = json.loads((RELEASED / "expected.json").read_text())
+
+
+@pytest.fixture
+def home(tmp_path):
+    home = Path(shutil.copytree(RELEASED, tmp_path.resolve() / "home"))
+    for file in home.glob("**/*.*"):
+        os.utime(file, (1.6e9, 1.6e9))
+    for name, table in (("cache", "directories"), ("library", "folders")):
+        with closing(sqlite3.connect(home / f"library/{name}.sqlite3", isolation_level=None)) as connection:
+            assert connection.execute("PRAGMA user_version").fetchone() == (1,)
+            connection.create_function("placed", 1, lambda path: bytes(home / path.decode()))
+            connection.execute(f"UPDATE {table} SET path = placed(path)")
+    return home
+
+
+@pytest.fixture
+def library(home):
+    with Library(home / "library") as library:
+        yield library
+
+
+@pytest.fixture
+def decoded(monkeypatch):
+    names, decode = [], imaging.decode
+
+    def noting(stream, name, *size):
+        names.append(Path(name).name)
+        return decode(stream, name, *size)
+
+    for module in (imaging, imaging.loader):
+        monkeypatch.setattr(module, "decode", noting)
+    return names
+
+
+def test_all_is_there_before_any_scan(library, home, decoded):
+    assert library.folders.added() == [home / "drive", home / "photos"]
+    assert library.folders.excluded() == [home / "photos/private"]
+    assert library.user_data.settings() == EXPECTED["settings"]
+    assert [failure.path.name for failure in library.folders.failures()] == ["broken.jpg"]
+    assert library.catalog().is_offline(home / "drive/DCIM/away.jpg")
+    for method, scores in EXPECTED["scores"].items():
+        found = {hit.path.name: hit.score for hit in library.search(scene(4), method)}
+        assert found == pytest.approx(scores, abs=1e-5)
+    assert library.search(scene(4))[0].path.name == "away.jpg"
+    assert len(library.thumbnails(library.catalog().pictures.tolist())) == 6
+    assert decoded == []
+
+
+def test_the_first_scan_decodes_only_what_now_reads_differently(library, home, decoded):
+    report = library.index()
+    assert (counts(report), report.renewed) == ({"unchanged": 5, "failed": 1, "offline": 1}, 1)
+    assert sorted(decoded) == ["broken.jpg", "planar.tif"]
+    [hit] = library.search(scene(5, (48, 32)), "cde", k=1)
+    assert (hit.path.name, hit.score) == ("planar.tif", pytest.approx(1, abs=1e-3))
+    assert "secret.jpg" not in [path.name for path in paths(library)]
+    decoded.clear()
+    assert (library.index().renewed, decoded) == (0, [])
+
+
+def test_tags_are_filled_in_and_an_edit_date_is_no_longer_the_capture_date(library, home):
+    library.index()
+    assert [path.name for path in library.find("camera:canon")] == ["taken.jpg"]
+    assert {path.name for path in library.find("date:2019")} == {"taken.jpg", "away.jpg"}
+    assert library.find("date:2023") == []
+    assert library.info(home / "drive/DCIM/away.jpg").taken == datetime(2019, 6, 1, 12)
+
+
+def test_the_unplugged_drive_returns_without_decoding(library, home, decoded):
+    library.index()
+    decoded.clear()
+    (home / "unplugged").rename(home / "drive")
+    assert (counts(library.index()), decoded) == ({"unchanged": 6, "failed": 1}, [])
+    assert {path.name for path in library.find("camera:canon")} == {"taken.jpg", "away.jpg"}
+
+
+def test_a_mark_still_keeps_its_pair_apart(library):
+    assert library.duplicates(strictness="normal") == []
+    library.user_data.unmark_not_duplicates(library.user_data.not_duplicates())
+    [group] = library.duplicates(strictness="normal")
+    assert {path.name for path in group} == {"marked.jpg", "marked too.jpg"}
+
+
+def test_the_users_data_has_its_automatic_copy_from_the_first_opening(library):
+    excluded = library.folders.excluded()
+    library.close()
+    library.user_data.path.write_bytes(b"")
+    assert library.folders.excluded() == excluded
