@@ -3,27 +3,16 @@
 import os
 import time
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
-from cdebrowser.engine.registry import DEFAULT_METHOD, METHODS
+from cdebrowser.engine.registry import DEFAULT_METHOD
 from scripts.benchmark.probe import median, probe
-from scripts.benchmark.workspace import MOST_FILES, Workspace
+from scripts.benchmark.row import Row, ms
+from scripts.benchmark.workspace import MOST_FILES, OTHER_METHODS, Workspace
 
 _MILLION = 1_000_000
 _MEMORY_TARGETS = {100_000: 600, _MILLION: 2000}
 _WINDOW_SECONDS = 40
 _BROWSING_SECONDS = 140  # the window's bounded caches take about a minute to fill
-
-
-class Row(NamedTuple):
-    work: str
-    measured: str
-    target: str = ""
-    met: bool | None = None
-
-    def markdown(self) -> str:
-        met = {True: "yes", False: "**no**", None: ""}[self.met if self.target else None]
-        return f"| {self.work} | {self.measured} | {self.target} | {met} |"
 
 
 def indexing(workspace: Workspace) -> Iterator[Row]:
@@ -40,32 +29,32 @@ def indexing(workspace: Workspace) -> Iterator[Row]:
     ours, bare, phash, one_core = map(median, zip(*rounds, strict=True))
     yield Row(
         "Indexing camera JPEGs, up to the first search",
-        f"{_ms(ours)} a picture; {ours / bare:.2f}× decoding at 1/8 scale ({_ms(bare)})",
+        f"{ms(ours)} a picture; {ours / bare:.2f}× decoding at 1/8 scale ({ms(bare)})",
         "at most 1.4×",
         ours <= 1.4 * bare,
     )
     speedup = phash / ours
     yield Row(
-        "The same, against pHash", f"{speedup:.2f}× as fast ({_ms(phash)})", "at least 2.3×", speedup >= 2.3
+        "The same, against pHash", f"{speedup:.2f}× as fast ({ms(phash)})", "at least 2.3×", speedup >= 2.3
     )
     if cores > 1:
         gain = one_core / ours
         yield Row(
-            "Two cores against one", f"{gain:.2f}× ({_ms(one_core)} on one)", "at least 1.7×", gain >= 1.7
+            "Two cores against one", f"{gain:.2f}× ({ms(one_core)} on one)", "at least 1.7×", gain >= 1.7
         )
 
 
 def rescan(workspace: Workspace) -> Iterator[Row]:
     for size in workspace.file_sizes:
         ours, bare = probe("measures.rescan", workspace.cache(size))
-        measured = f"{_ms(ours)}; {ours / bare:.1f}× a bare walk ({_ms(bare)})"
+        measured = f"{ms(ours)}; {ours / bare:.1f}× a bare walk ({ms(bare)})"
         yield Row(f"Rescan of {size:,} unchanged files", measured, "at most 3×", ours <= 3 * bare)
 
 
 def queries(workspace: Workspace) -> Iterator[Row]:
     caches = {size: workspace.cache(size) for size in workspace.sizes}
     bare = probe("baselines.product")
-    yield Row("A bare 1,000,000×128 float32 product", _ms(bare))
+    yield Row("A bare 1,000,000×128 float32 product", ms(bare))
     peaks = {}
     for method, factor in {"cde": 7, DEFAULT_METHOD: 3}.items():
         for size, cache in caches.items():
@@ -73,7 +62,7 @@ def queries(workspace: Workspace) -> Iterator[Row]:
             ratio = f"; {found['later'] / bare:.1f}× that product" if size == _MILLION else ""
             yield Row(
                 f"`{method}` query over {size:,}",
-                f"{_ms(found['later'])}{ratio}; the first takes {_ms(found['first'])}",
+                f"{ms(found['later'])}{ratio}; the first takes {ms(found['first'])}",
                 f"at most {factor}×" if ratio else "",
                 found["later"] <= factor * bare,
             )
@@ -85,13 +74,10 @@ def queries(workspace: Workspace) -> Iterator[Row]:
 def methods(workspace: Workspace) -> Iterator[Row]:
     size = min(MOST_FILES, workspace.sizes[-1])
     cache = workspace.every_method(size)
-    for method in METHODS:
-        if method not in (DEFAULT_METHOD, "cde"):
-            found = probe("measures.queries", cache, method, 5)
-            measured = (
-                f"{_ms(found['later'])}; the first takes {_ms(found['first'])}; {found['peak']:,.0f} MB"
-            )
-            yield Row(f"`{method}` query over {size:,}", measured, "usable: under 1 s", found["later"] < 1)
+    for method in OTHER_METHODS:
+        found = probe("measures.queries", cache, method, 5)
+        measured = f"{ms(found['later'])}; the first takes {ms(found['first'])}; {found['peak']:,.0f} MB"
+        yield Row(f"`{method}` query over {size:,}", measured, "usable: under 1 s", found["later"] < 1)
 
 
 def cache(workspace: Workspace) -> Iterator[Row]:
@@ -115,8 +101,8 @@ def start(workspace: Workspace) -> Iterator[Row]:
         ours, bare = map(median, zip(*rounds, strict=True))
         yield Row(
             f"Start to first result, {size:,} pictures",
-            f"{_ms(ours)}; an empty Qt window takes {_ms(bare)}",
-            f"at most 3× that plus 1 s: {_ms(3 * bare + 1)}",
+            f"{ms(ours)}; an empty Qt window takes {ms(bare)}",
+            f"at most 3× that plus 1 s: {ms(3 * bare + 1)}",
             ours <= 3 * bare + 1,
         )
 
@@ -138,16 +124,12 @@ def window(workspace: Workspace) -> Iterator[Row]:
 
 
 def _stall_row(doing: str, stall: float, remark: str = "") -> Row:
-    return Row(f"Longest stall while {doing}", _ms(stall) + remark, "at most 100 ms", stall <= 0.1)
+    return Row(f"Longest stall while {doing}", ms(stall) + remark, "at most 100 ms", stall <= 0.1)
 
 
 def _memory_row(work: str, size: int, peak: float) -> Row:
     limit = _MEMORY_TARGETS.get(size, 0)
     return Row(work, f"{peak:,.0f} MB", f"under {limit:,} MB" if limit else "", peak < limit)
-
-
-def _ms(seconds: float) -> str:
-    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.{int(seconds < 0.1)}f} ms"
 
 
 ROWS: dict[str, Callable[[Workspace], Iterator[Row]]] = {

@@ -24,6 +24,8 @@ from scripts.benchmark.filling import fill
 MOST_FILES = 100_000
 CAMERA_FILES = 400
 SMALL = (128, 96)
+# The others have rows of their own.
+OTHER_METHODS = [name for name in METHODS if name not in ("fusion", "cde", "meaning")]
 _FOLDER_SIZE = 250
 _SEARCHED = [make_method().feature, make_method("cde").feature]
 
@@ -76,7 +78,7 @@ class Workspace:
         return self._settled(self._built(f"cache-{size}", self._fingerprint(_SEARCHED), build))
 
     def every_method(self, size: int) -> Path:
-        features = [method().feature for method in METHODS.values() if method.name != make_method().name]
+        features = [make_method(name).feature for name in OTHER_METHODS]
         return self._filled(f"methods-{size}", features, size, settle=False)
 
     def _filled(self, name: str, features: list[Feature], size: int, *, settle: bool = True) -> Path:
