@@ -35,7 +35,7 @@ class PickGrid(Grid):
         command(self, "Search with this\tEnter", self._search)
         command(self, "Move earlier", partial(self._shift, -1), "Ctrl+Left")
         command(self, "Move later", partial(self._shift, 1), "Ctrl+Right")
-        command(self, "Select none", self.clearSelection, "Ctrl+Shift+A")
+        command(self, "Select none\tEsc", self.clearSelection)
         command(self, "Remove from picks\tDel", self._remove)
         self.doubleClicked.connect(self._search)
         self._thumbnails.loaded.connect(self.viewport().update)
@@ -67,12 +67,12 @@ class PickGrid(Grid):
         if picture is None:
             painter.setPen(theme.colors().muted)
             painter.drawText(area, Qt.AlignmentFlag.AlignCenter, "?")
-        else:
-            draw_picture(
-                painter,
-                inside(area, 2),
-                self._thumbnails.get(picture, area.width() * self.devicePixelRatio()),
-            )
+            return
+        image = self._thumbnails.get(picture, area.width() * self.devicePixelRatio())
+        if image is not None and not self.isWrapping():  # the tray's small cells are filled with the middle
+            side = min(image.width(), image.height())
+            image = image.copy((image.width() - side) // 2, (image.height() - side) // 2, side, side)
+        draw_picture(painter, inside(area, 2), image)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
@@ -93,6 +93,8 @@ class PickGrid(Grid):
             self._search()
         elif event.key() in REMOVE:
             self._remove()
+        elif event.key() == Qt.Key.Key_Escape and self.selected_rows():
+            self.clearSelection()
         else:
             super().keyPressEvent(event)
 
@@ -115,6 +117,7 @@ class PickGrid(Grid):
         if event.source() is self:
             gap = self._gap_at(event)
             self._controller.move(self.selected_picks(), gap - sum(row < gap for row in self.selected_rows()))
+            self.clearSelection()  # or the next export would take only what was dragged
         else:
             self._controller.add(desktop.files_in(event.mimeData()))
 

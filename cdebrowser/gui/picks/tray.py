@@ -13,7 +13,7 @@ from cdebrowser.gui.widgets import dialogs, theme
 from cdebrowser.gui.widgets.controls import STRETCH, button, column, dropdown, label, row
 from cdebrowser.library.wording import plural
 
-_SMALL_CELL, _LARGE_CELL = 48, 170
+_SMALL_CELL, _LARGE_CELL = 50, 170
 _NAME_WIDTH = 90  # leaves room for the export button in the sidebar
 
 
@@ -109,7 +109,10 @@ def create_tray(context: Context) -> PicksPanel:
     tray, selection = PicksPanel(context, _SMALL_CELL), context.selection
     tray.grid.setProperty("surface", None)
     tray.grid.setViewportMargins(0, 0, 0, 0)
-    tray.grid.setFixedHeight(_SMALL_CELL + 2)
+    tray.grid.setWrapping(False)
+    tray.grid.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    tray.grid.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
+    tray.grid.setFixedHeight(_SMALL_CELL + theme.MARGIN)  # with room for the scroll bar
     add, exporter = context.shared(PicksController).add, context.shared(Exporter)
     context.commands.add_for_selection("Add to pic&ks", lambda: selection.with_paths(add), "P")
     context.commands.add_for_selection(
