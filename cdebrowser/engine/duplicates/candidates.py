@@ -1,120 +1,140 @@
-"""Pairs that may be copies, without comparing all pairs.
+"""Pairs that may be versions of one shot, found without comparing all pairs.
 
-Each picture is filed in one cluster, and is compared only with those in the few clusters nearest to it.
+Each picture is filed in one cluster by its whole frame. It then seeks with each of its windows, but only in
+the few clusters nearest to that window. A cell is a cluster in one of the eight turns.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cdebrowser.engine.core.arrays import Floats, Ints, Mask
+from cdebrowser.engine.core.arrays import Floats, Ints
 from cdebrowser.engine.duplicates.alignment import TURNS
-from cdebrowser.engine.duplicates.batches import BATCH, batches
-from cdebrowser.engine.duplicates.clusters import CLUSTER_SIZE, find_centers, nearest_cells, turned_by
-from cdebrowser.engine.duplicates.signatures import UNIT, WINDOWS, signatures, turn_matrices
-from cdebrowser.progress import Task
+from cdebrowser.engine.duplicates.signatures import UNIT, turn_matrices
 
-CROWD = 1000  # a picture meets at most this many of one cluster
-NEIGHBORS = 6
-LEAST_SCORE = 0.6
+CLUSTER_SIZE = 600
+MOST_CLUSTERS = 1024
+PROBES = 3  # cells searched for each window
+WHOLE_FRAME_PROBES = 16  # more for the whole frame, since captions and tones move it to another cluster
+NEIGHBORS = 6  # pairs kept for each picture
+LEAST_SCORE = 0.64  # the correlation of signatures below which versions are rare and strangers common
 SURE_SCORE = 0.9
+_BATCH = 256  # rows whose scores fit the processor's cache
 
 PAIR = np.dtype([("first", "i4"), ("second", "i4"), ("score", "f4"), ("window", "u1"), ("turns", "u1", 2)])
 Pairs = NDArray[np.void]
+Signatures = NDArray[np.int8]
 
 
-def propose(miniatures: NDArray[np.uint8], task: Task) -> Pairs:
-    """A bounded number of likely copies for each of at least one picture."""
-    count = len(miniatures)
-    views = np.concatenate(
-        [signatures(miniatures[part]) for part in batches(count, "Summing up pictures", task)]
-    )
-    centers = find_centers(views[:, 0], task)
-    homes, probes = nearest_cells(views, centers, task)
-    seekers = np.argsort(probes.ravel(), kind="stable")
-    starts = np.searchsorted(probes.ravel()[seekers], np.arange(len(centers) + 1) * len(TURNS))
-    found, hubs = [np.empty(0, PAIR)], [np.empty(0, PAIR)]
-    for cluster in range(len(centers)):
-        members = np.flatnonzero(homes // len(TURNS) == cluster)
-        visits = seekers[starts[cluster] : starts[cluster + 1]]
-        rows, turns = visits // probes.shape[1], probes.ravel()[visits] % len(TURNS)
-        for met, meeting in _meetings(views, members, rows):
-            filed = turned_by(views[met, 0], homes[met] % len(TURNS)) / UNIT**2
-            for turn in range(len(TURNS)):
-                turned = turn_matrices()[turn] @ filed.T
-                visitors = rows[meeting & (turns == turn)]
-                for start in range(0, len(visitors), BATCH):
-                    task.report("Finding likely copies", cluster * count // len(centers), count)
-                    near, hub = _meet(views, visitors[start : start + BATCH], met, turned)
-                    for pairs, into in ((near, found), (hub, hubs)):
-                        pairs["turns"][:, 0], pairs["turns"][:, 1] = turn, homes[pairs["second"]] % len(TURNS)
-                        into.append(pairs)
-        if sum(map(len, found)) > 40 * count:
-            found = [_best(np.concatenate(found))]
-    hub = np.concatenate(hubs)
-    hub = hub[_places(hub["first"], hub["second"]) == 0]
-    return _distinct(np.concatenate([_best(np.concatenate(found)), hub]))
+def find_centers(signatures: Signatures) -> Floats:
+    """Spherical k-means in which a signature may be turned to fit a center."""
+    count = min(max(len(signatures) // CLUSTER_SIZE, 1), MOST_CLUSTERS)
+    sample = np.random.default_rng(0).permutation(signatures)[: 80 * count]
+    centers = sample[:count].astype(np.float32)
+    for _ in range(6):
+        cluster, turn = np.divmod(nearest_cells(sample, centers, 1)[:, 0], len(TURNS))
+        np.add.at(centers, cluster, _turned_by(sample, turn))
+        centers /= np.linalg.norm(centers, axis=1, keepdims=True) + 1e-6
+    return centers
 
 
-def _meet(views: NDArray[np.int8], rows: Ints, members: Ints, filed: Floats) -> tuple[Pairs, Pairs]:
-    """The best members for each of `rows`, and the earliest that is surely alike.
+def nearest_cells(signatures: Signatures, centers: Floats, count: int) -> Ints:
+    """For each signature, its `count` best cells, numbered cluster × 8 + turn."""
+    cells = np.einsum("tij,cj->ict", turn_matrices(), centers, optimize=True).reshape(centers.shape[1], -1)
+    nearest = np.empty((len(signatures), min(count, cells.shape[1])), np.int16)
+    for start in range(0, len(signatures), _BATCH):
+        scores = signatures[start : start + _BATCH].astype(np.float32) @ cells
+        for place in range(nearest.shape[1]):
+            best = nearest[start : start + _BATCH, place] = scores.argmax(axis=1)
+            scores[np.arange(len(best)), best] = -np.inf
+    return nearest
+
+
+@dataclass(frozen=True)
+class Filing:
+    """Every picture's whole-frame signature and the cell that it is filed in."""
+
+    centers: Floats
+    signatures: Signatures
+    homes: Ints  # -1 for a picture that shows too little to be filed
+
+    def seek(self, views: Signatures, rows: Ints, check: Callable[[], None]) -> Pairs:
+        """A few likely versions for each of `rows`. `views` has the signatures of their windows."""
+        windows, flat = views.shape[1], views.reshape(-1, views.shape[2])
+        whole = nearest_cells(views[:, 0], self.centers, WHOLE_FRAME_PROBES)
+        parts = nearest_cells(views[:, 1:].reshape(-1, views.shape[2]), self.centers, PROBES)
+        numbers = np.arange(len(flat)).reshape(-1, windows)
+        seekers = np.concatenate(
+            [numbers[:, 0].repeat(whole.shape[1]), numbers[:, 1:].repeat(parts.shape[1])]
+        )
+        cells = np.concatenate([whole.ravel(), parts.ravel()])
+        order = np.argsort(cells, kind="stable")
+        starts = np.searchsorted(cells[order], np.arange(len(self.centers) + 1) * len(TURNS))
+        clusters, home_turns = np.divmod(self.homes, len(TURNS))
+        near, hubs = [np.empty(0, PAIR)], [np.empty(0, PAIR)]
+        for cluster in np.flatnonzero(np.diff(starts)):
+            if not len(members := np.flatnonzero(clusters == cluster)):
+                continue
+            check()
+            filed = _turned_by(self.signatures[members], home_turns[members]).T / UNIT**2
+            visits = order[starts[cluster] : starts[cluster + 1]]
+            for some in np.array_split(visits, -(-len(visits) // (4 * _BATCH))):
+                turns, (seeker, window) = cells[some] % len(TURNS), np.divmod(seekers[some], windows)
+                scores = _turned_by(flat[seekers[some]], turns) @ filed
+                own = np.searchsorted(members, rows[seeker]).clip(max=len(members) - 1)
+                itself = np.flatnonzero(members[own] == rows[seeker])
+                scores[itself, own[itself]] = 0
+                for (visit, member), found in zip(_best_members(scores), (near, hubs), strict=True):
+                    pairs = np.empty(len(visit), PAIR)
+                    pairs["first"], pairs["second"] = rows[seeker[visit]], members[member]
+                    pairs["score"], pairs["window"] = scores[visit, member], window[visit]
+                    pairs["turns"] = np.transpose([turns[visit], home_turns[members[member]]])
+                    found.append(pairs)
+        best, hub = distinct(np.concatenate(near)), np.concatenate(hubs)
+        ranks = _ranks(np.concatenate([best["first"], best["second"]]), -np.tile(best["score"], 2)).reshape(
+            2, -1
+        )
+        best = best[(ranks[0] < NEIGHBORS) | ((ranks[1] < NEIGHBORS) & np.isin(best["second"], rows))]
+        hub = hub[np.argsort(-hub["score"], kind="stable")]
+        return np.concatenate([best, hub[_ranks(hub["first"], hub["second"]) == 0]])
+
+
+def distinct(pairs: Pairs) -> Pairs:
+    """Each pair once, with its best direction, window and turn."""
+    low, high = np.sort([pairs["first"], pairs["second"]], axis=0).astype(np.int64)
+    best: Pairs = pairs[_ranks(low << 32 | high, -pairs["score"]) == 0]
+    return best
+
+
+def _best_members(scores: Floats) -> tuple[tuple[Ints, Ints], tuple[Ints, Ints]]:
+    """Rows and columns of each row's best scores, and of its earliest sure one.
 
     Without the earliest, a large family would split into cliques that are each other's nearest.
     """
-    by_window = views[rows].astype(np.float32).transpose(1, 0, 2)
-    all_scores = (by_window.reshape(-1, len(filed)) @ filed).reshape(len(WINDOWS), len(rows), -1)
-    scores = all_scores.max(axis=0)
-    scores[rows[:, None] == members] = 0
-
-    def pairs(row: Ints, column: Ints) -> Pairs:
-        made = np.zeros(len(row), PAIR)
-        made["first"], made["second"] = rows[row], members[column]
-        made["score"], made["window"] = scores[row, column], all_scores[:, row, column].argmax(axis=0)
-        return made
-
-    sure = scores > SURE_SCORE
-    row = np.flatnonzero(sure.any(axis=1))
-    hubs = pairs(row, sure[row].argmax(axis=1))
-    row, column = np.divmod(np.flatnonzero(scores > LEAST_SCORE), len(members))
-    if len(row) > 4 * NEIGHBORS * len(rows):
-        column = np.argpartition(scores, -NEIGHBORS, axis=1)[:, -NEIGHBORS:].ravel()
-        row = np.repeat(np.arange(len(rows)), NEIGHBORS)
-    near = pairs(row, column)
-    return near[near["score"] > LEAST_SCORE], hubs
+    rows = np.flatnonzero(scores.max(axis=1) > LEAST_SCORE)
+    scores = scores[rows]
+    likely, sure = scores > LEAST_SCORE, scores > SURE_SCORE
+    if len(crowded := np.flatnonzero(likely.sum(axis=1) > NEIGHBORS)):
+        likely[crowded] = False
+        likely[crowded[:, None], np.argpartition(scores[crowded], -NEIGHBORS)[:, -NEIGHBORS:]] = True
+    row, column = np.nonzero(likely)
+    certain = np.flatnonzero(sure.any(axis=1))
+    return (rows[row], column), (rows[certain], sure[certain].argmax(axis=1))
 
 
-def _meetings(views: NDArray[np.int8], members: Ints, rows: Ints) -> Iterator[tuple[Ints, Mask]]:
-    """Members, and which of `rows` meet them. A crowd is sliced along a line that no turn changes."""
-    if len(members) <= CROWD:
-        if len(members):
-            yield members, np.ones(len(rows), bool)
-        return
-    turn_free = np.abs(turn_matrices()).sum(axis=0) @ np.random.default_rng(0).normal(size=views.shape[2])
-    along, seeking = (np.abs(views[some, 0]) @ turn_free for some in (members, rows))
-    slices = np.array_split(np.argsort(along, kind="stable"), -(-len(members) // CROWD))
-    chosen = np.searchsorted([along[part[-1]] for part in slices[:-1]], seeking)
-    for index, part in enumerate(slices):
-        yield np.union1d(members[part], members[:CLUSTER_SIZE]), chosen == index
+def _turned_by(signatures: Signatures, turns: Ints) -> Floats:
+    turned = signatures.astype(np.float32)
+    for turn, matrix in enumerate(turn_matrices()[1:], 1):
+        some = np.flatnonzero(turns == turn)
+        turned[some] = turned[some] @ matrix
+    return turned
 
 
-def _best(pairs: Pairs) -> Pairs:
-    """The pairs that are among the best of either of their pictures."""
-    pairs = _distinct(pairs)
-    places = _places(np.concatenate([pairs["first"], pairs["second"]]), -np.tile(pairs["score"], 2))
-    best: Pairs = pairs[places.reshape(2, -1).min(axis=0) < NEIGHBORS]
-    return best
-
-
-def _distinct(pairs: Pairs) -> Pairs:
-    low, high = np.sort([pairs["first"], pairs["second"]], axis=0).astype(np.int64)
-    best: Pairs = pairs[_places(low << 32 | high, -pairs["score"]) == 0]
-    return best
-
-
-def _places(owners: Ints, keys: Floats | Ints) -> Ints:
+def _ranks(owners: Ints, keys: Floats | Ints) -> Ints:
     """Each entry's rank by key among those of its owner."""
     order = np.lexsort((keys, owners))
-    places = np.empty(len(order), np.int64)
-    places[order] = np.arange(len(order)) - np.searchsorted(owners[order], owners[order])
-    return places
+    ranks = np.empty(len(order), np.int64)
+    ranks[order] = np.arange(len(order)) - np.searchsorted(owners[order], owners[order])
+    return ranks

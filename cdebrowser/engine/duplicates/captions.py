@@ -42,14 +42,14 @@ def _along_rows(excess: Floats, first: Pixels, second: Pixels) -> Changes:
         line = across - HALO >= 2 * (down - HALO) and down <= 0.35 * height
         banner = across >= 0.6 * width and down <= 0.4 * height
         stamp = y + down <= 0.22 * height or y >= 0.78 * height
-        if (line or banner or stamp) and not _rearranged(first[box], second[box]):
+        if (line or banner or stamp) and not rearranged(first[box], second[box]):
             captions += area / excess.size
         else:
             scene = max(scene, strength)
     return Changes(scene, captions)
 
 
-def _rearranged(first: Pixels, second: Pixels) -> bool:
+def rearranged(first: Pixels, second: Pixels) -> bool:
     """Whether the same colors only changed places, as when something moves or a page has other words.
 
     A caption brings a color of its own.

@@ -25,10 +25,14 @@ class Miniature(Feature):
         return np.dtype(np.uint8)
 
     def extract(self, picture: Picture) -> Descriptor:
-        gray = cv2.cvtColor(picture.pixels, cv2.COLOR_RGB2GRAY)
-        # Averaging over whole blocks is several times faster than over fractions of pixels.
-        blocks = cv2.resize(gray, (8 * SIDE, 8 * SIDE), interpolation=cv2.INTER_LINEAR)
-        return cv2.resize(blocks, (SIDE, SIDE), interpolation=cv2.INTER_AREA).ravel()
+        return squeezed(cv2.cvtColor(picture.pixels, cv2.COLOR_RGB2GRAY), SIDE).ravel()
+
+
+def squeezed(gray: NDArray[Any], side: int) -> NDArray[np.uint8]:
+    """A working picture as a square, whose side divides 256."""
+    # Averaging over whole blocks is several times faster than over fractions of pixels.
+    blocks = cv2.resize(gray, (256, 256), interpolation=cv2.INTER_LINEAR)
+    return np.asarray(cv2.resize(blocks, (side, side), interpolation=cv2.INTER_AREA))
 
 
 def has_content(miniatures: NDArray[np.uint8]) -> Mask:

@@ -9,8 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cdebrowser.engine.core.arrays import Floats, Pixels
-from cdebrowser.engine.duplicates.alignment import align, relief, square_to_pixels, window_at
+from cdebrowser.engine.duplicates.alignment import TURNS, align, relief, square_to_pixels, window_at
+from cdebrowser.engine.duplicates.miniature import SIDE, squeezed
 
+GLANCE_SIDE = 64  # enough to tell at a glance whether two pictures could be copies
 SQUARE_SIDE = 85
 ALIGNING_SIDE = 64
 SAME_FRAME = 0.012  # the share of a side by which rounding a size can move an edge
@@ -26,14 +28,20 @@ class Thumbnail:
         self.pixels = pixels
         self.height, self.width = pixels.shape[:2]
         self._gray = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+        self.glance = squeezed(self._gray, GLANCE_SIDE)
+        self.miniature = np.asarray(
+            cv2.resize(self.glance, (SIDE, SIDE), interpolation=cv2.INTER_AREA), np.uint8
+        )
+
+    @cached_property
+    def _square(self) -> Floats:
         blocks = cv2.resize(self._gray, (3 * SQUARE_SIDE,) * 2)
-        square = cv2.resize(blocks, (SQUARE_SIDE,) * 2, interpolation=cv2.INTER_AREA)
-        self._square = square.astype(np.float32)
+        return np.asarray(cv2.resize(blocks, (SQUARE_SIDE,) * 2, interpolation=cv2.INTER_AREA), np.float32)
 
     def relief(self, window: Floats) -> Floats:
         """A stack of one relief, of the part that `window` takes the square to."""
         matrix = square_to_pixels(SQUARE_SIDE, SQUARE_SIDE) @ window @ _FROM_ALIGNING
-        return relief(_warp(self._square, matrix, ALIGNING_SIDE, ALIGNING_SIDE)[None])
+        return relief(warp(self._square, matrix, ALIGNING_SIDE, ALIGNING_SIDE)[None])
 
     @cached_property
     def is_emblem(self) -> bool:
@@ -66,7 +74,7 @@ class Fit:
         likeness = 0.0
         for _ in range(3):
             # Reliefs of the shared part alone: those of whole frames differ in scale, which biases the fit.
-            if (window := _shared_window(placement)) is None:
+            if (window := shared_window(placement)) is None:
                 break
             reliefs = first.relief(window), second.relief(placement @ window)
             (nudge,), (likeness,) = align(*reliefs, np.eye(3)[None], steps)
@@ -78,6 +86,11 @@ class Fit:
             square_to_pixels(second.width, second.height),
         )
         return cls(placement, float(likeness), target @ placement @ np.linalg.inv(source))
+
+    @property
+    def turn(self) -> int:
+        """The nearest of `TURNS`."""
+        return int(np.abs(TURNS - self.placement).sum(axis=(1, 2)).argmin())
 
     @cached_property
     def drift(self) -> float:
@@ -107,17 +120,16 @@ class Fit:
     @property
     def edits(self) -> list[str]:
         """What was done to the frame, in words."""
-        mirrored = np.linalg.det(self.placement) < 0
-        done = {
-            "mirrored": mirrored,
-            "turned": self.sideways or not (self.upright or mirrored),
-            "cropped differently": self.reframed,
-        }
-        return [word for word, true in done.items() if true]
+        return [*turn_words(self.turn), *["cropped differently"] * self.reframed]
 
     @property
     def sideways(self) -> bool:
         return bool(abs(self.placement[0, 1]) > abs(self.placement[0, 0]))
+
+
+def turn_words(turn: int) -> tuple[str, ...]:
+    mirrored = turn.bit_count() % 2
+    return ("mirrored",) * mirrored + ("turned",) * (turn >= 3)
 
 
 def superimpose(first: Thumbnail, second: Thumbnail, fit: Fit) -> tuple[Pixels, Pixels] | None:
@@ -125,7 +137,7 @@ def superimpose(first: Thumbnail, second: Thumbnail, fit: Fit) -> tuple[Pixels, 
     matrix, placement = fit.in_pixels, fit.placement
     if abs(np.linalg.det(matrix)) < 0.999:
         first, second, matrix, placement = second, first, np.linalg.inv(matrix), np.linalg.inv(placement)
-    if (window := _shared_window(placement)) is None:
+    if (window := shared_window(placement)) is None:
         return None
     corners = square_to_pixels(first.width, first.height) @ window @ [[-1, 1], [-1, 1], [1, 1]]
     (left, right), (top, bottom) = np.rint(corners[:2] + np.array([1.5, -0.5])).astype(int).tolist()
@@ -134,11 +146,11 @@ def superimpose(first: Thumbnail, second: Thumbnail, fit: Fit) -> tuple[Pixels, 
     source, scale = second.pixels, np.sqrt(abs(np.linalg.det(matrix)))
     if scale > 1.3:
         source = np.asarray(cv2.GaussianBlur(source, (0, 0), 0.35 * scale), np.uint8)
-    laid = _warp(source, matrix @ [[1, 0, left], [0, 1, top], [0, 0, 1]], right - left, bottom - top)
+    laid = warp(source, matrix @ [[1, 0, left], [0, 1, top], [0, 0, 1]], right - left, bottom - top)
     return first.pixels[top:bottom, left:right], laid
 
 
-def _shared_window(placement: Floats) -> Floats | None:
+def shared_window(placement: Floats) -> Floats | None:
     """The rectangle of the first picture that the second shows too, unless that is little of it."""
     corners = np.linalg.solve(placement, [[-1, 1, -1, 1], [-1, -1, 1, 1], [1, 1, 1, 1]])
     (_, left, right, _), (_, top, bottom, _) = np.sort(corners[:2], axis=1).clip(-1, 1).tolist()
@@ -147,7 +159,7 @@ def _shared_window(placement: Floats) -> Floats | None:
     return window_at((left + right) / 2, (top + bottom) / 2, (right - left) / 2, (bottom - top) / 2)
 
 
-def _warp(source: NDArray[Value], matrix: Floats, width: int, height: int) -> NDArray[Value]:
+def warp(source: NDArray[Value], matrix: Floats, width: int, height: int) -> NDArray[Value]:
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     warped = cv2.warpAffine(source, matrix[:2], (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE)
     return np.asarray(warped, source.dtype)

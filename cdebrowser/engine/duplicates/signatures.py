@@ -25,13 +25,17 @@ WINDOWS = np.array(
         *(window_at(0, y, 1, 0.82) for y in (-0.17, 0.17)),
     ]
 )
+PARTS = len(WINDOWS)
+# A new picture can also be a crop of an old one, which does not look again. So it looks beyond its own edges
+# too.
+WINDOWS = np.concatenate([WINDOWS, np.linalg.inv(WINDOWS[1:])])
 
 
-def signatures(miniatures: NDArray[np.uint8]) -> NDArray[np.int8]:
-    """Pictures × windows × waves."""
-    flat = relief(miniatures.astype(np.float32)).reshape(len(miniatures), -1)
-    waves = (flat @ _basis()).reshape(len(miniatures), len(WINDOWS), -1)
-    waves *= UNIT / (np.linalg.norm(waves, axis=2, keepdims=True) + 1e-6)
+def signatures(miniatures: NDArray[np.uint8], windows: int = PARTS) -> NDArray[np.int8]:
+    """Pictures × windows × waves, for the first so many of `WINDOWS`."""
+    flat = relief(miniatures.astype(np.float32)).reshape(len(miniatures), SIDE * SIDE)
+    waves = (flat @ _basis(windows)).reshape(len(miniatures), windows, len(WAVES))
+    waves *= UNIT / (np.sqrt(np.vecdot(waves, waves))[..., None] + 1e-6)
     return np.asarray(np.clip(np.rint(waves), -127, 127), np.int8)
 
 
@@ -44,8 +48,8 @@ def turn_matrices() -> Floats:
 
 
 @cache
-def _basis() -> Floats:
-    return np.concatenate([_waves(window) for window in WINDOWS], axis=1).astype(np.float32)
+def _basis(windows: int) -> Floats:
+    return np.concatenate([_waves(window) for window in WINDOWS[:windows]], axis=1).astype(np.float32)
 
 
 def _waves(window: Floats) -> Floats:

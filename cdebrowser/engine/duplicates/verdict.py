@@ -1,36 +1,72 @@
-"""Whether two pictures are copies of one another, at each strictness."""
+"""What two thumbnails suggest about their pictures. Only the full files can prove it."""
+
+from functools import cached_property
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from cdebrowser.engine.core.arrays import Floats, Pixels
+from cdebrowser.engine.core.arrays import Pixels
+from cdebrowser.engine.duplicates.alignment import TURNS
 from cdebrowser.engine.duplicates.captions import find_changes
 from cdebrowser.engine.duplicates.differences import Differences
+from cdebrowser.engine.duplicates.links import best_placement
+from cdebrowser.engine.duplicates.raster import turn_pixels
 from cdebrowser.engine.duplicates.registration import Fit, Thumbnail, superimpose
-from cdebrowser.engine.duplicates.relation import Strictness
+from cdebrowser.engine.duplicates.relation import Relation
 from cdebrowser.engine.duplicates.tones import match_tones
 
-SLIGHT_CHANGE = 0.03
+# The mean and the largest gap, in levels, between the glances of copies: crudely scaled text comes near both.
+COPY_MEAN_GAP, COPY_PEAK_GAP = 5, 64
+SLIGHT_CHANGE = 0.03  # a change in the scene below this strength can be compression
+LEAST_LIKENESS, SIMILAR_LIKENESS = 0.5, 0.6  # correlations of the aligned reliefs
+MOST_DRIFT = 0.3  # the share of a side by which the frames may lie apart
 
 
-def copy_placement(
-    first: Thumbnail, second: Thumbnail, guess: Floats, strictness: Strictness
-) -> Floats | None:
-    """Where the first lies in the second, if they are copies. `guess` is that placement, roughly."""
-    fit = Fit.of(first, second, guess)
-    if fit.likeness < 0.5 or fit.drift > 0.3 or not (pair := superimpose(first, second, fit)):
-        return None
-    if first.is_emblem or second.is_emblem:
-        # Turning an arrow, or adding a bar to a disc, makes another sign.
-        copies = fit.upright and _is_plain_copy(fit, *pair)
-    elif strictness is Strictness.STRICT:
-        copies = _is_plain_copy(fit, *pair)
-    elif strictness is Strictness.LOOSE and fit.likeness > 0.6:
-        copies = _recolored(*pair) < 0.25
-    else:
-        copies = _is_plain_copy(fit, *pair, quickly=True) or _is_edited_copy(fit, *pair)
-    return fit.placement if copies else None
+class FirstLook:
+    """Each answer is worked out when it is first asked for."""
+
+    def __init__(self, first: Thumbnail, second: Thumbnail) -> None:
+        self.first, self.second = first, second
+        turned = [turn_pixels(second.glance, turn) for turn in range(len(TURNS))]
+        gaps = [cv2.norm(first.glance, one, cv2.NORM_L1) / one.size for one in turned]
+        # The turn that lays the whole frames on each other, and how far their glances then lie apart.
+        self.turn = int(np.argmin(gaps))
+        self.mean_gap = gaps[self.turn]
+        self.peak_gap = cv2.norm(first.glance, turned[self.turn], cv2.NORM_INF)
+
+    @property
+    def may_be_copies(self) -> bool:
+        if self.mean_gap > COPY_MEAN_GAP or self.peak_gap > COPY_PEAK_GAP:
+            return False
+        return not (self.turn and self._emblems)
+
+    @cached_property
+    def fit(self) -> Fit:
+        close = self.mean_gap < 1 and self.may_be_copies
+        guess = TURNS[self.turn] if close else best_placement(self.first.miniature, self.second.miniature)
+        return Fit.of(self.first, self.second, guess)
+
+    @cached_property
+    def relation(self) -> Relation | None:
+        """None if the pictures are not alike."""
+        fit = self.fit
+        if fit.likeness < LEAST_LIKENESS or fit.drift > MOST_DRIFT:
+            return None
+        if not (pair := superimpose(self.first, self.second, fit)):
+            return None
+        if self._emblems:
+            return Relation.COPY if fit.upright and _is_plain_copy(fit, *pair) else None
+        if _is_plain_copy(fit, *pair, quickly=True):
+            return Relation.COPY
+        if _is_edited_copy(fit, *pair):
+            return Relation.VERSION
+        return Relation.SIMILAR if fit.likeness > SIMILAR_LIKENESS and _recolored(*pair) < 0.25 else None
+
+    @property
+    def _emblems(self) -> bool:
+        """Turning an arrow, or adding a bar to a disc, makes another sign."""
+        return self.first.is_emblem or self.second.is_emblem
 
 
 def _is_plain_copy(fit: Fit, first: Pixels, second: Pixels, *, quickly: bool = False) -> bool:

@@ -11,15 +11,14 @@ from typing import TypeAlias
 import numpy as np
 
 from cdebrowser import imaging
-from cdebrowser.engine.duplicates import MINIATURE, SIDE, Strictness, group_copies
+from cdebrowser.engine.duplicates import Strictness
 from cdebrowser.errors import Error, ParameterError
 from cdebrowser.library.catalog import Entry
-from cdebrowser.library.duplicates.keeper import suggest_keeper
+from cdebrowser.library.duplicates.service import Duplicates
 from cdebrowser.library.filters.scope import Scope
-from cdebrowser.library.indexing.descriptors import fetch_descriptors
 from cdebrowser.library.paths import natural_key
 from cdebrowser.library.search.searcher import Searcher
-from cdebrowser.progress import Progress, Task
+from cdebrowser.progress import Task
 from cdebrowser.store.cache import Cache
 from cdebrowser.store.user_data import UserData
 
@@ -40,7 +39,9 @@ class Group:
     @classmethod
     def of(cls, files: Iterable[Entry], offline: frozenset[Path] = frozenset()) -> "Group":
         ordered = sorted(files, key=lambda file: (natural_key(bytes(file.path)), file.path))
-        return cls(tuple(ordered), "", offline).keeping(*suggest_keeper(ordered, offline))
+        return cls(tuple(ordered), "", offline).keeping(
+            max(ordered, key=lambda file: (file.width * file.height, -len(str(file.path)))), "most pixels"
+        )
 
     @property
     def keeper(self) -> Entry:
@@ -121,10 +122,18 @@ def find_groups(
     marks = user_data.not_duplicates()
     families: list[list[int]] = []
     if strictness != Strictness.IDENTICAL:
-        # In the order of their content, so that a rebuilt cache gives the same groups.
-        ordered = catalog.pictures[np.argsort(catalog.tiebreak)]
-        pictures = ordered[np.isin(ordered, selection.pictures)].tolist()
-        families = _edited_copies(searcher.cache, pictures, Strictness(strictness), marks, task)
+        for found in Duplicates(searcher, user_data).groups(folder, strictness, task):
+            parts: list[list[Entry]] = []
+            for file in {file.picture: file for file in found.files}.values():
+                free = (
+                    part
+                    for part in parts
+                    if not any(tuple(sorted((file.hash, one.hash))) in marks for one in part)
+                )
+                if (part := next(free, None)) is None:
+                    parts.append(part := [])
+                part.append(file)
+            families += [[file.picture for file in part] for part in parts]
     taken = {picture for family in families for picture in family}
     repeated = np.unique(selection.pictures[1:][np.diff(selection.pictures) == 0]).tolist()
     families += [[picture] for picture in repeated if picture not in taken]
@@ -147,25 +156,3 @@ def stored_thumbnail(cache: Cache, picture: int) -> imaging.Pixels | None:
         return imaging.unpack_thumbnail(cache.files.thumbnails([picture])[picture])
     except (KeyError, imaging.UnreadableError):
         return None
-
-
-def _edited_copies(
-    cache: Cache, pictures: Sequence[int], strictness: Strictness, marks: Collection[Mark], task: Task
-) -> list[list[int]]:
-    miniatures = np.zeros((len(pictures), SIDE, SIDE), np.uint8)  # one that cannot be had stays blank
-    for start in range(0, len(pictures), _PAGE):
-        task.report("Reading the cache", start, len(pictures))
-        page, progress = pictures[start : start + _PAGE], Progress("Reading the cache", start, len(pictures))
-        stored = fetch_descriptors(cache, MINIATURE, page, task, progress)
-        for row, picture in enumerate(page, start):
-            if picture in stored:
-                miniatures[row] = stored[picture].reshape(SIDE, SIDE)
-    rows: dict[int | None, int] = {picture: row for row, picture in enumerate(pictures)}
-    marked = {
-        one: rows.get(cache.files.picture_with(one), -1) for one in {one for mark in marks for one in mark}
-    }
-    apart = [(marked[one], marked[other]) for one, other in marks]
-    found = group_copies(
-        miniatures, lambda row: stored_thumbnail(cache, pictures[row]), strictness, apart, task
-    )
-    return [[pictures[row] for row in group] for group in found]

@@ -1,41 +1,166 @@
-"""Which file of a group of duplicates to suggest keeping, and why."""
+"""Which of two files to keep and why, and whether the other may go."""
 
+import os
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from cdebrowser.imaging.formats import RAW_ENDINGS
-from cdebrowser.library.catalog import Entry
+from cdebrowser.engine.duplicates import Relation
+from cdebrowser.library.cleanup.rules import KeepRules
+from cdebrowser.library.duplicates.facts import File, lacking_sidecars
+from cdebrowser.library.duplicates.judging import Proof
+from cdebrowser.library.duplicates.model import Hold, Member
+from cdebrowser.library.paths import natural_key, printable
+from cdebrowser.store.drives import Drive, drive_of
 
-_COPY_NAME = re.compile(r"(?<![a-z])(copy|edit(ed)?)(?![a-z])|\(\d+\)$", re.IGNORECASE)
+IDENTICAL = Proof(Relation.IDENTICAL)
+_COPY_NAME = re.compile(r"(?<![a-z])(copy|edit(ed)?)(?![a-z])|\(\d+\)\.\w+$", re.IGNORECASE)
+_SPARE_FOLDER = re.compile(
+    r"(?<![a-z])(back-?ups?|cop(y|ies)|duplicates?|old|te?mp|exports?|downloads?|dcim)(?![a-z])",
+    re.IGNORECASE,
+)
+_MAIN_FOLDER = re.compile(r"(?<![a-z])(originals?|masters?)(?![a-z])", re.IGNORECASE)
+# The reasons for the fields of `Candidate.standing`, and for the values of `_tiebreak`.
+_STANDING = (
+    "it can be read now",
+    "a real file, not a link",
+    "your choice",
+    "outside the folder to clear",
+    "on a fixed drive",
+    "in a protected folder",
+    "in the folder that you prefer",
+    "not inside another program’s package",
+)
+_TIEBREAK = (
+    "has a sidecar",
+    "a link points to it",
+    "not named as a copy",
+    "not filed as a copy or backup",
+    "older",
+    "larger file",
+    "shorter path",
+)
 
 
-def suggest_keeper(files: Sequence[Entry], offline: Collection[Path]) -> tuple[Entry, str]:
-    """Each rule in turn drops the files that fall short of the best. The deciding one is the reason."""
-    shortest = min((file.path.stem for file in files), key=len)
-    # The reason, a measure, and the share of the best measure that still counts as a tie.
-    rules: list[tuple[str, Callable[[Entry], float], float]] = [
-        ("camera RAW", lambda file: file.path.suffix.lower() in RAW_ENDINGS, 0),
-        ("most pixels", lambda file: file.width * file.height, 0.01),
-        ("has the camera’s date", lambda file: file.taken is not None, 0),
-        ("much larger file", lambda file: file.size, 0.3),
-        ("not named as a copy", lambda file: not _named_as_copy(file.path.stem, shortest), 0),
-        ("oldest", lambda file: -(file.modified // 2), 0),  # some disks keep time in steps of two seconds
-        ("largest file", lambda file: file.size, 0),
-        ("on a connected drive", lambda file: file.path not in offline, 0),
-        ("shortest path", lambda file: -len(str(file.path)), 0),
-    ]
-    reason = "first by name"
-    for name, measure, tie in rules:
-        best = max(map(measure, files))
-        left = [file for file in files if measure(file) >= best - tie * abs(best)]
-        if len(left) < len(files) and (reason == "first by name" or len({file.hash for file in files}) > 1):
-            reason = name
-        if len(files := left) == 1:
-            break
-    return files[0], reason
+class Candidate(NamedTuple):
+    file: File
+    standing: tuple[bool, ...]  # what counts before the picture's quality, most important first
+    protected: bool
+    removable_drive: bool
+    linked_from: Path | None
 
 
-def _named_as_copy(stem: str, shortest: str) -> bool:
-    """Such as "lake (2)", or "lake-brighter" beside "lake"."""
-    return bool(_COPY_NAME.search(stem)) or stem.startswith(tuple(shortest + mark for mark in " -_~"))
+class Referee:
+    def __init__(self, rules: KeepRules, links: Mapping[Path, Path], drives: Sequence[Drive]) -> None:
+        self._rules = rules
+        self._drives = drives if any(drive.removable for drive in drives) else ()
+        self._links = {str(target): link for target, link in links.items()}
+
+    def ranked(self, files: Sequence[File]) -> list[Candidate]:
+        """Files of one content, the best first."""
+        removable = [
+            bool((drive := drive_of(file.entry.path, self._drives)) and drive.removable) for file in files
+        ]
+        candidates = [
+            self._candidate(file, on_card, on_card and not all(removable))
+            for file, on_card in zip(files, removable, strict=True)
+        ]
+        if len(candidates) > 1:
+            candidates.sort(key=lambda one: (natural_key(bytes(one.file.entry.path)), one.file.entry.path))
+            candidates.sort(key=lambda one: (one.standing, _tiebreak(one)), reverse=True)
+        return candidates
+
+    def _candidate(self, file: File, on_card: bool, also_on_fixed: bool) -> Candidate:
+        rules, path = self._rules, file.entry.path
+        protected = bool(rules.protected) and rules.is_protected(path)
+        standing = (
+            file.readable,
+            not file.link,
+            bool(rules.chosen) and rules.is_chosen(path),
+            not (rules.clearing and rules.is_being_cleared(path)),
+            not also_on_fixed,
+            protected,
+            bool(rules.preferred) and rules.is_preferred(path),
+            not file.folder.package,
+        )
+        link = self._links.get(os.path.join(file.folder.real, path.name)) if self._links else None
+        return Candidate(file, standing, protected, on_card, link)
+
+
+def contest(first: Candidate, second: Candidate, proof: Proof) -> tuple[bool, str]:
+    """Whether the first is the one to keep, and why the winner won."""
+    if first.standing != second.standing:
+        return _first_difference(first.standing, second.standing, _STANDING)
+    if proof.winner:
+        return proof.winner > 0, proof.reason
+    if first.removable_drive != second.removable_drive:
+        return second.removable_drive, "on a fixed drive"
+    if len(proof.tags[0]) != len(proof.tags[1]):
+        return len(proof.tags[0]) > len(proof.tags[1]), "has more tags"
+    if (own := _tiebreak(first)) != (other := _tiebreak(second)):
+        return _first_difference(own, other, _TIEBREAK)
+    names = [(natural_key(bytes(one.file.entry.path)), one.file.entry.path) for one in (first, second)]
+    return names[0] < names[1], "first by name"
+
+
+def as_member(keeper: Candidate, other: Candidate, proof: Proof) -> Member:
+    """`proof` has the keeper first."""
+    assert proof.relation is not None
+    won, reason = contest(keeper, other, proof)
+    hold, sentence = _hold(keeper, other, proof) or (None, "")
+    reason = reason if won else "the best match for the other files"
+    return Member(other.file.entry, proof.relation, reason, proof.changes, hold, sentence)
+
+
+def _hold(keeper: Candidate, other: Candidate, proof: Proof) -> tuple[Hold, str] | None:
+    file = other.file
+    if other.protected:
+        return Hold.PROTECTED, "Its folder is protected."
+    if package := file.folder.package:
+        return Hold.PACKAGE, f"It is inside “{printable(package.name)}”, which belongs to another program."
+    if file.link:
+        return Hold.LINK, "It is a link to a file elsewhere."
+    if other.linked_from:
+        return Hold.LINK_TARGET, f"The link “{printable(other.linked_from)}” points to it."
+    if keeper.file.link:
+        return Hold.LINK, "The file to keep is only a link."
+    if not proof.proved:
+        return Hold.UNPROVED, "Only the thumbnails were compared, because a file cannot be read now."
+    if proof.relation is Relation.VERSION:
+        return Hold.NOT_A_COPY, "It is a version: the same shot, changed on purpose."
+    if proof.relation is Relation.SIMILAR:
+        return Hold.NOT_A_COPY, "It only looks alike, and is another shot or document."
+    if proof.winner < 0:
+        return Hold.BETTER, f"It is the better file: {proof.reason}."
+    if proof.extras[1]:
+        return Hold.BETTER, f"It has {proof.extras[1]}, which the file to keep lacks."
+    if proof.tags[1]:
+        return Hold.TAGS, f"It has {proof.tags[1]} that the file to keep lacks."
+    if file.sidecars and (lacking := lacking_sidecars(file.sidecars, keeper.file.sidecars)):
+        return Hold.SIDECAR, f"It has a sidecar, “{printable(lacking[0].name)}”, that the file to keep lacks."
+    if keeper.removable_drive and not other.removable_drive and keeper.standing[2:4] <= other.standing[2:4]:
+        return Hold.FIXED_DRIVE, "The file to keep is on a removable drive, and this one is not."
+    return None
+
+
+def _tiebreak(candidate: Candidate) -> tuple[float, ...]:
+    entry = candidate.file.entry
+    folder, name = os.path.split(entry.path)
+    return (
+        len(candidate.file.sidecars),
+        candidate.linked_from is not None,
+        not _COPY_NAME.search(name),
+        len(_MAIN_FOLDER.findall(folder)) - len(_SPARE_FOLDER.findall(folder)),
+        -(entry.modified // 2),  # some disks keep time in steps of two seconds
+        entry.size,
+        -len(folder) - len(name),
+    )
+
+
+def _first_difference(
+    own: Sequence[float], other: Sequence[float], reasons: Sequence[str]
+) -> tuple[bool, str]:
+    return next(
+        (one > another, why) for one, another, why in zip(own, other, reasons, strict=True) if one != another
+    )

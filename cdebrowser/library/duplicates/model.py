@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
-from cdebrowser.engine.duplicates import Relation
+from cdebrowser.engine.duplicates import Relation, Strictness
 from cdebrowser.library.catalog import Entry
 
 
@@ -21,6 +21,7 @@ class Hold(StrEnum):
     BETTER = "better"
     TAGS = "tags"
     SIDECAR = "sidecar"
+    FIXED_DRIVE = "fixed drive"
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,15 @@ class Group:
     def spare_bytes(self) -> int:
         """What a bulk action would free."""
         return sum(member.file.size for member in self.removable)
+
+    def listed(self, strictness: Strictness | str) -> list[Member]:
+        """Those that follow the keeper in Python and JSON.
+
+        Scripts delete them, unless they asked for versions.
+        """
+        if strictness in (Strictness.IDENTICAL, Strictness.STRICT):
+            return self.removable
+        return [member for member in self.members if member.hold is not Hold.PROTECTED]
 
     def without(self, paths: Collection[Path]) -> "Group | None":
         """What is left, if that is still a group. The members say nothing without their keeper."""

@@ -1,0 +1,65 @@
+"""A picture at full size, with what its file says about how it was compressed."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from cdebrowser.engine.core.arrays import Floats, Pixels
+
+BLOCK = 8  # the side of a JPEG's blocks
+_TURN_OF_ORIENTATION = {1: 0, 2: 1, 3: 3, 4: 2, 5: 4, 6: 5, 7: 7, 8: 6}
+
+
+@dataclass(frozen=True, eq=False)
+class Raster:
+    pixels: Pixels
+    alpha: Pixels | None = None
+    lossless: bool = False
+    palette: bool = False
+    tables: tuple[Floats, ...] = ()  # a JPEG's quantization steps, 8×8, for lightness and then for color
+    grid: tuple[int, int] = (0, 0)  # x and y of its first whole block
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.pixels.shape[1], self.pixels.shape[0]
+
+    @property
+    def area(self) -> int:
+        return self.size[0] * self.size[1]
+
+    @property
+    def exact(self) -> bool:
+        """Whether the file holds just the pixels that it was given."""
+        return self.lossless and not self.palette
+
+    def turned(self, turn: int) -> "Raster":
+        if not turn:
+            return self
+        alpha = None if self.alpha is None else turn_pixels(self.alpha, turn)
+        return replace(self, pixels=turn_pixels(self.pixels, turn), alpha=alpha)._with_blocks_turned(turn)
+
+    def stored_with(self, orientation: int) -> "Raster":
+        """With the blocks where they lie once this EXIF orientation has been applied to the pixels."""
+        return self._with_blocks_turned(_TURN_OF_ORIENTATION[orientation])
+
+    def _with_blocks_turned(self, turn: int) -> "Raster":
+        x, y = self.grid[::-1] if turn & 4 else self.grid
+        width, height = self.size
+        grid = (width - x) % BLOCK if turn & 1 else x, (height - y) % BLOCK if turn & 2 else y
+        return replace(self, grid=grid, tables=tuple(one.T if turn & 4 else one for one in self.tables))
+
+
+def turn_pixels(pixels: Pixels, turn: int) -> Pixels:
+    """The picture read through `TURNS[turn]`: bit 4 transposes, then bit 1 mirrors x and bit 2 y."""
+    if turn & 4:
+        pixels = np.asarray(cv2.transpose(pixels))
+    return np.asarray(cv2.flip(pixels, {1: 1, 2: 0, 3: -1}[turn & 3])) if turn & 3 else pixels
+
+
+def gray_of(pixels: Pixels) -> Pixels:
+    return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY))
+
+
+def resized(pixels: Pixels, size: tuple[int, int], how: int = cv2.INTER_AREA) -> Pixels:
+    return pixels if pixels.shape[1::-1] == size else np.asarray(cv2.resize(pixels, size, interpolation=how))

@@ -1,0 +1,177 @@
+"""Confirming at full size that two pictures are versions of one shot, and finding the unchanged one."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from cdebrowser.engine.core.arrays import Pixels
+from cdebrowser.engine.duplicates.lineage import Lead, detailed_spot, is_enlarged, misfit
+from cdebrowser.engine.duplicates.overlay import Overlay
+from cdebrowser.engine.duplicates.patches import Patch, letter_height, patches
+from cdebrowser.engine.duplicates.proof import Residual
+from cdebrowser.engine.duplicates.raster import Raster, gray_of
+from cdebrowser.engine.duplicates.registration import Fit, shared_window
+from cdebrowser.engine.duplicates.tones import match_tones
+
+LONG_SIDE = 1800  # small print is still legible at this size
+ROUGH_SIDE = 256  # a reframed photo is aligned no better than its thumbnail
+CLEAR_CHANGE = 1.4  # in units of the proof's tolerance
+CLEAR_CHANGE_IF_TONED = 2.5  # matching tones leaves errors of its own
+CLEAR_MARK = 0.08  # how much rougher a mark's outline must be in one picture
+
+
+@dataclass(frozen=True)
+class Version:
+    changes: tuple[str, ...]
+    lead: Lead
+
+
+def confirm_version(first: Raster, second: Raster, fit: Fit) -> Version | None:
+    """None if they are different shots or documents after all."""
+    is_document = letter_height(first.pixels) is not None
+    closely = is_document or not fit.reframed
+    overlay = Overlay.of(first, second, fit, LONG_SIDE if closely else ROUGH_SIDE, refine=is_document)
+    if overlay is None:
+        return None
+    residual = Residual(overlay.first, overlay.second)
+    toned, grayed = residual.toned, residual.grayed
+    pair = overlay.first.pixels, overlay.second.pixels
+    if toned:
+        pair = match_tones(*(map(_grayed, pair) if grayed else pair))
+        residual = Residual(Raster(pair[0]), Raster(pair[1]))
+    changed = residual.excess - (CLEAR_CHANGE_IF_TONED if toned and not is_document else CLEAR_CHANGE)
+    found = list(patches(changed, *pair, sideways=fit.sideways))
+    marks = [patch for patch in found if patch.is_mark(sideways=fit.sideways)]
+    if is_document:
+        if _other_document(found, marks, letter_height(pair[0])):
+            return None
+    elif not overlay.warped and (
+        _other_shot(found, marks, toned) if found else not toned and residual.other_grain
+    ):
+        return None
+    marked = sum(patch.strength * patch.first_is_marked for patch in marks) / sum(
+        (patch.strength for patch in found), 1e-6
+    )
+    bordered = _bordered(first.pixels, fit.placement) - _bordered(second.pixels, np.linalg.inv(fit.placement))
+    wider = int(np.sign(abs(np.linalg.det(fit.placement)) - 1)) if fit.reframed else 0
+    evidence = {
+        "framed": Lead(-bordered, "no added border"),
+        "black and white": Lead(grayed, "in color"),
+        "cropped": Lead(0 if bordered else wider, "the wider frame"),
+        "marked": Lead(-int(np.sign(marked)) if abs(marked) > CLEAR_MARK else 0, "no added mark"),
+    }
+    changes = [change for change, lead in evidence.items() if lead.winner] + ["toned"] * (
+        toned and not grayed
+    )
+    lead = next((lead for lead in evidence.values() if lead.winner), None)
+    return Version(
+        tuple(changes) or ("retouched",), lead or _edited_from(first, second.turned(fit.turn), overlay)
+    )
+
+
+def difference_map(first: Raster, second: Raster, fit: Fit, long_side: int) -> Pixels | None:
+    """Over the first's whole frame, 255 where the second shows something else, or nothing.
+
+    Tones are ignored.
+    """
+    overlay = Overlay.of(first, second, fit, long_side, refine=True)
+    if overlay is None:
+        return None
+    residual = Residual(overlay.first, overlay.second)
+    if residual.toned:
+        pair = overlay.first.pixels, overlay.second.pixels
+        pair = match_tones(*(map(_grayed, pair) if residual.grayed else pair))
+        residual = Residual(Raster(pair[0]), Raster(pair[1]))
+    width, height = np.maximum(np.multiply(first.size, min(1, long_side / max(first.size))), 1).astype(int)
+    left, top, right, bottom = np.rint(np.multiply(overlay.box, (width, height) * 2)).astype(int).tolist()
+    tiles = np.asarray(residual.excess > (CLEAR_CHANGE if overlay.warped else 1), np.uint8) * np.uint8(255)
+    whole = np.full((height, width), 255, np.uint8)
+    whole[top:bottom, left:right] = cv2.resize(tiles, (right - left, bottom - top))
+    if not fit.reframed:  # the rim that aligning leaves out is no difference
+        whole[:top] = whole[bottom:] = whole[:, :left] = whole[:, right:] = 0
+    return whole
+
+
+def _other_document(found: list[Patch], marks: list[Patch], letters: float | None) -> bool:
+    """A document may gain a signature or a stamp. Any change to its text makes it another."""
+    return len(marks) < len(found) or any(
+        patch.replaced or (letters is not None and patch.is_more_text(letters)) for patch in found
+    )
+
+
+def _other_shot(found: list[Patch], marks: list[Patch], toned: bool) -> bool:
+    """The thumbnails have ruled out large changes in the scene, so this looks for small ones."""
+    strongest = found[0]
+    small = strongest.first.size / 3 < 0.02 * strongest.whole[0] * strongest.whole[1]
+    if toned:
+        return small and strongest.replaced and strongest.strength > 0.5 * sum(one.strength for one in found)
+    return not marks or (small and strongest.replaced)
+
+
+def _bordered(pixels: Pixels, placement: np.ndarray) -> int:
+    """1 if what this picture shows beyond the other's frame is a plain border that begins right there."""
+    if (window := shared_window(placement)) is None:
+        return 0
+    gray = gray_of(pixels[:: 1 + len(pixels) // 800, :: 1 + len(pixels) // 800]).astype(np.int16)
+    corners = (window @ [[-1, 1], [-1, 1], [1, 1]])[:2]
+    (left, right), (top, bottom) = (
+        np.rint((corners + 1) / 2 * np.array([gray.shape[::-1]]).T).astype(int).tolist()
+    )
+    inner = gray[top:bottom, :], gray[:, left:right].T
+    sides = [
+        (inner[0].T, left), (inner[0].T[::-1], gray.shape[1] - right),
+        (inner[1].T, top), (inner[1].T[::-1], gray.shape[0] - bottom),
+    ]  # fmt: skip
+    plain, steps = [], []
+    for lines, depth in sides:
+        if depth >= 3:
+            margin = lines[: depth - 1]
+            tone = np.median(margin)
+            plain.append((np.abs(margin - tone) < 8).mean() > 0.7)
+            steps.append((np.abs(lines[depth + 2] - tone) > 10).mean())
+    return int(bool(plain) and all(plain) and max(steps) > 0.5)
+
+
+def _edited_from(first: Raster, second: Raster, overlay: Overlay) -> Lead:
+    """Which was saved from the other, once its tones are bent to the other's."""
+    spot = detailed_spot(first.pixels)
+    own, other = overlay.first.pixels, overlay.second.pixels
+    if first.size != second.size:
+        sign, large, small, pair = (
+            (1, first, second, (other, own))
+            if first.area > second.area
+            else (-1, second, first, (own, other))
+        )
+        if not overlay.warped and is_enlarged(large, _toned_like(small, *pair), spot):
+            return Lead(-sign, "the other is only an enlargement")
+        return Lead(sign, "more detail", certain=False)
+    misfits = [
+        min(misfit(child, parent, spot), misfit(child, _toned_like(parent, *pair), spot))
+        for child, parent, pair in ((first, second, (other, own)), (second, first, (own, other)))
+    ]
+    if not (
+        first.tables and second.tables
+    ):  # without steps to go by, a misfit of 1 is no worse than rounding
+        misfits = [
+            value + (0 if one.tables else 0.7) for value, one in zip(misfits, (first, second), strict=True)
+        ]
+    return Lead(int(np.sign(misfits[0] - misfits[1])), "the other was edited from it", certain=False)
+
+
+def _toned_like(raster: Raster, own: Pixels, other: Pixels) -> Raster:
+    """The raster through the curves that take `own` to `other`, which show the same."""
+    step = 1 + int(np.sqrt(own.size / 3) / 200)
+    sources, targets = (pixels[::step, ::step].reshape(-1, 3).T for pixels in (own, other))
+    curves = []
+    for source, target in zip(sources, targets, strict=True):
+        counts = np.bincount(source, minlength=256)
+        known = np.flatnonzero(counts)
+        shifts = np.bincount(source, target.astype(float) - source, 256)[known] / counts[known]
+        curves.append(np.arange(256) + np.interp(np.arange(256), known, shifts))
+    table = np.clip(np.rint(np.transpose(curves)), 0, 255).astype(np.uint8)[:, None]
+    return replace(raster, pixels=np.asarray(cv2.LUT(raster.pixels, table)))
+
+
+def _grayed(pixels: Pixels) -> Pixels:
+    return np.asarray(cv2.cvtColor(gray_of(pixels), cv2.COLOR_GRAY2RGB))

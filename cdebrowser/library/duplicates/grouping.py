@@ -1,0 +1,142 @@
+"""From families to groups.
+
+Every file of a group is judged against the keeper itself, never through a chain.
+"""
+
+from collections.abc import Generator, Iterable, Iterator, Mapping
+
+from cdebrowser.engine.duplicates import Relation, Strictness
+from cdebrowser.library.duplicates.families import Ties, connected
+from cdebrowser.library.duplicates.judging import Proof
+from cdebrowser.library.duplicates.keeper import IDENTICAL, Candidate, as_member, contest
+from cdebrowser.library.duplicates.marks import Apart
+from cdebrowser.library.duplicates.model import Group, Hold
+from cdebrowser.library.duplicates.prover import Prover
+from cdebrowser.progress import Task
+
+SMALL_FAMILY = 12  # up to this size all are held against the keeper; in a larger one, the ties lead the way
+_ORDER = {relation: place for place, relation in enumerate(Relation)}
+# Files that the keeper cannot replace may still be copies of each other.
+_BEYOND_THE_KEEPER = (Hold.UNPROVED, Hold.BETTER, Hold.TAGS)
+
+
+class Grouping:
+    def __init__(
+        self,
+        files: Mapping[int, list[Candidate]],
+        ties: Ties,
+        prover: Prover,
+        apart: Apart,
+        strictness: Strictness,
+    ) -> None:
+        """`files` has each picture's files, the best first."""
+        self._files, self._ties, self._prover = files, ties, prover
+        self._apart, self._strictness = apart, strictness
+
+    def groups(self, families: list[list[int]], task: Task) -> list[Group]:
+        """Those that free the most space first."""
+        families = [sorted(family, key=self._promise, reverse=True) for family in families]
+        self._prover.prepare(
+            (family[0], other) for family in families if len(family) <= SMALL_FAMILY for other in family[1:]
+        )
+        groups: list[Group] = []
+        for done, family in enumerate(families):
+            if not done % 256:
+                task.report("Choosing what to keep", done, len(families))
+            groups += self._split(family)
+        return sorted(groups, key=lambda one: (-one.spare_bytes, -one.members[0].file.size, one.keeper.hash))
+
+    def _promise(self, picture: int) -> tuple[object, ...]:
+        """A guess at the keeper, which saves proofs if it is right."""
+        best = self._files[picture][0]
+        entry, many_ties = best.file.entry, len(self._ties.get(picture, ())) > SMALL_FAMILY
+        return (
+            best.standing,
+            many_ties,
+            entry.taken is not None,
+            entry.width * entry.height,
+            entry.size,
+            entry.hash,
+        )
+
+    def _split(self, family: list[int]) -> Iterator[Group]:
+        waiting = [family]
+        while waiting:
+            family = waiting.pop()
+            keeper, proofs = self._best_keeper(family)
+            group = self._group(keeper, proofs)
+            if group and self._strictness is Strictness.STRICT:
+                group = yield from self._without_own_groups(group)
+            if group:
+                yield group
+            rest = [picture for picture in family if picture != keeper and picture not in proofs]
+            if len(rest) > SMALL_FAMILY:
+                waiting += [
+                    sorted(one, key=self._promise, reverse=True) for one in connected(rest, self._ties)
+                ]
+            elif rest:
+                waiting.append(rest)
+
+    def _best_keeper(self, family: list[int]) -> tuple[int, dict[int, Proof]]:
+        keeper, tried = family[0], {family[0]}
+        while True:
+            proofs = self._followers(keeper, family)
+            best = self._files[keeper][0]
+            better = [
+                other
+                for other, proof in proofs.items()
+                if other not in tried and not contest(best, self._files[other][0], proof)[0]
+            ]
+            # Evidence about edits can run in circles, so the search ends after a few steps.
+            if not better or len(tried) > 5:
+                break
+            keeper = max(better, key=self._promise)
+            tried.add(keeper)
+        left_out = self._apart.in_conflict(proofs) | self._apart.single
+        return keeper, {other: proof for other, proof in proofs.items() if other not in left_out}
+
+    def _followers(self, keeper: int, family: list[int]) -> dict[int, Proof]:
+        """The pictures that stand to this one in an accepted relation, with it first in each proof."""
+        left = set(family) - {keeper}
+        proofs: dict[int, Proof] = {}
+        near: Iterable[int] = family if len(family) <= SMALL_FAMILY else self._ties.get(keeper, family)
+        while near := sorted(left.intersection(near)):
+            left.difference_update(near)
+            allowed = [other for other in near if not self._apart.separates(keeper, other)]
+            self._prover.prepare((keeper, other) for other in allowed)
+            judged = {other: self._prover[keeper, other] for other in allowed}
+            proofs |= {
+                other: proof for other, proof in judged.items() if self._strictness.accepts(proof.relation)
+            }
+            near = {
+                one
+                for other in near
+                if other in proofs or other not in judged
+                for one in self._ties.get(other, ())
+            }
+        return proofs
+
+    def _group(self, picture: int, proofs: Mapping[int, Proof]) -> Group | None:
+        keeper, *twins = self._files[picture]
+        others = [] if picture in self._apart.single else [(twin, IDENTICAL) for twin in twins]
+        others += [(file, proof) for other, proof in proofs.items() for file in self._files[other]]
+        if not others:
+            return None
+        members = [as_member(keeper, file, proof) for file, proof in others]
+        members.sort(key=lambda one: (_ORDER[one.relation], -one.file.width * one.file.height, one.file.hash))
+        files = (one.file for one in (keeper, *(file for file, _ in others)))
+        offline = frozenset(file.entry.path for file in files if not file.readable)
+        return Group(keeper.file.entry, tuple(members), offline)
+
+    def _without_own_groups(self, group: Group) -> Generator[Group, None, Group | None]:
+        """Yields the groups that held files form among themselves, and returns what is left."""
+        held = list(
+            dict.fromkeys(one.file.picture for one in group.members if one.hold in _BEYOND_THE_KEEPER)
+        )
+        taken = set()
+        if len(held) > 1 or (held and len(self._files[held[0]]) > 1):
+            for own in self._split(sorted(held, key=self._promise, reverse=True)):
+                if own.removable:
+                    taken.update(own.paths)
+                    yield own
+        return group.without(taken) if taken else group

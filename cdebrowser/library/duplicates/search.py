@@ -1,0 +1,100 @@
+"""One search for duplicates, with what it has looked up so far."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from cdebrowser.engine.duplicates import Strictness
+from cdebrowser.library.catalog import Catalog, Entry
+from cdebrowser.library.duplicates.facts import Disk
+from cdebrowser.library.duplicates.families import PATIENCE, Ties, connected, tie
+from cdebrowser.library.duplicates.grouping import Grouping
+from cdebrowser.library.duplicates.judging import PROOF_VERSION, Proof
+from cdebrowser.library.duplicates.keeper import Referee
+from cdebrowser.library.duplicates.marks import Marks
+from cdebrowser.library.duplicates.model import Group
+from cdebrowser.library.duplicates.nomination import CopyNominator, VersionNominator
+from cdebrowser.library.duplicates.pictures import Pictures
+from cdebrowser.library.duplicates.prover import Prover
+from cdebrowser.library.filters.scope import Scope
+from cdebrowser.library.parallel import batched
+from cdebrowser.progress import Task
+from cdebrowser.store.cache import Cache
+from cdebrowser.store.proofs import Proofs
+
+_NOMINATORS = {
+    Strictness.IDENTICAL: (),
+    Strictness.STRICT: (CopyNominator,),
+    Strictness.NORMAL: (CopyNominator, VersionNominator),
+    Strictness.LOOSE: (CopyNominator, VersionNominator),
+}
+
+
+class Search:
+    def __init__(self, cache: Cache, catalog: Catalog, marks: Marks, task: Task) -> None:
+        self.cache, self.task = cache, task
+        self._catalog, self._marks = catalog, marks
+        self._store = Proofs(cache, PROOF_VERSION)
+        self.source = Pictures(cache, task)
+        self.prover = Prover(self._store, self.source, task)
+        self.disk = Disk(catalog.is_offline)
+
+    def groups(self, folder: Path | None, strictness: Strictness, referee: Referee) -> list[Group]:
+        selection = self._catalog.select(Scope.within(folder))
+        first = np.diff(selection.pictures, prepend=-1) != 0
+        tiers = (
+            kind(self._store, self.source, folder, selection.pictures[first], self.task).links()
+            for kind in _NOMINATORS[strictness]
+        )
+        ties = tie(tiers, self.prover, strictness)
+        involved = np.isin(
+            selection.pictures, np.append(selection.pictures[~first], np.fromiter(ties, np.int64))
+        )
+        entries: list[Entry] = []
+        for page in batched(selection.files[involved].tolist(), 5000):
+            self.task.check()
+            entries += map(Entry.of, self.cache.files.rows(page).values())
+        return self.arrange(entries, ties, strictness, referee)
+
+    def arrange(
+        self, entries: Iterable[Entry], ties: Ties | None, strictness: Strictness, referee: Referee
+    ) -> list[Group]:
+        """Without `ties`, all the files are taken for one family."""
+        contents: dict[int, list[Entry]] = defaultdict(list)
+        for entry in entries:
+            contents[entry.picture].append(entry)
+        files = {}
+        for done, (picture, some) in enumerate(contents.items()):
+            if not done % 256:
+                self.task.report("Looking at the files", done, len(contents))
+            if present := self.disk.files(some):
+                files[picture] = referee.ranked(present)
+        apart = self._marks.among([contents[picture][0] for picture in files], self.source)
+        if ties is None and strictness is not Strictness.IDENTICAL:
+            families = [list(contents)]
+        else:
+            families = connected(contents, ties or {})
+        families = [left for family in families if (left := [one for one in family if one in files])]
+        return Grouping(files, ties or {}, self.prover, apart, strictness).groups(families, self.task)
+
+    def matches(self, outside: Sequence[int]) -> Mapping[int, list[tuple[int, Proof]]]:
+        """The library's copies and versions of pictures from outside, which come first in each proof."""
+        found: dict[int, list[tuple[int, Proof]]] = defaultdict(list)
+        if not outside or not len(self._catalog.pictures):
+            return found
+        miniatures = np.array([self.source.outside[one].look().miniature for one in outside])
+        for kind in _NOMINATORS[Strictness.NORMAL]:
+            nominator = kind(self._store, self.source, None, self._catalog.pictures, self.task)
+            nominator.save()
+            links = nominator.seek(np.array(outside), miniatures, among_older=True)
+            nominees: dict[int, list[int]] = defaultdict(list)
+            for one, other, _ in links[np.argsort(links["distance"], kind="stable")].tolist():
+                nominees[one].append(other)
+            pairs = [(one, other) for one, others in nominees.items() for other in others[: PATIENCE + 2]]
+            self.prover.prepare(pairs)
+            for one, other in pairs:
+                if Strictness.NORMAL.accepts((proof := self.prover[one, other]).relation):
+                    found[one].append((other, proof))
+        return found

@@ -1,0 +1,113 @@
+"""Everything about duplicates that the window, the commands and Python ask for."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from cdebrowser.engine.core.arrays import Floats, Pixels
+from cdebrowser.engine.duplicates import Strictness
+from cdebrowser.engine.duplicates.alignment import window_at
+from cdebrowser.engine.duplicates.verdict import LEAST_LIKENESS, FirstLook
+from cdebrowser.engine.duplicates.versions import difference_map
+from cdebrowser.errors import ParameterError
+from cdebrowser.library.catalog import Catalog, Entry
+from cdebrowser.library.cleanup.links import link_targets
+from cdebrowser.library.cleanup.rules import KeepRules, load_rules
+from cdebrowser.library.duplicates.checking import check_folder
+from cdebrowser.library.duplicates.importing import copy_in
+from cdebrowser.library.duplicates.judging import PROOF_VERSION
+from cdebrowser.library.duplicates.keeper import Referee
+from cdebrowser.library.duplicates.marks import Marks
+from cdebrowser.library.duplicates.model import Checked, CheckResult, Group
+from cdebrowser.library.duplicates.pictures import Pictures
+from cdebrowser.library.duplicates.search import Search
+from cdebrowser.library.duplicates.stacks import Stacks, find_stacks
+from cdebrowser.library.paths import PathLike
+from cdebrowser.library.search.searcher import Searcher
+from cdebrowser.progress import Task
+from cdebrowser.store.proofs import Proofs
+from cdebrowser.store.user_data import UserData
+
+_MAP_SIDE = 1600
+
+
+class Difference(NamedTuple):
+    placement: Floats  # 3×3, from the keeper's pixels to the file's
+    mask: Pixels | None  # over the keeper's whole frame, 255 where they differ; None if a file cannot be read
+
+
+class Duplicates:
+    """Safe to use from several threads. Everything here reads the disk."""
+
+    def __init__(self, searcher: Searcher, user_data: UserData) -> None:
+        self._searcher, self._user_data = searcher, user_data
+        self._store = Proofs(searcher.cache, PROOF_VERSION)
+        self.marks = Marks(searcher.cache, user_data)
+        self._links: Mapping[Path, Path] | None = None
+        self._stacks: tuple[object, Stacks] | None = None
+
+    def groups(
+        self, folder: Path | None, strictness: Strictness | str, task: Task, rules: KeepRules | None = None
+    ) -> list[Group]:
+        """The groups in a folder of the library or in all of it, those that free the most space first."""
+        if strictness not in list(Strictness):
+            raise ParameterError(
+                f"The strictness must be one of {', '.join(Strictness)}, not {strictness!r}."
+            )
+        self._links = None
+        return self._search(task).groups(folder, Strictness(strictness), self._referee(rules, task))
+
+    def regroup(
+        self, files: Sequence[Entry], strictness: Strictness, task: Task, rules: KeepRules | None = None
+    ) -> list[Group]:
+        """The groups that the files of one earlier group form under the rules and marks as they are now."""
+        return self._search(task).arrange(files, None, strictness, self._referee(rules, task))
+
+    def difference(self, keeper: Entry, file: Entry) -> Difference:
+        subjects = Pictures(self._searcher.cache, Task()).subjects({keeper.picture, file.picture})
+        one, other = subjects.get(keeper.picture), subjects.get(file.picture)
+        placement: Floats = np.eye(3)
+        mask = None
+        if (
+            one
+            and other
+            and one is not other
+            and (fit := FirstLook(one.look(), other.look()).fit).likeness > LEAST_LIKENESS
+        ):
+            placement = fit.placement
+            if (first := one.read()) and (second := other.read()):
+                mask = difference_map(first.raster(), second.raster(), fit, _MAP_SIDE)
+        own, its = (window_at(*(entry.width / 2, entry.height / 2) * 2) for entry in (keeper, file))
+        return Difference(its @ placement @ np.linalg.inv(own), mask)
+
+    def check(self, folder: PathLike, task: Task) -> CheckResult:
+        """How each picture in a folder stands to the library. The folder is not added."""
+        return check_folder(self._search(task), folder)
+
+    def copy_missing(
+        self, result: CheckResult, items: Sequence[Checked], destination: Path, task: Task
+    ) -> list[tuple[Path, Path | str]]:
+        """Copy these files of a check with their sidecars. Gives each with its new path, or why it failed."""
+        return copy_in(result.folder, items, destination, task)
+
+    def revision(self) -> tuple[int, ...]:
+        """A value that changes when copies are proved or marks change."""
+        return self._store.revision(), *self.marks.state()
+
+    def stacks(self, catalog: Catalog) -> Stacks:
+        """Identical files and known copies. Nothing is decoded, and the answer is kept until they change."""
+        revision, known = self.revision(), self._stacks
+        if known is None or known[0] != revision or known[1].catalog is not catalog:
+            source = Pictures(self._searcher.cache, Task())
+            known = self._stacks = revision, find_stacks(catalog, self._store, self.marks, source)
+        return known[1]
+
+    def _search(self, task: Task) -> Search:
+        return Search(self._searcher.cache, self._searcher.catalog(), self.marks, task)
+
+    def _referee(self, rules: KeepRules | None, task: Task) -> Referee:
+        if (links := self._links) is None:
+            links = self._links = link_targets(self._user_data.folders(), task)
+        return Referee(rules or load_rules(self._user_data), links, self._user_data.drives())
