@@ -74,9 +74,9 @@ class Catalog:
             return earlier
         return cls(cache.files.listing(earlier.listing), earlier._columns)
 
-    def __init__(self, listing: Listing, columns: Columns | None = None) -> None:
+    def __init__(self, listing: Listing, columns: Columns) -> None:
         self.listing = listing
-        self._columns = cast(Columns, columns)
+        self._columns = columns
         self.revision = listing.revision
         self.offline = [directory.path for directory in listing.directories if directory.offline]
         files, _, pictures, tiebreak = listing.columns[:4]

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from cdebrowser.store.database import Connection, Database
-from cdebrowser.store.sql import LISTED, listed, numbers
+from cdebrowser.store.revision import advance
+from cdebrowser.store.sql import LISTED, listed
 
 # Raise this when any file would give other tags. They are then read again, from headers alone.
 TAGS_VERSION = 1
@@ -50,17 +51,6 @@ class TagTable:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def outdated(self) -> list[int]:
-        """The pictures whose tags are missing or were read by an older version."""
-        with self._database.connection() as connection:
-            [joined] = connection.execute(
-                """SELECT group_concat(p.id) FROM pictures p LEFT JOIN tags t ON t.picture = p.id
-                    WHERE t.version IS NOT ?""",
-                (TAGS_VERSION,),
-            ).fetchone()
-        pictures: list[int] = numbers(joined).tolist()
-        return pictures
-
     def put(self, records: Mapping[int, TagRecord]) -> None:
         """Store the tags of pictures that the cache already holds."""
         if records:
@@ -71,7 +61,7 @@ class TagTable:
                     "UPDATE pictures SET taken = datetime(?, 'unixepoch') WHERE id = ?",
                     [(record.taken, picture) for picture, record in records.items()],
                 )
-                _advance(connection)
+                advance(connection, rewritten=False)
 
     def of_files(self, files: Iterable[int]) -> dict[int, tuple[TagRecord, bool]]:
         """Each file's tags, and whether this version read them."""
@@ -110,7 +100,7 @@ class TagTable:
                         SELECT id, ?, {_VALUES} FROM files WHERE id = ?""",
                     [(one.stamp, *one.tags, file) for file, one in sidecars.items() if one],
                 )
-                _advance(connection)
+                advance(connection, rewritten=False)
 
 
 def put_picture_tags(connection: Connection, picture: int, record: TagRecord) -> None:
@@ -119,7 +109,3 @@ def put_picture_tags(connection: Connection, picture: int, record: TagRecord) ->
             SELECT id, ?, {_VALUES} FROM pictures WHERE id = ?""",
         (TAGS_VERSION, *record, picture),
     )
-
-
-def _advance(connection: Connection) -> None:
-    connection.execute("UPDATE state SET revision = revision + 1")

@@ -1,11 +1,14 @@
 """The files that could not be read, each with its cause."""
 
+from pathlib import Path
+
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 from PySide6.QtWidgets import QDialog, QHeaderView, QTableView, QWidget
 
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import STRETCH, button, column, label, row, table_view, tooltip
 from cdebrowser.gui.widgets.grid import Index
+from cdebrowser.gui.widgets.signals import TypedSignal
 from cdebrowser.library.indexing.report import Failure
 from cdebrowser.library.paths import printable
 from cdebrowser.library.wording import plural
@@ -16,7 +19,7 @@ _ROOT = QModelIndex()
 
 class FailuresDialog(QDialog):
     retry_requested = Signal()
-    show_requested = Signal(object)  # Path
+    show_requested = TypedSignal[Path]()
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)

@@ -1,85 +1,142 @@
-"""One picture, as large as the window."""
+"""The selected picture, as large as the window."""
 
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QImage, QKeyEvent, QPainter
-from PySide6.QtWidgets import QDialog, QSizePolicy, QWidget
+from PySide6.QtCore import QPointF, QSizeF, Qt
+from PySide6.QtGui import QHideEvent, QImage, QKeyEvent
+from PySide6.QtWidgets import QDialog
 
 from cdebrowser import imaging
+from cdebrowser.gui.context import Context
+from cdebrowser.gui.library.info import InfoPanel, stored_thumbnail
+from cdebrowser.gui.library.zoom_view import ZoomView
+from cdebrowser.gui.state.preferences import Setting
 from cdebrowser.gui.widgets import theme
-from cdebrowser.gui.widgets.charts import Chart
-from cdebrowser.gui.widgets.controls import STRETCH, ElidedLabel, button, column, icon_button, row
-from cdebrowser.gui.widgets.images import fitted, to_image
+from cdebrowser.gui.widgets.controls import STRETCH, ElidedLabel, button, column, icon_button, label, row
+from cdebrowser.gui.widgets.images import to_image
 from cdebrowser.gui.widgets.jobs import Runner
-from cdebrowser.gui.widgets.keys import ARROWS
-from cdebrowser.library.search.picture_source import PictureSource
+from cdebrowser.gui.widgets.keys import ARROWS, button_for, command
+from cdebrowser.library.library import Library
 from cdebrowser.progress import Task
-from cdebrowser.store.cache import Cache
+
+INFO_SHOWN = Setting("preview_info_shown", True)
+_INFO_WIDTH = 310
+_PAN_SHARE = 0.2  # of the view, for each press of Shift and an arrow
+# Qt paints no image with a side above 32,767 pixels, and this many already take a gigabyte.
+_LONGEST_SIDE = 18_000
 
 
-class _Easel(Chart):
-    def __init__(self) -> None:
-        super().__init__("Preview")
-        self.image: QImage | None = None
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-
-    def draw(self, painter: QPainter, area: QRectF) -> None:
-        painter.fillRect(area, theme.colors().canvas)
-        if self.image is not None:
-            painter.drawImage(fitted(self.image.size(), area), self.image)
+@dataclass(frozen=True)
+class _Loaded:
+    image: QImage | None
+    file_size: QSizeF
+    note: str = ""
 
 
 class Preview(QDialog):
-    stepped = Signal(int)
+    """It reads the file at the screen's size first, and whole only once the zoom needs that."""
 
-    def __init__(self, cache: Cache, parent: QWidget) -> None:
-        super().__init__(parent)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.window)
         self.setWindowTitle("Preview")
         self.setWindowFlag(Qt.WindowType.WindowMaximizeButtonHint)
-        self._cache = cache
-        self.runner = Runner(self)
+        self._context = context
+        self._path: Path | None = None
+        self._long_side = 0  # the most that was asked for of this file
+        self.runner: Runner[_Loaded] = Runner(self)
         self.runner.succeeded.connect(self._show)
         self.runner.failed.connect(self._say)
-        self.easel, self.name, self.note = _Easel(), ElidedLabel(), ElidedLabel("muted")
-        earlier = icon_button("back", "Previous picture (Left)", partial(self.stepped.emit, -1))
-        later = icon_button("forward", "Next picture (Right)", partial(self.stepped.emit, 1))
-        foot = row(
-            earlier, later, self.name, self.note, STRETCH, button("Close", self.close), margin=theme.GAP
+        self.picture, self.info = ZoomView(), InfoPanel(context, with_thumbnail=False)
+        self.picture.zoomed.connect(self._follow_zoom)
+        context.commands.equip(self.picture)
+        self.info.setFixedWidth(_INFO_WIDTH)
+        self.name, self.note, self.zoom = ElidedLabel(), ElidedLabel("muted"), label(role="muted")
+        self.zoom_button = button_for(
+            command(self, "Zoom to 100% or fit", self.picture.toggle_zoom, "Z"), "100%"
         )
-        self.setLayout(column(self.easel, foot, gap=0))
-        self.resize(parent.size() * 0.92)
+        self.info_button = button_for(command(self, "Show or hide Info", self._toggle_info, "I"), "Info")
+        earlier = icon_button("back", "Previous picture (Left)", partial(context.selection.step, -1))
+        later = icon_button("forward", "Next picture (Right)", partial(context.selection.step, 1))
+        right = (self.zoom, self.zoom_button, self.info_button, button("Close", self.close))
+        foot = row(earlier, later, self.name, self.note, STRETCH, *right, margin=theme.GAP)
+        self.setLayout(column(row(self.picture, self.info, gap=0), foot, gap=0))
+        self.info.setVisible(context.preferences[INFO_SHOWN])
+        self.resize(context.window.size() * 0.94)
+        context.selection.changed.connect(self._follow)
+        # What these ask for appears in the window behind.
+        for signal in (context.navigation.search_shown, context.navigation.changed, context.scope.changed):
+            signal.connect(self.close)
 
-    def show_file(self, path: Path) -> None:
-        self.name.show_text(path.name, path)
-        self.note.show_text("Loading…")
-        room = self.screen().size() * self.devicePixelRatioF()
-        self.runner.start(partial(_load, self._cache, path, max(room.width(), room.height())))
-        self.show()
-        self.easel.setFocus()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if step := sum(ARROWS.get(event.key(), ())):
-            self.stepped.emit(step)
-        elif event.key() == Qt.Key.Key_Space:
+    def toggle(self) -> None:
+        if self.isVisible() and self.isActiveWindow():
             self.close()
         else:
-            super().keyPressEvent(event)
+            self.show()
+            self.activateWindow()
+            self.picture.setFocus()
+            self._follow()
 
-    def _show(self, loaded: tuple[QImage | None, str]) -> None:
-        self.easel.image, note = loaded
-        self.note.show_text(note)
-        self.easel.update()
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        across, down = ARROWS.get(event.key(), (0, 0))
+        if not (across or down):
+            super().keyPressEvent(event)
+        elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self.picture.pan(
+                QPointF(across * self.picture.width(), down * self.picture.height()) * -_PAN_SHARE
+            )
+        else:
+            self._context.selection.step(across + down)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self.runner.cancel()
+            self._path = None
+            self.picture.set_zoom(None)
+            self.picture.show_image(None, QSizeF(1, 1))
+
+    def _follow(self) -> None:
+        if self.isVisible() and (path := self._context.selection.current) and path != self._path:
+            self._path = path
+            self.name.show_text(path.name, path)
+            room = self.screen().size() * self.devicePixelRatioF()
+            self._load(path, max(room.width(), room.height()) if self.picture.is_fitted else _LONGEST_SIDE)
+
+    def _load(self, path: Path, long_side: int) -> None:
+        self._long_side = long_side
+        self.note.show_text("Loading…")
+        self.runner.start(partial(_load, self._context.library, path, long_side))
+
+    def _follow_zoom(self) -> None:
+        picture = self.picture
+        self.zoom.setText("" if picture.image is None else f"{picture.zoom:.0%}")
+        self.zoom_button.setText("100%" if picture.is_fitted else "Fit")
+        if self._path and not picture.is_fitted and self._long_side < _LONGEST_SIDE:
+            self._load(self._path, _LONGEST_SIDE)
+
+    def _toggle_info(self) -> None:
+        self._context.preferences[INFO_SHOWN] = shown = not self.info.isVisible()
+        self.info.setVisible(shown)
+
+    def _show(self, loaded: _Loaded) -> None:
+        self.note.show_text(loaded.note)
+        self.picture.show_image(loaded.image, loaded.file_size)
 
     def _say(self, message: str) -> None:
-        self._show((None, message))
+        self._show(_Loaded(None, QSizeF(1, 1), message))
 
 
-def _load(cache: Cache, path: Path, long_side: int, task: Task) -> tuple[QImage, str]:
+def open_preview(context: Context) -> None:
+    context.shared(Preview).toggle()
+
+
+def _load(library: Library, path: Path, long_side: int, task: Task) -> _Loaded:
     try:
         decoded = imaging.read(path, long_side)
     except imaging.UnreadableError as error:
-        return to_image(PictureSource(cache, path).visible()[0]), f"Only the thumbnail, since {error.reason}"
-    return to_image(decoded.pixels), f"{decoded.width:,} × {decoded.height:,}"
+        if (thumbnail := stored_thumbnail(library, path)) is None:
+            raise
+        return _Loaded(thumbnail, QSizeF(thumbnail.size()), f"Only the thumbnail, since {error.reason}")
+    size = QSizeF(decoded.width, decoded.height)
+    return _Loaded(to_image(decoded.pixels), size, f"{decoded.width:,} × {decoded.height:,}")

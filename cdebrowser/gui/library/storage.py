@@ -22,7 +22,7 @@ class StorageDialog(QDialog):
         self.setWindowTitle("Storage")
         self._library = library
         self._items: list[storage.Stored] = []
-        self.runner = Runner(self)
+        self.runner: Runner[list[storage.Stored]] = Runner(self)
         self.runner.succeeded.connect(self._show)
         self.runner.failed.connect(self._say)
         self.summary = label(wrap=True)

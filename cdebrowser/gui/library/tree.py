@@ -2,46 +2,61 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSignalBlocker, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
+from cdebrowser.gui.library.count_rows import ROW, CountDelegate, CountRow, row_height
 from cdebrowser.gui.state.snapshot import Snapshot
-from cdebrowser.gui.widgets.charts import RIGHT
+from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import tooltip
+from cdebrowser.gui.widgets.signals import TypedSignal
 from cdebrowser.library.paths import printable
+
+_MOST_ROWS = 10  # more would push the filters out of sight, so the tree then scrolls
+_INDENT = 13
+_STATES = {
+    "excluded": "Left out of the library.",
+    "offline": "Not connected now. Its pictures can still be searched.",
+    "protected": "No clean-up removes its files.",
+}
 
 
 class _Item(QTreeWidgetItem):
     def __init__(self, folder: Path | None, name: str) -> None:
-        super().__init__([printable(name)])
+        super().__init__([name])
         self.folder = folder
-        self.setTextAlignment(1, RIGHT)
+
+    def show(self, row: CountRow) -> None:
+        if row != self.data(0, ROW):
+            self.setData(0, ROW, row)
+            self.setData(0, Qt.ItemDataRole.AccessibleTextRole, str(row))
 
 
 class FolderTree(QTreeWidget):
     """Subfolders get their rows when their parent is opened."""
 
-    folder_chosen = Signal(object)  # a Path, or None for all
+    folder_chosen = TypedSignal[Path | None]()  # None for all
 
     def __init__(self, samples: Path) -> None:
         super().__init__()
         self._samples = samples
         self._snapshot: Snapshot | None = None
         self.setAccessibleName("Library folders")
-        self.setColumnCount(2)
+        self.setItemDelegate(CountDelegate(self))
         self.setHeaderHidden(True)
-        self.setIndentation(14)
+        self.setIndentation(_INDENT)
         self.setUniformRowHeights(True)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.header().setStretchLastSection(False)
-        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
-        self.header().setResizeContentsPrecision(50)
+        self.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
         self._everything = _Item(None, "All pictures")
         self.addTopLevelItem(self._everything)
         self.setCurrentItem(self._everything)
-        self.itemExpanded.connect(self._fill)
+        self.itemExpanded.connect(self._relabel)
+        self.itemCollapsed.connect(self._relabel)
         self.currentItemChanged.connect(self._announce)
+        self._relabel()
 
     @property
     def folder(self) -> Path | None:
@@ -54,12 +69,18 @@ class FolderTree(QTreeWidget):
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self._snapshot, before = snapshot, self.folder
         with QSignalBlocker(self):
-            self._everything.setText(1, f"{snapshot.total:,}")
-            self._match(self.invisibleRootItem(), snapshot.added, first=1)
+            self._relabel()
             if self.folder != before:
                 self.setCurrentItem(self._everything)
         if self.folder != before:
             self._announce()
+
+    def drawBranches(
+        self, painter: QPainter, rect: QRect, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        if self.model().hasChildren(index):
+            arrow = theme.icon("down" if self.isExpanded(index) else "right")
+            arrow.paint(painter, QRect(rect.right() - _INDENT + 1, rect.top(), _INDENT, rect.height()))
 
     def choose(self, folder: Path | None) -> bool:
         """Select a folder. False if it has no row yet."""
@@ -78,9 +99,11 @@ class FolderTree(QTreeWidget):
                     return found
         return None
 
-    def _fill(self, item: _Item) -> None:
-        if self._snapshot and item.folder:
-            self._match(item, self._snapshot.children(item.folder))
+    def _relabel(self) -> None:
+        if snapshot := self._snapshot:
+            self._everything.show(CountRow("All pictures", f"{snapshot.total:,}", chosen=not self.folder))
+            self._match(self.invisibleRootItem(), snapshot.added, first=1)
+        self.setFixedHeight(min(_rows_under(self.invisibleRootItem()), _MOST_ROWS) * row_height(self))
 
     def _match(self, parent: QTreeWidgetItem, folders: list[Path], first: int = 0) -> None:
         """Make the rows under `parent` those of `folders`, keeping the ones that are there."""
@@ -97,26 +120,33 @@ class FolderTree(QTreeWidget):
 
     def _label(self, item: _Item, folder: Path) -> None:
         assert self._snapshot
-        snapshot, count = self._snapshot, f"{self._snapshot.count(folder):,}"
-        if folder in snapshot.excluded:
-            count, state = "excluded", "Left out of the library."
-        elif snapshot.is_offline(folder):
-            count, state = f"offline · {count}", "Not connected now. Its pictures can still be searched."
-        else:
-            state = ""
-        if item.text(1) != count:
-            item.setText(1, count)
-            item.setToolTip(0, tooltip(folder, state) if state else tooltip(folder))
+        snapshot = self._snapshot
+        states = {
+            "excluded": folder in snapshot.excluded,
+            "offline": snapshot.is_offline(folder),
+            "protected": folder in snapshot.protected,
+        }
+        held = [state for state, holds in states.items() if holds]
+        count, state = "" if states["excluded"] else f"{snapshot.count(folder):,}", next(iter(held), "")
+        item.show(
+            CountRow(item.text(0), count, state, folder == self.folder, state in ("excluded", "offline"))
+        )
+        item.setToolTip(0, tooltip(folder, *(_STATES[one] for one in held)))
         policy = QTreeWidgetItem.ChildIndicatorPolicy
         has_more = bool(snapshot.children(folder))
         item.setChildIndicatorPolicy(
             policy.ShowIndicator if has_more else policy.DontShowIndicatorWhenChildless
         )
         if item.childCount() or item.isExpanded():
-            self._fill(item)
+            self._match(item, snapshot.children(folder))
 
     def _announce(self) -> None:
+        self._relabel()
         self.folder_chosen.emit(self.folder)
+
+
+def _rows_under(parent: QTreeWidgetItem) -> int:
+    return sum(1 + (_rows_under(item) if item.isExpanded() else 0) for item in _items_of(parent))
 
 
 def _items_of(parent: QTreeWidgetItem) -> list[_Item]:

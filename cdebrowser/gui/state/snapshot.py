@@ -6,26 +6,46 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from cdebrowser.library.catalog import Selection
-from cdebrowser.library.filters.scope import Scope
+from cdebrowser.library.catalog import Catalog
 from cdebrowser.library.indexing.report import Failure
 from cdebrowser.library.library import Library
 from cdebrowser.library.paths import joined, natural_key
-from cdebrowser.store.files import Revision
 
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    revision: Revision
+    catalog: Catalog
     added: list[Path]
     excluded: list[Path]
-    scope: Path | None
-    shown: Selection  # the files in the scope, in the grid's order
+    protected: list[Path]
     total: int
     counts: Mapping[bytes, int]  # for each folder, with all below it
     subfolders: Mapping[bytes, list[bytes]]
     offline: list[Path]
     failures: list[Failure]
+
+    @classmethod
+    def take(cls, library: Library, last: "Snapshot | None") -> "Snapshot":
+        """`last` itself if nothing has changed since."""
+        catalog, folders = library.catalog(), library.folders
+        added, excluded, protected = folders.added(), folders.excluded(), library.cleanup.protected()
+        if last and (catalog, added, excluded, protected) == (
+            last.catalog,
+            last.added,
+            last.excluded,
+            last.protected,
+        ):
+            return last
+        offline = [joined(path) for path in catalog.offline]
+        empty = dict.fromkeys(map(os.fsencode, [*excluded, *offline]), 0)
+        counts, subfolders = _tree(empty | catalog.counts())
+        total, failures = len(catalog.select()), folders.failures()
+        return cls(catalog, added, excluded, protected, total, counts, subfolders, offline, failures)
+
+    @property
+    def revision(self) -> object:
+        """Differs once any file or tag has changed."""
+        return self.catalog.revision
 
     def count(self, folder: Path) -> int:
         return self.counts.get(os.fsencode(folder), 0)
@@ -38,20 +58,7 @@ class Snapshot:
 
 
 def take_snapshot(library: Library, scope: Path | None, last: Snapshot | None) -> Snapshot:
-    """`last` itself if nothing has changed since."""
-    added, excluded = library.folders.added(), library.folders.excluded()
-    now = (library.cache.files.revision(), added, excluded, scope)
-    if last and now == (last.revision, last.added, last.excluded, last.scope):
-        return last
-    catalog = library.searcher.catalog()
-    offline = [joined(path) for path in catalog.offline]
-    empty = dict.fromkeys(map(os.fsencode, [*excluded, *offline]), 0)
-    counts, subfolders = _tree(empty | catalog.counts())
-    shown, total = catalog.in_folder_order(Scope.within(scope)), len(catalog.select())
-    failures = library.folders.failures()
-    return Snapshot(
-        catalog.revision, added, excluded, scope, shown, total, counts, subfolders, offline, failures
-    )
+    return Snapshot.take(library, last)
 
 
 def _tree(own_counts: Mapping[bytes, int]) -> tuple[dict[bytes, int], dict[bytes, list[bytes]]]:

@@ -1,6 +1,6 @@
 """How many pictures each choice in the sidebar would show."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from cdebrowser.engine.core.arrays import Ints, Mask
 from cdebrowser.library.catalog import Catalog
 from cdebrowser.library.filters.dates import Date
-from cdebrowser.library.filters.kinds import FORMAT, FORMAT_NAMES, SHAPES, Shape, Type
+from cdebrowser.library.filters.kinds import FORMAT_NAMES, SHAPES, Shape, Type
 from cdebrowser.library.filters.numbers import Rating
 from cdebrowser.library.filters.scope import Filter, Scope
 from cdebrowser.library.filters.term import Term
@@ -17,6 +17,7 @@ from cdebrowser.library.metadata.dates import months_of
 from cdebrowser.library.metadata.texts import fold
 
 MOST_CHOICES = 200  # of one kind; the rarer ones are found by typing
+_LABELED: tuple[type[Camera | Place | Keyword], ...] = (Camera, Place, Keyword)
 _RATINGS = {"5": "★★★★★", **{f">={n}": f"{'★' * n} and up" for n in (4, 3, 2, 1)}}
 _RATINGS |= {"0": "Unrated", "-1": "Rejected"}
 
@@ -37,31 +38,51 @@ class Counts:
     total: int
     first_month: int  # months since January 1970
     months: Ints  # pictures in each month from the library's first to its last
+    all_months: Ints  # the same without any filter
     choices: dict[str, list[Choice]]  # by field
+    known: dict[str, int]  # for each field, how many choices the whole library has, nested ones included
+
+
+class _WholeLibrary:
+    """What does not depend on the filters."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.listed = np.zeros(len(catalog.files), bool)  # leaves out the further names of a file
+        self.listed[catalog.select().rows] = True
+        months = catalog.derived(months_of)
+        self.first_month = int(months.min()) if len(months) else 0
+        self.months = months - self.first_month
+        self.histogram = np.bincount(self.months[self.listed])
+        self.labels = {
+            kind.field: _count(catalog.label_counts(kind.column, self.listed)[1] > 0) for kind in _LABELED
+        }
+        terms: dict[Term, str] = {Rating(value): name for value, name in _RATINGS.items()}
+        terms |= {term: term.label for term in (*map(Shape, SHAPES), *map(Type, FORMAT_NAMES))}
+        self.terms = {term: name for term, name in terms.items() if term.passes(catalog).any()}
 
 
 def count(catalog: Catalog, scope: Scope) -> Counts:
-    listed = catalog.derived(_listed_once)
+    whole = catalog.derived(_WholeLibrary)
+    listed = whole.listed
     passing = listed & catalog.passing(scope)
 
     def among(kind: type[Term]) -> Mask:
         others = tuple(one for one in scope.filters if not _is_replaced(one, kind))
         return passing if others == scope.filters else listed & catalog.passing(Scope(others))
 
-    def fixed(kind: type[Term], names: Iterable[tuple[str, str]]) -> list[Choice]:
-        mask, terms = among(kind), [(kind.parse(value), name) for value, name in names]
-        counts = [int(np.count_nonzero(mask & catalog.passing(Scope((term,))))) for term, _ in terms]
-        choices = [Choice(*one, n, one[0] in scope.filters) for one, n in zip(terms, counts, strict=True)]
-        return [choice for choice in choices if choice.count or choice.chosen]
+    def fixed(kind: type[Term]) -> list[Choice]:
+        mask = among(kind)
+        return [
+            Choice(term, name, _count(mask & catalog.passing(Scope((term,)))), term in scope.filters)
+            for term, name in whole.terms.items()
+            if type(term) is kind
+        ]
 
-    first, months = catalog.derived(_months_from_first)
-    choices = {kind.field: _labels(catalog, scope, kind, among(kind)) for kind in (Camera, Place, Keyword)}
-    choices[Rating.field] = fixed(Rating, _RATINGS.items())
-    choices[Shape.field] = fixed(Shape, [(shape, shape.capitalize()) for shape in SHAPES])
-    formats, _ = catalog.label_counts(FORMAT, np.zeros_like(listed))
-    choices[Type.field] = fixed(Type, [one for one in FORMAT_NAMES.items() if one[0] in formats.labels])
-    histogram = np.bincount(months[among(Date)], minlength=months.max(initial=-1) + 1)
-    return Counts(int(np.count_nonzero(passing)), first, histogram, choices)
+    choices = {kind.field: _labels(catalog, scope, kind, among(kind)) for kind in _LABELED}
+    choices |= {kind.field: fixed(kind) for kind in (Rating, Shape, Type)}
+    known = {field: len(some) for field, some in choices.items()} | whole.labels
+    months = np.bincount(whole.months[among(Date)], minlength=len(whole.histogram))
+    return Counts(_count(passing), whole.first_month, months, whole.histogram, choices, known)
 
 
 def choosing(terms: Sequence[Term], term: Term) -> tuple[Term, ...]:
@@ -109,14 +130,5 @@ def _labels(
     return choices
 
 
-def _listed_once(catalog: Catalog) -> Mask:
-    """Leaves out the further names of a file that has several."""
-    mask = np.zeros(len(catalog.files), bool)
-    mask[catalog.select().rows] = True
-    return mask
-
-
-def _months_from_first(catalog: Catalog) -> tuple[int, Ints]:
-    months = months_of(catalog)
-    first = int(months.min()) if len(months) else 0
-    return first, months - first
+def _count(mask: Mask) -> int:
+    return int(np.count_nonzero(mask))

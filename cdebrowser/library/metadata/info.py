@@ -11,12 +11,11 @@ import numpy as np
 
 from cdebrowser import imaging
 from cdebrowser.errors import Error
-from cdebrowser.library.indexing.scan import is_placeholder
 from cdebrowser.library.metadata.dates import wall_clock
 from cdebrowser.library.metadata.records import moment_of, tag_record
 from cdebrowser.library.paths import PathLike, joined, printable, real
 from cdebrowser.store.cache import Cache
-from cdebrowser.store.metadata import TagRecord, TagTable
+from cdebrowser.store.metadata import TagRecord
 from cdebrowser.store.records import FileRow
 
 # Cameras show exposures shorter than this as a fraction.
@@ -71,7 +70,7 @@ def info_of(cache: Cache, path: PathLike) -> Info:
     rows = (cache.files.at(os.fsencode(one.parent), os.fsencode(one.name)) for one in (written, real(path)))
     row = next(filter(None, rows), None)
     status = _local_status(written)
-    if row and (stored := TagTable(cache).of_files([row.id]).get(row.id)):
+    if row and (stored := cache.tags.of_files([row.id]).get(row.id)):
         tags, current = stored
         if not status or (current and (status.st_size, status.st_mtime_ns) == row.stamp[:2]):
             return _stored_info(row, tags)
@@ -87,9 +86,7 @@ def info_of(cache: Cache, path: PathLike) -> Info:
 def stored_infos(cache: Cache, files: Iterable[int]) -> dict[int, Info]:
     """By file id, for those that are still in the cache. No file is opened."""
     rows = cache.files.rows(files)
-    return {
-        file: _stored_info(rows[file], tags) for file, (tags, _) in TagTable(cache).of_files(rows).items()
-    }
+    return {file: _stored_info(rows[file], tags) for file, (tags, _) in cache.tags.of_files(rows).items()}
 
 
 def _local_status(path: Path | bytes) -> os.stat_result | None:
@@ -97,7 +94,7 @@ def _local_status(path: Path | bytes) -> os.stat_result | None:
         status = os.stat(path)
     except OSError:
         return None
-    return None if is_placeholder(status) else status
+    return None if imaging.is_placeholder(status) else status
 
 
 def _stored_info(row: FileRow, tags: TagRecord) -> Info:

@@ -69,9 +69,7 @@ class SidecarSync:
 
 
 def _stamp(status: os.stat_result) -> str:
-    from cdebrowser.library.indexing.scan import is_placeholder  # the scan imports this module
-
-    if is_placeholder(status):
+    if imaging.is_placeholder(status):
         return _IN_THE_CLOUD
     return f"{TAGS_VERSION} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 

@@ -1,0 +1,112 @@
+"""The sidebar's filters: dates, cameras, places and the rest, each with its count."""
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+
+from cdebrowser.gui.context import Context
+from cdebrowser.gui.library.choice_list import ChoiceSection
+from cdebrowser.gui.library.count_rows import section_title
+from cdebrowser.gui.library.date_histogram import MOST_BARS, DateHistogram
+from cdebrowser.gui.state.preferences import Setting
+from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.controls import button, column
+from cdebrowser.gui.widgets.jobs import Runner
+from cdebrowser.gui.widgets.signals import TypedSignal
+from cdebrowser.library.filters.counts import Counts, choosing, count
+from cdebrowser.library.filters.dates import Date
+from cdebrowser.library.filters.term import Term
+
+OPEN_SECTIONS = Setting("open_sections", ["Camera", "Place"])
+# A title, its fields, the rows that show without scrolling, and what it says if the library has none.
+_SECTIONS = (
+    ("Camera", ("camera",), 4, "No picture names a camera"),
+    ("Place", ("place",), 4, "No picture has a GPS position"),
+    ("Rating", ("rating",), 7, "No pictures"),
+    ("Keyword", ("keyword",), 8, "No picture has keywords"),
+    ("Shape and type", ("shape", "type"), 14, "No pictures"),
+)
+
+
+class CountsController(QObject):
+    """Counts again whenever the library or the filters change."""
+
+    changed = TypedSignal[Counts]()
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._context = context
+        self.counts: Counts | None = None
+        self._runner: Runner[Counts] = Runner(self)
+        self._runner.succeeded.connect(self._show)
+        context.library_controller.changed.connect(self._count)
+        context.scope.changed.connect(self._count)
+
+    def _count(self) -> None:
+        if snapshot := self._context.library_controller.snapshot:
+            scope = self._context.scope.current
+            self._runner.start(lambda task: count(snapshot.catalog, scope), interrupt=False)
+
+    def _show(self, counts: Counts) -> None:
+        self.counts = counts
+        self.changed.emit(counts)
+
+
+class FilterPanel(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._scope, self._preferences = context.scope, context.preferences
+        self._controller = context.shared(CountsController)
+        self._zoomed: range | None = None  # the years whose months the histogram shows
+        self.histogram = DateHistogram()
+        self.zoom_button = button("Months", self._toggle_zoom, "quiet", "Switch between years and months")
+        self.sections = {section[0]: ChoiceSection(*section) for section in _SECTIONS}
+        dates = column(section_title("Date", self.zoom_button), self.histogram, gap=0)
+        self.setLayout(column(dates, *self.sections.values(), gap=theme.TIGHT))
+        for title, section in self.sections.items():
+            section.header.setChecked(title in context.preferences[OPEN_SECTIONS])
+            section.list.chosen.connect(self._choose)
+        self.histogram.chosen.connect(self._choose_dates)
+        self._controller.changed.connect(self._show)
+        context.scope.changed.connect(self._show_dates)
+        context.preferences.saving.connect(self._save)
+        self._show_dates()
+
+    @property
+    def _date(self) -> Date | None:
+        return next((one for one in self._scope.terms if isinstance(one, Date) and not one.negated), None)
+
+    def _chosen_years(self) -> range | None:
+        """The years of the date filter, if their months fit the histogram."""
+        years = range(date.first_day.year, date.last_day.year + 1) if (date := self._date) else None
+        return years if years and 12 * len(years) <= MOST_BARS else None
+
+    def _show(self, counts: Counts) -> None:
+        for section in self.sections.values():
+            section.show_counts(counts)
+        self._show_dates()
+
+    def _show_dates(self) -> None:
+        years, counts = self._chosen_years(), self._controller.counts
+        if not (years and self._zoomed and set(years) <= set(self._zoomed)):
+            self._zoomed = None
+        if counts:
+            self.histogram.show_counts(counts, self._zoomed)
+        self.histogram.show_term(self._date)
+        self.zoom_button.setText("Years" if self._zoomed else "Months")
+        self.zoom_button.setVisible(bool(years and counts and len(counts.months) > MOST_BARS))
+
+    def _toggle_zoom(self) -> None:
+        self._zoomed = None if self._zoomed else self._chosen_years()
+        self._show_dates()
+
+    def _choose(self, term: Term) -> None:
+        self._scope.set_terms(choosing(self._scope.terms, term))
+
+    def _choose_dates(self, term: Date | None) -> None:
+        if term != self._date and (toggled := term or self._date):
+            self._choose(toggled)
+
+    def _save(self) -> None:
+        self._preferences[OPEN_SECTIONS] = [
+            name for name, one in self.sections.items() if one.header.isChecked()
+        ]

@@ -1,0 +1,180 @@
+"""The Info panel: what is known about the selected picture."""
+
+import html
+from collections.abc import Iterable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter, QShowEvent
+from PySide6.QtWidgets import QFormLayout, QLabel, QStackedLayout, QWidget
+
+from cdebrowser.gui.context import Context
+from cdebrowser.gui.library.timeline_controller import TimelineController
+from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.charts import Chart
+from cdebrowser.gui.widgets.controls import (
+    STRETCH,
+    ElidedLabel,
+    button,
+    column,
+    label,
+    row,
+    scrolling,
+    surface,
+)
+from cdebrowser.gui.widgets.images import fitted, to_image
+from cdebrowser.gui.widgets.jobs import Runner
+from cdebrowser.library.filters.counts import choosing
+from cdebrowser.library.filters.term import Term
+from cdebrowser.library.filters.text import Camera, Keyword, Lens, Place, TextTerm
+from cdebrowser.library.library import Library
+from cdebrowser.library.metadata.info import Info
+from cdebrowser.library.metadata.wording import info_lines
+from cdebrowser.library.paths import printable
+from cdebrowser.progress import Task
+
+_NOTHING = "Select a picture to see its date, camera, place and keywords."
+_THUMBNAIL_HEIGHT = 190
+
+
+class _Thumbnail(Chart):
+    def __init__(self) -> None:
+        super().__init__("The selected picture")
+        self.image: QImage | None = None
+        self.setFixedHeight(_THUMBNAIL_HEIGHT)
+
+    def draw(self, painter: QPainter, area: QRectF) -> None:
+        if self.image is not None:
+            painter.drawImage(fitted(self.image.size(), area), self.image)
+
+
+class InfoPanel(QWidget):
+    """Follows the selection while in sight. A camera, lens, place or keyword is a link to its filter."""
+
+    def __init__(self, context: Context, *, with_thumbnail: bool) -> None:
+        super().__init__()
+        self._context = context
+        self.info: Info | None = None
+        self.values: dict[str, QLabel] = {}  # by title
+        self._links: list[Term] = []
+        self._rows: list[tuple[QLabel, QLabel]] = []
+        self.runner: Runner[tuple[Info, QImage | None]] = Runner(self)
+        self.runner.succeeded.connect(self._show)
+        self.runner.failed.connect(self._say)
+        self._thumbnail, self.name, self._folder = _Thumbnail(), ElidedLabel("strong"), ElidedLabel("muted")
+        self.same_day_button = button("Same day", self._show_same_day, tip="All pictures of that day (D)")
+        self.similar_button = button("Similar", self._show_similar, tip="Search with this picture (Return)")
+        self._form = QFormLayout()
+        self._form.setHorizontalSpacing(theme.MARGIN)
+        self._form.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop)
+        self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        title, buttons = (
+            column(self.name, self._folder, gap=2),
+            row(self.same_day_button, self.similar_button, STRETCH),
+        )
+        details = column(self._thumbnail, title, buttons, self._form, STRETCH, margin=theme.MARGIN, gap=12)
+        self.message = label(_NOTHING, "muted", wrap=True)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(surface(column(self.message, STRETCH, margin=theme.MARGIN)))
+        self._pages.addWidget(scrolling(surface(details)))
+        self._thumbnail.setVisible(with_thumbnail)
+        context.selection.changed.connect(self._follow)
+        context.library_controller.changed.connect(self._follow)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() is QEvent.Type.PaletteChange and self.info:  # links carry the theme's color
+            self._fill(self.info)
+
+    def _follow(self) -> None:
+        if not self.isVisible():
+            return
+        if path := self._context.selection.current:
+            self.runner.start(partial(_load, self._context.library, path))
+        else:
+            self.runner.cancel()
+            self._say(_NOTHING)
+
+    def _say(self, message: str) -> None:
+        self.info = None
+        self.message.setText(message)
+        self._pages.setCurrentIndex(0)
+
+    def _show(self, loaded: tuple[Info, QImage | None]) -> None:
+        if loaded[0] != self.info:
+            self.info, self._thumbnail.image = loaded
+            self._thumbnail.update()
+            self._fill(self.info)
+            self._pages.setCurrentIndex(1)
+
+    def _fill(self, info: Info) -> None:
+        self.name.show_text(info.path.name)
+        self._folder.show_text(info.path.parent)
+        self.values, self._links = {}, []
+        lines = info_lines(info)
+        linked: dict[str, tuple[type[TextTerm], Sequence[str | None]]] = {
+            "Camera": (Camera, [info.camera]),
+            "Lens": (Lens, [info.lens]),
+            "Place": (Place, (info.place or "").split(", ")),
+            "Keywords": (Keyword, info.keywords),
+        }
+        # Rows are reused: the theme's change comes here, and Qt cannot have widgets deleted during it.
+        while len(self._rows) < len(lines):
+            self._rows.append((label(role="muted"), value := label(wrap=True)))
+            value.setMinimumWidth(1)  # a long word must not widen the panel
+            value.linkActivated.connect(self._filter)
+            self._form.addRow(*self._rows[-1])
+        for place in range(len(self._rows)):
+            self._form.setRowVisible(place, place < len(lines))
+        for (title, text), (heading, value) in zip(lines, self._rows, strict=False):
+            heading.setText(title)
+            self.values[title] = value
+            value.setAccessibleName(f"{title}: {text}")
+            if title in linked:
+                kind, names = linked[title]
+                self._link(value, (kind(name, exact=True) for name in names if name))
+            else:
+                value.setTextFormat(Qt.TextFormat.PlainText)
+                value.setText("\n".join(map(printable, text.split("\n"))))
+                value.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+
+    def _link(self, value: QLabel, terms: Iterable[TextTerm]) -> None:
+        anchors, style = [], f"color: {theme.colors().accent.name()}; text-decoration: none"
+        for term in terms:
+            anchors.append(
+                f'<a href="{len(self._links)}" style="{style}">{html.escape(printable(term.text))}</a>'
+            )
+            self._links.append(term)
+        value.setTextFormat(Qt.TextFormat.RichText)
+        value.setText(", ".join(anchors))
+        value.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
+
+    def _filter(self, link: str) -> None:
+        scope = self._context.scope
+        if (term := self._links[int(link)]) not in scope.terms:
+            scope.set_terms(choosing(scope.terms, term))
+
+    def _show_same_day(self) -> None:
+        if self.info:
+            self._context.shared(TimelineController).show_same_day(self.info.path)
+
+    def _show_similar(self) -> None:
+        if self.info:
+            self._context.navigation.search_with(self.info.path)
+
+
+def create_info(context: Context) -> InfoPanel:
+    return InfoPanel(context, with_thumbnail=True)
+
+
+def stored_thumbnail(library: Library, path: Path) -> QImage | None:
+    """From the cache alone: the file is not opened."""
+    pictures = [row.picture for row in library.source(path).own_files[:1]]
+    return next(map(to_image, library.thumbnails(pictures).values()), None)
+
+
+def _load(library: Library, path: Path, task: Task) -> tuple[Info, QImage | None]:
+    return library.info(path), stored_thumbnail(library, path)

@@ -1,0 +1,143 @@
+"""The Library tab."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QActionGroup, QHideEvent, QShowEvent
+from PySide6.QtWidgets import QMenu
+
+from cdebrowser.gui.context import Context
+from cdebrowser.gui.library.scrubber import Scrubber
+from cdebrowser.gui.library.timeline_controller import TimelineController
+from cdebrowser.gui.library.timeline_input import TimelineInput
+from cdebrowser.gui.library.timeline_view import TimelineView
+from cdebrowser.gui.state.preferences import Setting
+from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.controls import (
+    STRETCH,
+    ElidedLabel,
+    Placeholder,
+    button,
+    column,
+    dropdown,
+    row,
+)
+from cdebrowser.gui.widgets.keys import command
+from cdebrowser.gui.widgets.page import Page
+from cdebrowser.library.filters.order import Order
+from cdebrowser.library.filters.timeline import Headings, Timeline
+from cdebrowser.library.wording import plural
+
+THUMBNAIL_WIDTH = Setting("thumbnail_width", 150)
+
+
+class LibraryPage(Page):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self.controller = controller = context.shared(TimelineController)
+        self.timeline = TimelineView(controller, context.thumbnails, context.preferences[THUMBNAIL_WIDTH])
+        TimelineInput(self.timeline, context)
+        context.commands.equip(self.timeline)
+        command(self.timeline, "Open or close the stack", self._toggle_stack, "S")
+        self.scrubber, self.summary = Scrubber(self.timeline), ElidedLabel("muted")
+        self.sort_menu = QMenu(self)
+        self._add_choices(list(Order), controller.order)
+        self._add_choices(list(Headings), controller.headings)
+        self.sort_button = dropdown("Sort", self.sort_menu)
+        self.stack_button = button(
+            "Stack copies", tip="Show the copies of a photo as one card. S opens a stack."
+        )
+        self.stack_button.setCheckable(True)
+        self.stack_button.setChecked(controller.stacked)
+        self.stack_button.toggled.connect(controller.set_stacked)
+        self.clear_button = button("Show all pictures", self._clear_filters, "primary")
+        self.placeholder = Placeholder(buttons=[self.clear_button])
+        self.timeline.setLayout(column(self.placeholder))  # over it, so that it keeps the keyboard
+        bar = row(self.summary, STRETCH, self.sort_button, self.stack_button)
+        bar.setContentsMargins(2 * theme.GAP, theme.GAP, theme.GAP, 0)
+        self.setLayout(column(bar, row(self.timeline, self.scrubber, gap=0), gap=0))
+        controller.changed.connect(self._show)
+        controller.selection.changed.connect(self.changed)
+        controller.infos_loaded.connect(self._tell_late_path)
+        context.library_controller.indexing.runner.busy_changed.connect(self._show)
+        context.preferences.saving.connect(self._save)
+        self._show()
+
+    @property
+    def view(self) -> TimelineView:
+        return self.timeline
+
+    @property
+    def status(self) -> str:
+        count = int(self.controller.selection.cards.sum())
+        return f"{count:,} selected" if count > 1 else ""
+
+    def take_keys(self) -> None:
+        self.timeline.setFocus()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.controller.watch(True)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.controller.watch(False)
+
+    def _add_choices(self, choices: list[Order] | list[Headings], chosen: Order | Headings) -> None:
+        group = QActionGroup(self)
+        for choice in choices:
+            action = group.addAction(choice.value)
+            action.setCheckable(True)
+            action.setChecked(choice is chosen)
+            action.triggered.connect(partial(self._arrange, choice))
+        self.sort_menu.addActions(group.actions())
+        self.sort_menu.addSeparator()
+
+    def _arrange(self, choice: Order | Headings) -> None:
+        self.controller.arrange(choice)
+
+    def _show(self) -> None:
+        timeline = self.controller.timeline
+        self.sort_button.setText(f"Sort: {self.controller.order.value} ▾")
+        self.summary.show_text("Loading…" if timeline is None else _summary(timeline))
+        dated = timeline is None or timeline.is_dated
+        self.scrubber.setVisible(dated and bool(timeline))
+        policy = Qt.ScrollBarPolicy
+        self.timeline.setVerticalScrollBarPolicy(
+            policy.ScrollBarAlwaysOff if dated else policy.ScrollBarAlwaysOn
+        )
+        self.placeholder.setVisible(timeline is not None and not timeline)
+        if timeline is not None and not timeline:
+            self.placeholder.say(*self._why_empty())
+            self.clear_button.setVisible(bool(timeline.scope.filters))
+
+    def _why_empty(self) -> tuple[str, str]:
+        if self._context.scope.terms:
+            return "No picture passes these filters", "Remove a filter from the search box, or start again."
+        if self._context.library_controller.indexing.runner.busy:
+            return "Looking for pictures…", "They appear here as they are found."
+        return "No pictures here", "Choose another folder on the left, or add one."
+
+    def _clear_filters(self) -> None:
+        self._context.scope.set_terms(())
+        self._context.scope.set_folder(None)
+
+    def _toggle_stack(self) -> None:
+        if (card := self.controller.selection.leading) is not None:
+            self.controller.toggle_stack(card)
+
+    def _tell_late_path(self) -> None:
+        """A card can be selected before its name is loaded, as when End is pressed."""
+        if self._context.selection.count and not self._context.selection.current:
+            self.changed.emit()
+
+    def _save(self) -> None:
+        self._context.preferences[THUMBNAIL_WIDTH] = self.timeline.cell_width
+
+
+def create_page(context: Context) -> LibraryPage:
+    return LibraryPage(context)
+
+
+def _summary(timeline: Timeline) -> str:
+    hidden = timeline.total - len(timeline)
+    return plural(timeline.total, "picture") + (f", {hidden:,} of them under stacks" if hidden else "")
