@@ -9,23 +9,25 @@ import threading
 from PySide6.QtCore import QPoint, Qt
 
 from cdebrowser import imaging
+from cdebrowser.gui.library.count_rows import ROW
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.desktop import file_data
 from tests.pictures import save, save_scenes, scene
 
 
 def click_folder(user, folder):
-    tree = user.sidebar.tree
+    tree = user.sidebar.folders.tree
     item = tree._row_of(tree.invisibleRootItem(), folder) if folder else tree.topLevelItem(0)
     tree.scrollToItem(item)
     user.click(tree.viewport(), tree.visualItemRect(item).center())
-    return item
+    row = item.data(0, ROW)
+    return " · ".join(filter(None, (row.state, row.count)))
 
 
 def test_a_folder_narrows_the_grid_and_the_search(user, photos):
     window = user.start()
     user.drop(file_data([photos]))
-    assert click_folder(user, photos / "park").text(1) == "3"
+    assert click_folder(user, photos / "park") == "3"
     assert window.pages.page("library").view.count == 3
     user.click_picture(photos / "park/park0.png")
     assert len(user.matches) == 2
@@ -38,14 +40,14 @@ def test_a_folder_narrows_the_grid_and_the_search(user, photos):
 
 def test_folders_are_excluded_included_and_removed(user, photos, answer):
     window = user.start(photos)
-    menu = user.sidebar.menu
+    menu = user.sidebar.folders.menu
     answer("confirm", True)
     click_folder(user, photos / "bay")
     user.choose_from(menu, "Exclude")
     assert window.pages.page("library").view.count == 9
-    assert click_folder(user, photos / "bay").text(1) == "excluded"
+    assert click_folder(user, photos / "bay") == "excluded"
     user.choose_from(menu, "Include again")
-    assert click_folder(user, photos).text(1) == "12"
+    assert click_folder(user, photos) == "12"
     user.choose_from(menu, "Remove")
     assert window.pages.welcome.isVisible()
     assert user.context.library.cache.thumbnail_size() == (0, 0)
@@ -71,11 +73,11 @@ def test_an_unplugged_drive_stays_searchable_until_it_is_forgotten(user, photos,
     user.start(photos)
     photos.rename(tmp_path / "unplugged")
     user.press("F5")
-    assert click_folder(user, photos).text(1) == "offline · 12"
+    assert click_folder(user, photos) == "offline · 12"
     user.click_picture(photos / "bay/bay0.png")
     assert user.matches[0].parent.name == "bay"
     assert "thumbnail" in user.figure.offline_note.text()
-    user.choose_from(user.sidebar.menu, "Forget its pictures")
+    user.choose_from(user.sidebar.folders.menu, "Forget its pictures")
     assert user.context.library_controller.snapshot.total == 0
 
 
@@ -86,7 +88,7 @@ def test_a_renamed_folder_is_located_without_decoding(user, photos, tmp_path, an
     click_folder(user, photos)
     answer("choose_folder", moved)
     monkeypatch.delattr(imaging, "decode")
-    user.choose_from(user.sidebar.menu, "Locate")
+    user.choose_from(user.sidebar.folders.menu, "Locate")
     snapshot = user.context.library_controller.snapshot
     assert (snapshot.added, snapshot.total, snapshot.offline, user.notice) == ([moved], 12, [], "")
 
@@ -141,9 +143,10 @@ def test_indexing_shows_pictures_early_and_is_paused_canceled_and_resumed(user, 
     user.until(lambda: browser.count > 2 and "left" in line.text.text())
     user.click(line.pause_button, wait=False)
     assert "of 150 · paused" in line.text.text()
-    user.click(browser.viewport(), browser.visualRect(browser.cell(0)).center(), wait=False)
+    user.context.navigation.search_with(browser.paths([0])[0])
     user.until(lambda: user.cards.count > 1)
     user.click(line.cancel_button)
+    user.open_tab("Library")
     assert browser.count < len(paths)
     gate.set()
     user.click(window.notices.remedy_button)

@@ -129,9 +129,17 @@ class User:
         grid.scrollTo(grid.cell(row))
         self.click(grid.viewport(), grid.visualRect(grid.cell(row)).center(), keys)
 
+    def click_card(self, path, keys=NO_KEY):
+        """Select a picture in the Library tab."""
+        view = self.window.pages.page("library").view
+        view.scroll_to(card := view.paths(range(view.count)).index(path))
+        self.click(view.viewport(), view.rect_of(card).center(), keys)
+
     def click_picture(self, path, keys=NO_KEY):
-        browser = self.window.pages.page("library").view
-        self.click_cell(browser, browser.paths(range(browser.count)).index(path), keys)
+        """Without a key held down, go on to search with it."""
+        self.click_card(path, keys)
+        if keys == NO_KEY:
+            self.press("Return")
 
     def drag(self, widget, *fractions):
         points = [QPoint(round(x * widget.width()), round(y * widget.height())) for x, y in fractions]
