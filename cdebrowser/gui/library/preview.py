@@ -66,7 +66,7 @@ class Preview(QDialog):
         self.resize(context.window.size() * 0.94)
         context.selection.changed.connect(self._follow)
         # What these ask for appears in the window behind.
-        for signal in (context.navigation.search_shown, context.navigation.changed, context.scope.changed):
+        for signal in (context.search.changed, context.navigation.changed, context.scope.changed):
             signal.connect(self.close)
 
     def toggle(self) -> None:
