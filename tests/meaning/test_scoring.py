@@ -1,0 +1,149 @@
+"""The engine's side, on vectors made up for the purpose."""
+
+import numpy as np
+import pytest
+
+from cdebrowser.engine.core.matrix import Examples
+from cdebrowser.engine.core.picture import Picture
+from cdebrowser.engine.methods.meaning import space
+from cdebrowser.engine.methods.meaning.descriptor import pack
+from cdebrowser.engine.methods.meaning.heat_map import HeatMap, blocks, light_of, rings_of
+from cdebrowser.engine.methods.meaning.words import WordsMatcher, words_query
+from cdebrowser.library.meaning import Meaning
+from tests.pictures import scene
+
+COMMON, *AXES = np.linalg.qr(np.random.default_rng(0).normal(size=(768, 768)))[0].astype(np.float32)
+
+
+def unit(vector):
+    return vector / np.linalg.norm(vector)
+
+
+def described(subject, seed, colors=None):
+    """Like the model's vectors, all share one direction. Each has some of its subject's and some of its own."""
+    vector = unit(COMMON + 0.7 * AXES[subject] + 0.4 * AXES[100 + seed])
+    return pack(vector, Picture(scene(seed if colors is None else colors)))
+
+
+def ranked(matcher, query, descriptors, **feedback):
+    matrix = matcher.build(descriptors, np.arange(len(descriptors), dtype=np.uint64))
+    everything = np.ones(len(descriptors), bool)
+    return matcher.rank(Examples(query, **feedback), matrix, len(descriptors), everything), matrix
+
+
+@pytest.fixture(scope="module")
+def subjects():
+    """Five pictures of each of eight subjects."""
+    return [described(seed // 5, seed) for seed in range(40)]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_descriptor_keeps_the_vector_in_under_900_bytes(seed):
+    vector = np.random.default_rng(seed).normal(size=768)
+    vector[:3] = 10, -8, 6  # the model has a few values this large
+    descriptor = pack(unit(vector), Picture(scene(seed)))
+    assert descriptor.nbytes < 900
+    assert Meaning().vectors([descriptor], {})[0] @ unit(vector) > 0.997
+
+
+def test_the_compact_rows_give_the_cosines_of_the_centered_and_damped_vectors(subjects):
+    model = Meaning().learn(subjects)
+    damping = np.eye(768) - model["axes"] * (1 - model["gains"]) @ model["axes"].T
+    rows = np.array([unit(row) for row in (Meaning().vectors(subjects, model) - model["center"]) @ damping])
+    block = space.prepare(subjects, model)
+    assert space.Probes(block, model).meaning_cosines(block) == pytest.approx(rows @ rows.T, abs=1e-4)
+    assert np.diag(space.Probes(block, model).tint_cosines(block)) == pytest.approx(1, abs=1e-4)
+
+
+@pytest.mark.parametrize("rerank", [False, True])
+def test_pictures_of_the_subject_come_first_and_the_good_matches_end_with_them(subjects, rerank):
+    method = Meaning(rerank=rerank)
+    ranking, _ = ranked(method, described(2, 50), subjects)
+    assert set(ranking.rows[:5]) == set(range(10, 15))
+    assert method.good_count(ranking.scores.tolist()) == 5
+    assert method.good_count(ranked(method, described(20, 50), subjects)[0].scores.tolist()) == 0
+
+
+@pytest.mark.parametrize("count", [1, 2, 12])
+def test_a_small_library_of_one_subject_still_matches_it(count):
+    ranking, _ = ranked(Meaning(), described(0, 50), [described(0, seed) for seed in range(count)])
+    assert Meaning().good_count(ranking.scores.tolist()) >= 1
+
+
+def test_looks_order_the_pictures_of_a_subject_but_bring_in_no_other(subjects):
+    query = pack(unit(COMMON + 0.7 * AXES[2]), Picture(scene(13)[::-1]))
+    other_subject = pack(unit(COMMON + 0.7 * AXES[30]), Picture(np.roll(scene(13), 30, axis=1)))
+    ranking, _ = ranked(Meaning(looks=2, rerank=False), query, [*subjects, other_subject])
+    assert ranking.rows[0] == 13
+    assert set(ranking.rows[:5]) == set(range(10, 15))
+    plain, _ = ranked(Meaning(looks=0, rerank=False), query, subjects)
+    assert np.ptp(plain.scores[:5]) < np.ptp(ranking.scores[:5]) / 5
+
+
+def test_a_copy_comes_first_even_if_the_model_sees_it_differently(subjects):
+    ranking, _ = ranked(Meaning(), described(2, 50), [*subjects, described(3, 51, colors=50)])
+    assert ranking.rows[0] == 40
+
+
+def test_the_parts_of_a_score_add_up_to_it(subjects):
+    words = 0.2 * AXES[2]
+    cases = [
+        (Meaning(rerank=False), subjects[11]),
+        (WordsMatcher(Meaning(), "two", False), words_query(words, None)),
+        (WordsMatcher(Meaning(), "two", True), words_query(words, subjects[11])),
+    ]
+    for matcher, query in cases:
+        ranking, matrix = ranked(matcher, query, subjects)
+        for row, score in zip(ranking.rows, ranking.scores, strict=True):
+            pair = matcher.compare(query, subjects[row], matrix.model)
+            assert pair.score == pytest.approx(score, abs=1e-4)
+            assert sum(pair.parts.values()) == pytest.approx(score, abs=1e-4)
+            assert min(pair.parts.values()) >= 0
+
+
+def test_good_matches_for_words_end_at_the_floor_or_far_below_the_best(subjects):
+    matcher = WordsMatcher(Meaning(), "words", False)
+
+    def good(*cosines):
+        vector = sum(cosine * axis for cosine, axis in zip(cosines, AXES, strict=False)) / (0.7 / 1.65**0.5)
+        return matcher.good_count(ranked(matcher, words_query(vector, None), subjects)[0].scores.tolist())
+
+    assert [good(0.07), good(0.12, 0.07), good(0.12, 0.10), good(0.18, 0.10)] == [0, 5, 10, 5]
+
+
+def test_words_combine_with_a_picture_and_with_likes_and_dislikes(subjects):
+    words = 0.22 * (AXES[1] + AXES[2])  # fits two subjects equally
+    both, alone = WordsMatcher(Meaning(), "", True), WordsMatcher(Meaning(), "", False)
+    for subject, other in ((1, 2), (2, 1)):
+        rankings = (
+            ranked(both, words_query(words, described(subject, 50)), subjects),
+            ranked(alone, words_query(words, None), subjects, liked=(described(subject, 50),)),
+            ranked(alone, words_query(words, None), subjects, disliked=(described(other, 50),)),
+        )
+        for ranking, _ in rankings:
+            assert set(ranking.rows[:5] // 5) == {subject}
+
+
+def test_a_block_is_a_patch_with_its_neighbors():
+    grids = blocks(14).reshape(14, 14, 14, 14)
+    assert np.argwhere(grids[0, 13]).tolist() == [[0, 12], [0, 13], [1, 12], [1, 13]]
+    assert grids[5, 8].sum() == grids[5, 8, 4:7, 7:10].sum() == 9
+
+
+def test_the_rings_lie_around_the_lit_part():
+    cosines = np.full((14, 14), 0.02)
+    cosines[2:4, 10:12], cosines[12, 0] = 0.14, 0.07
+    light = light_of(cosines)
+    assert np.array_equal(light, cosines == 0.14)
+    rings = rings_of(light, 280, 140)
+    assert (rings.x, rings.y) == pytest.approx((219.5, 29.5))
+    assert rings.radius == pytest.approx(np.hypot(17.5, 8.75))
+    assert rings.shares.sum() == pytest.approx(1)
+
+
+def test_an_even_disc_has_the_entropy_of_its_rings_areas():
+    disc = np.hypot(*(np.indices((61, 61)) - 30)) <= 30
+    areas = np.diff(np.arange(11) ** 2) / 100
+    found = HeatMap(disc, rings_of(disc.astype(float), 200, 200), "")
+    assert found.entropy == pytest.approx(-(areas * np.log2(areas)).sum(), abs=0.03)
+    assert light_of(np.zeros((14, 14))).min() == 1
