@@ -15,9 +15,9 @@ from cdebrowser.engine.methods.meaning.descriptor import TINT_LEVEL_BITS, unpack
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-# The mean of varied photos' unit rows is about this long. The center goes no farther out, or else the
-# pictures of a small or uniform library would look unrelated to each other.
-_LONGEST_CENTER = 0.78
+# The cosine of two unrelated photos' vectors, or a little more. The center takes away no more than that, or
+# else the pictures of a small or uniform library would look unrelated to each other.
+_USUAL_COSINE = 0.6
 _AXES = 128  # the strongest ones, which are damped
 _WHITENING = 0.3  # an axis is divided by its variance to this power
 _RIDGE = 0.0016  # the variance below which an axis is hardly damped: three times a usual axis's
@@ -100,7 +100,7 @@ class Probes:
 
 def _center(rows: Floats) -> Floats:
     mean: Floats = rows.mean(axis=0)
-    return mean * min(1, _LONGEST_CENTER / float(np.linalg.norm(mean)))
+    return mean * min(1, _USUAL_COSINE / float(mean @ mean))
 
 
 def _tint_rows(tints: NDArray[np.uint16]) -> "csr_array[np.float32, tuple[int, int]]":

@@ -8,7 +8,6 @@ import numpy as np
 from cdebrowser.engine.core.arrays import Arrays, Descriptor, Floats
 from cdebrowser.engine.core.comparison import Comparison, PartKey
 from cdebrowser.engine.core.contract import ColorMethod, Feature, Matcher
-from cdebrowser.engine.core.cutoff import good_count
 from cdebrowser.engine.core.matrix import Matrix
 from cdebrowser.engine.core.vector_method import scan_blocks
 from cdebrowser.engine.methods.meaning import space
@@ -17,9 +16,9 @@ from cdebrowser.engine.methods.meaning.method import MeaningMethod
 WORDS, PICTURE = "The words", "The picture"
 # A true match has a cosine of 0.09 to 0.17 with the words, and few unrelated pictures reach that.
 GOOD_COSINE = 0.09
-_SOFTNESS = 0.025  # the cosine that multiplies a score's odds by e
 _GOOD_RANGE = 0.05  # a picture whose cosine lies this far below the best one's shows something else
-_GOOD_WITH_PICTURE = 0.4
+# How far a cosine with the words, or a score of `meaning`, must rise to multiply the odds of a match by e.
+_WORDS_STEP, _PICTURE_STEP = 0.025, 0.07
 
 
 def words_query(vector: Floats, picture: Descriptor | None) -> Descriptor:
@@ -28,10 +27,10 @@ def words_query(vector: Floats, picture: Descriptor | None) -> Descriptor:
     return np.array([(vector, picture)], [("words", "<f4", vector.shape), ("picture", "u1", picture.shape)])
 
 
-def fit(cosines: Floats) -> Floats:
-    """From 0 to 1, and a half where good matches begin."""
-    fits: Floats = 1 / (1 + np.exp((GOOD_COSINE - cosines) / _SOFTNESS))
-    return fits
+def _on_one_scale(values: Floats, good: float, step: float) -> Floats:
+    """From 0 to 1, and a half where good matches begin, so that words and pictures have an equal say."""
+    scores: Floats = 1 / (1 + np.exp((good - values) / step))
+    return scores
 
 
 @dataclass(frozen=True)
@@ -69,7 +68,7 @@ class WordsMatcher(Matcher):
     def score(self, query: Descriptor, matrix: Matrix) -> Floats:
         """With a picture, the geometric mean of the two scores: a match must suit both."""
         if not query.dtype.names:
-            return np.asarray(self.method.scan([query], matrix)[0])
+            return _on_one_scale(self.method.scan([query], matrix)[0], self.method.good_score, _PICTURE_STEP)
         fits = self._fits(query, matrix)
         return np.sqrt(fits * self.score(query["picture"][0], matrix)) if self.with_picture else fits
 
@@ -84,11 +83,12 @@ class WordsMatcher(Matcher):
         return Comparison(score, parts, reason=f"The model finds that this picture fits the words {how}.")
 
     def good_count(self, scores: Sequence[float]) -> int:
-        if self.with_picture or not scores:
-            return good_count(scores, _GOOD_WITH_PICTURE)
-        odds = scores[0] * np.exp(-_GOOD_RANGE / _SOFTNESS)
+        if not scores:
+            return 0
+        odds = scores[0] * np.exp(-_GOOD_RANGE / _WORDS_STEP)
         floor = max(self.good_score, float(odds / (odds + 1 - scores[0])))
         return sum(score >= floor for score in scores)
 
     def _fits(self, query: Descriptor, matrix: Matrix) -> Floats:
-        return fit(scan_blocks(matrix, 1, lambda block: space.plain_products(query["words"], block))[0])
+        cosines = scan_blocks(matrix, 1, lambda block: space.plain_products(query["words"], block))[0]
+        return _on_one_scale(cosines, GOOD_COSINE, _WORDS_STEP)
