@@ -86,7 +86,9 @@ def quality(collections: Sequence[Collection]) -> str:
         "`meaning:looks=0`": Meaning(looks=0),
         "`meaning:rerank=false`": Meaning(rerank=False),
     }
-    rows = [[label, *(one.map_by_picture(method) for one in collections)] for label, method in methods.items()]
+    rows = [
+        [label, *(one.map_by_picture(method) for one in collections)] for label, method in methods.items()
+    ]
     rows.append(["Class names as words", *(one.map_by_words() for one in collections[:2])])
     cells = [[label, *(f"{value:.3f}" for value in values), ""][:4] for label, *values in rows]
     return table(["mAP", "Caltech", "Wang", "Holidays"], cells, right=True)
@@ -98,7 +100,12 @@ def cutoff(caltech: Collection, *others: Collection) -> str:
         found = _mean(one.named(name).found.good > 0 for name in one.classes)
         rows.append([f"{label}'s classes in {label}", found, *one.cutoff_by_words()])
     for label, one in zip(("Wang", "Holidays"), others, strict=True):
-        rows.append([f"Caltech's classes in {label}", _mean(one.named(name).found.good > 0 for name in caltech.classes)])
+        rows.append(
+            [
+                f"Caltech's classes in {label}",
+                _mean(one.named(name).found.good > 0 for name in caltech.classes),
+            ]
+        )
     cells = [[label, *(f"{value:.0%}" for value in values), "", ""][:4] for label, *values in rows]
     return table(["Words", "Have a good match", "Precision", "Recall"], cells, right=True)
 
@@ -110,7 +117,9 @@ def collages(caltech: Collection) -> str:
         for kind, label in enumerate(("its class name", "another picture of its class")):
             shares = [*outcomes[:, kind].mean(axis=0), 1 / side**2]
             rows.append([f"{side}×{side}, by {label}", *(f"{share:.0%}" for share in shares)])
-    return table(["A tile of a collage", "Brightest patch", "Rings' center", "Light", "Chance"], rows, right=True)
+    return table(
+        ["A tile of a collage", "Brightest patch", "Rings' center", "Light", "Chance"], rows, right=True
+    )
 
 
 def _collage(caltech: Collection, side: int, seed: int) -> Iterable[list[tuple[bool, bool, float]]]:
@@ -120,7 +129,9 @@ def _collage(caltech: Collection, side: int, seed: int) -> Iterable[list[tuple[b
     pairs = [random.choice(caltech.classes[name], 2, replace=False) for name in names]
     collage = Image.new("RGB", (_COLLAGE_SIDE,) * 2)
     for tile, (shown, _) in enumerate(pairs):
-        collage.paste(Image.open(shown).convert("RGB").resize((size, size)), (tile % side * size, tile // side * size))
+        collage.paste(
+            Image.open(shown).convert("RGB").resize((size, size)), (tile % side * size, tile // side * size)
+        )
     tiles = np.add.outer(np.arange(_COLLAGE_SIDE) // size * side, np.arange(_COLLAGE_SIDE) // size)
     with tempfile.TemporaryDirectory() as folder, Library(Path(folder, "cache")) as library:
         Path(folder, "photos").mkdir()
@@ -149,7 +160,9 @@ def _mean(values: Iterable[float]) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("work", type=Path, metavar="WORK")
     work, data = parser.parse_args().work, data_folder(parser, *COLLECTIONS)
 

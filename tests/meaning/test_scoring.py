@@ -46,10 +46,9 @@ def test_a_descriptor_keeps_the_vector_in_under_900_bytes(seed):
     assert Meaning().vectors([descriptor], {})[0] @ unit(vector) > 0.997
 
 
-def test_the_compact_rows_give_the_cosines_of_the_centered_and_damped_vectors(subjects):
+def test_the_compact_rows_give_the_cosines_of_the_centered_vectors(subjects):
     model = Meaning().learn(subjects)
-    damping = np.eye(768) - model["axes"] * (1 - model["gains"]) @ model["axes"].T
-    rows = np.array([unit(row) for row in (Meaning().vectors(subjects, model) - model["center"]) @ damping])
+    rows = np.array([unit(row) for row in Meaning().vectors(subjects, model) - model["center"]])
     block = space.prepare(subjects, model)
     assert space.Probes(block, model).meaning_cosines(block) == pytest.approx(rows @ rows.T, abs=1e-4)
     assert np.diag(space.Probes(block, model).tint_cosines(block)) == pytest.approx(1, abs=1e-4)

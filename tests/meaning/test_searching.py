@@ -89,7 +89,7 @@ def test_pictures_that_cannot_be_read_now_are_described_and_explained(tiny_model
 
 def test_background_describing_takes_the_newest_first_and_is_searched_meanwhile(tiny_model, library, photos):
     library.meaning.set_in_background(True)
-    assert ask(library, WordsQuery("bus", photos[0])).found.left_out == 8
+    assert ask(library, WordsQuery("bus", scene(0))).found.left_out == 8
     task = Task(lambda progress: progress.done == 3 and task.cancel())
     with pytest.raises(CanceledError):
         library.meaning.describe(task, workers=1)

@@ -11,13 +11,13 @@ from cdebrowser.engine.core.contract import Method, rerank_parameter
 from cdebrowser.engine.core.matrix import Matrix
 from cdebrowser.engine.core.parameters import parameter
 from cdebrowser.engine.core.vector_method import scan_blocks, unit_rows
+from cdebrowser.engine.methods.fusion.sameness import COPY_SCORE, SAME, suspects, with_copies
 from cdebrowser.engine.methods.meaning import space
-from cdebrowser.engine.methods.meaning.copies import SAME, suspects, with_copies
 from cdebrowser.engine.methods.meaning.descriptor import unpack
 from cdebrowser.engine.methods.sun.cde import Cde
 
 SUBJECT, COLORS = "What it shows", "Its colors"
-_PER_PICTURE = ("vectors", "lengths", "spans", "tints", "tint spans", "mosaics")
+_FOR_AFFINITIES = ("vectors", "lengths", "tints", "tint spans")
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class MeaningMethod(Method):
     summary = "What the pictures show, as a neural network on your computer sees it."
     sample_size = 2048
     good_score = 0.4
-    copy_score = 0.85
+    copy_score = COPY_SCORE
     shortlist_size = 600
 
     looks: float = parameter(
@@ -78,8 +78,9 @@ class MeaningMethod(Method):
 
     def affinities(self, examples: Sequence[Descriptor], matrix: Matrix, rows: Ints) -> Floats:
         ours = self.prepare(examples, matrix.model)
-        block = {name: np.concatenate([ours[name], matrix.take(name, rows)]) for name in _PER_PICTURE}
-        return self._cosines(space.Probes(block, matrix.model), block)
+        block = {name: np.concatenate([ours[name], matrix.take(name, rows)]) for name in _FOR_AFFINITIES}
+        tint_cosines = space.Probes(block, matrix.model).tint_cosines(block)
+        return self._with_looks(space.whitened_cosines(block, matrix.model), tint_cosines)
 
     def compare(self, query: Descriptor, match: Descriptor, model: Arrays) -> Comparison:
         """What the pair would score with unrelated colors is credited to its subject."""

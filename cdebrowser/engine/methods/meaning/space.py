@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 # The cosine of two unrelated photos' vectors, or a little more. The center takes away no more than that, or
 # else the pictures of a small or uniform library would look unrelated to each other.
 _USUAL_COSINE = 0.6
-_AXES = 128  # the strongest ones, which are damped
-_WHITENING = 0.3  # an axis is divided by its variance to this power
+_AXES = 128  # the strongest ones, which are damped for re-ranking
+_WHITENING = 0.45  # an axis is divided by its variance to this power
 _RIDGE = 0.0016  # the variance below which an axis is hardly damped: three times a usual axis's
 _FEW = 200  # the axes of a sample this small are trusted by half
 _ROWS_AT_ONCE = 256  # as floats, they still fit the processor's cache
@@ -41,20 +41,17 @@ def learn_space(sample: Sequence[Descriptor]) -> Arrays:
 
 
 def prepare(descriptors: Sequence[Descriptor], model: Arrays) -> Arrays:
-    """A block of the matrix. `spans` are the rows' lengths around the center, after damping."""
+    """A block of the matrix. `spans` are the unit rows' distances from the center."""
     vectors, tints, mosaics = unpack(descriptors)
     rows = vectors.astype(np.float32)
     lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
-    rows /= lengths[:, None]
-    rows -= model["center"]
-    squares = np.einsum("ij,ij->i", rows, rows) - np.square(rows @ model["axes"]) @ (1 - model["gains"] ** 2)
-    center = model["tint center"]
+    center, tint_center = model["center"], model["tint center"]
     return {
         "vectors": vectors,
         "lengths": lengths,
-        "spans": np.sqrt(squares),
+        "spans": np.sqrt(1 - 2 * (rows @ center) / lengths + center @ center),
         "tints": tints,
-        "tint spans": np.sqrt(1 - 2 * (_tint_rows(tints) @ center) + center @ center),
+        "tint spans": np.sqrt(1 - 2 * (_tint_rows(tints) @ tint_center) + tint_center @ tint_center),
         "mosaics": mosaics,
         "bands": bands(mosaics),
     }
@@ -76,15 +73,19 @@ def centered(block: Arrays, model: Arrays) -> Floats:
     return rows
 
 
+def whitened_cosines(block: Arrays, model: Arrays) -> Floats:
+    """Of every two rows, with the library's broad themes damped, which finds truer nearest neighbors."""
+    rows = centered(block, model)
+    rows = unit_rows(rows - (rows @ model["axes"] * (1 - model["gains"])) @ model["axes"].T)
+    return rows @ rows.T
+
+
 class Probes:
     """Some pictures, ready to be compared with the rows of any block."""
 
     def __init__(self, pictures: Arrays, model: Arrays) -> None:
         self._model = model
-        rows = centered(pictures, model)
-        # Damping a probe twice spares damping the rows.
-        rows -= (rows @ model["axes"] * (1 - model["gains"] ** 2)) @ model["axes"].T
-        self._vectors = rows / pictures["spans"][:, None]
+        self._vectors = unit_rows(centered(pictures, model))
         self._tints = unit_rows(_tint_rows(pictures["tints"]).toarray() - model["tint center"])
 
     def meaning_cosines(self, block: Arrays) -> Floats:
