@@ -20,7 +20,7 @@ def unit(vector):
 
 
 def described(subject, seed, colors=None):
-    """Like the model's vectors, all share one direction. Each has some of its subject's and some of its own."""
+    """Like the model's vectors, all share one direction. The rest is its subject's, and its own."""
     vector = unit(COMMON + 0.7 * AXES[subject] + 0.4 * AXES[100 + seed])
     return pack(vector, Picture(scene(seed if colors is None else colors)))
 

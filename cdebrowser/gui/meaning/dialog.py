@@ -68,8 +68,8 @@ class MeaningDialog(QDialog):
         idle, installed = not controller.installing.busy, folder.is_installed()
         size = folder.size() if idle else 0
         offer = (
-            f"This needs one download of {size_text(source.download_bytes())} from huggingface.co: the model "
-            f"{source.NAME}, by Google, under the Apache 2.0 license. {size_text(source.KEPT_BYTES)} are kept."
+            f"This needs one download of {size_text(source.download_bytes())} from huggingface.co: the "
+            f"model {source.NAME}, by Google (Apache 2.0 license). {size_text(source.KEPT_BYTES)} are kept."
         )
         self.state.setText(_ON if controller.enabled else _OFF if installed else offer)
         self.place.setText(printable(f"It is kept in {folder.root}"))
@@ -97,6 +97,6 @@ class MeaningDialog(QDialog):
             self._controller.turn_on(files)
 
     def _remove(self) -> None:
-        consequence = "Search by words then needs a new download. Your photos and their index are kept."
+        consequence = "Search by words then needs a new download. Your photos and index are kept."
         if dialogs.confirm(self, "Remove the model?", consequence, "Remove"):
             self._controller.remove_model()

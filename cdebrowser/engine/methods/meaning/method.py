@@ -28,12 +28,12 @@ class MeaningMethod(Method):
     label = "Meaning"
     summary = "What the pictures show, as a neural network on your computer sees it."
     sample_size = 2048
-    good_score = 0.4
+    good_score = 0.45
     copy_score = COPY_SCORE
     shortlist_size = 600
 
     looks: float = parameter(
-        0.5,
+        0.3,
         "Looks",
         "How much it counts that the colors are alike too. At 0 only what the picture shows counts.",
         low=0,

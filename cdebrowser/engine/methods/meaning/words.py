@@ -17,6 +17,7 @@ WORDS, PICTURE = "The words", "The picture"
 # A true match has a cosine of 0.09 to 0.17 with the words, and few unrelated pictures reach that.
 GOOD_COSINE = 0.09
 _GOOD_RANGE = 0.05  # a picture whose cosine lies this far below the best one's shows something else
+_GOOD_PICTURE = 0.4  # lower than `meaning`'s own limit, which applies after re-ranking
 # How far a cosine with the words, or a score of `meaning`, must rise to multiply the odds of a match by e.
 _WORDS_STEP, _PICTURE_STEP = 0.025, 0.07
 
@@ -68,7 +69,7 @@ class WordsMatcher(Matcher):
     def score(self, query: Descriptor, matrix: Matrix) -> Floats:
         """With a picture, the geometric mean of the two scores: a match must suit both."""
         if not query.dtype.names:
-            return _on_one_scale(self.method.scan([query], matrix)[0], self.method.good_score, _PICTURE_STEP)
+            return _on_one_scale(self.method.scan([query], matrix)[0], _GOOD_PICTURE, _PICTURE_STEP)
         fits = self._fits(query, matrix)
         return np.sqrt(fits * self.score(query["picture"][0], matrix)) if self.with_picture else fits
 
