@@ -22,6 +22,8 @@ from cdebrowser.imaging.sketches import load_sketch
 from cdebrowser.library.catalog import Catalog, Entry
 from cdebrowser.library.cleanup.service import Cleanup
 from cdebrowser.library.duplicates.groups import Group, find_groups
+from cdebrowser.library.duplicates.model import CheckResult
+from cdebrowser.library.duplicates.service import Duplicates
 from cdebrowser.library.filters.language import scope_of
 from cdebrowser.library.filters.order import ordered_rows
 from cdebrowser.library.filters.scope import Scope
@@ -71,6 +73,7 @@ class Library:
         self.user_data = UserData(self.locations.data)
         self.folders = Folders(self.cache, self.user_data, self.locations)
         self.searcher = Searcher(self.cache)
+        self.copies = Duplicates(self.searcher, self.user_data)
         self.cleanup = Cleanup(self.user_data, self.folders)
         self.vector_sets = VectorSets(self.locations.data / "vectors", self.cache)
         self.vector_sets.register()
@@ -244,11 +247,19 @@ class Library:
         self,
         folder: PathLike | None = None,
         *,
-        strictness: Strictness | str = Strictness.NORMAL,
+        strictness: Strictness | str = Strictness.STRICT,
         task: Task | None = None,
     ) -> list[list[Path]]:
-        """Groups of identical files and edited copies. The first of each is the suggested one to keep."""
-        return [group.paths for group in self.duplicate_groups(folder, strictness=strictness, task=task)]
+        """Groups of files that repeat each other. The first of each is the one to keep."""
+        within, work = self._narrowed(folder), task or Task()
+        groups = self._recovering(lambda: self.copies.groups(within, strictness, work), work)
+        listed = [(group.keeper, members) for group in groups if (members := group.listed(strictness))]
+        return [[keeper.path, *(member.file.path for member in members)] for keeper, members in listed]
+
+    def check(self, folder: PathLike, *, task: Task | None = None) -> CheckResult:
+        """How each picture of a card or folder stands to the library. The folder is not added."""
+        work = task or Task()
+        return self._recovering(lambda: self.copies.check(folder, work), work)
 
     def duplicate_groups(
         self,
@@ -312,6 +323,7 @@ class Library:
         return self.ask(query, k, scope, task or Task()).found.hits
 
     def _scan(self, folders: list[Path], task: Task) -> Report:
+        self.copies.marks.remember_looks()  # before the scan replaces a marked picture
         report = self.folders.scan(folders, task)
         default, matrices = make_method(), self.searcher.matrices
         if default.sample_size and not matrices.is_settled(default, self.cache.files.revision()):
