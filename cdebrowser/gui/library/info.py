@@ -10,7 +10,6 @@ from PySide6.QtGui import QImage, QPainter, QShowEvent
 from PySide6.QtWidgets import QFormLayout, QLabel, QStackedLayout, QWidget
 
 from cdebrowser.gui.context import Context
-from cdebrowser.gui.library.timeline_controller import TimelineController
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.charts import Chart
 from cdebrowser.gui.widgets.controls import (
@@ -159,7 +158,7 @@ class InfoPanel(QWidget):
 
     def _show_same_day(self) -> None:
         if self.info:
-            self._context.shared(TimelineController).show_same_day(self.info.path)
+            self._context.navigation.show_day(self.info.date.date())
 
     def _show_similar(self) -> None:
         if self.info:

@@ -22,7 +22,7 @@ from cdebrowser.gui.widgets.controls import (
     dropdown,
     row,
 )
-from cdebrowser.gui.widgets.keys import command
+from cdebrowser.gui.widgets.keys import command, switch_for
 from cdebrowser.gui.widgets.page import Page
 from cdebrowser.library.filters.order import Order
 from cdebrowser.library.filters.timeline import Headings, Timeline
@@ -35,7 +35,7 @@ class LibraryPage(Page):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
-        self.controller = controller = context.shared(TimelineController)
+        self.controller = controller = TimelineController(context)
         self.timeline = TimelineView(controller, context.thumbnails, context.preferences[THUMBNAIL_WIDTH])
         TimelineInput(self.timeline, context)
         context.commands.equip(self.timeline)
@@ -45,16 +45,12 @@ class LibraryPage(Page):
         self._add_choices(list(Order), controller.order)
         self._add_choices(list(Headings), controller.headings)
         self.sort_button = dropdown("Sort", self.sort_menu)
-        self.stack_button = button(
-            "Stack copies", tip="Show the copies of a photo as one card. S opens a stack."
-        )
-        self.stack_button.setCheckable(True)
-        self.stack_button.setChecked(controller.stacked)
-        self.stack_button.toggled.connect(controller.set_stacked)
+        self.sort_button.setProperty("kind", "chip")
+        self.stack_switch = switch_for(context.commands.stack_copies, "Stack copies")
         self.clear_button = button("Show all pictures", self._clear_filters, "primary")
         self.placeholder = Placeholder(buttons=[self.clear_button])
         self.timeline.setLayout(column(self.placeholder))  # over it, so that it keeps the keyboard
-        bar = row(self.summary, STRETCH, self.sort_button, self.stack_button)
+        bar = row(self.summary, STRETCH, self.sort_button, self.stack_switch)
         bar.setContentsMargins(2 * theme.GAP, theme.GAP, theme.GAP, 0)
         self.setLayout(column(bar, row(self.timeline, self.scrubber, gap=0), gap=0))
         controller.changed.connect(self._show)

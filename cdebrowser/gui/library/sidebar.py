@@ -7,7 +7,6 @@ from cdebrowser.gui.library.failures import FailuresDialog
 from cdebrowser.gui.library.filter_panel import FilterPanel
 from cdebrowser.gui.library.folder_section import FolderSection
 from cdebrowser.gui.library.storage import StorageDialog
-from cdebrowser.gui.library.timeline_controller import TimelineController
 from cdebrowser.gui.state.snapshot import Snapshot
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import STRETCH, button, column, row, scrolling, surface
@@ -28,7 +27,6 @@ class Sidebar(QWidget):
         context.library_controller.changed.connect(self._show)
         context.commands.failures.triggered.connect(self._open_failures)
         context.commands.storage.triggered.connect(self._open_storage)
-        context.commands.add_for_selection("Show the same &day", self._show_same_day, "D")
 
     def _show(self, snapshot: Snapshot) -> None:
         self.failures_button.setText(f"{plural(len(snapshot.failures), 'file')} not read…")
@@ -48,10 +46,6 @@ class Sidebar(QWidget):
     def _open_storage(self) -> None:
         self.storage = self.storage or StorageDialog(self._context.library, self._context.window)
         self.storage.show()
-
-    def _show_same_day(self) -> None:
-        if path := self._context.selection.current:
-            self._context.shared(TimelineController).show_same_day(path)
 
 
 def create_sidebar(context: Context) -> Sidebar:

@@ -3,7 +3,6 @@
 from collections import OrderedDict
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -12,16 +11,13 @@ from cdebrowser.gui.library.card_selection import CardSelection
 from cdebrowser.gui.state.preferences import Setting
 from cdebrowser.gui.widgets.jobs import Runner
 from cdebrowser.gui.widgets.picture_view import Selected
-from cdebrowser.library.filters.dates import Date
 from cdebrowser.library.filters.order import Order
 from cdebrowser.library.filters.timeline import Headings, Timeline, identical_files, lay_out
-from cdebrowser.library.library import Library
 from cdebrowser.library.metadata.info import Info
 from cdebrowser.progress import Task
 
 ORDER = Setting("timeline_order", Order.NEWEST.name)
 HEADINGS = Setting("timeline_headings", Headings.AUTOMATIC.name)
-STACKED = Setting("stack_copies", True)
 _MOST_INFOS = 3000  # several screens of the smallest cards
 
 
@@ -30,36 +26,31 @@ class TimelineController(QObject):
 
     changed = Signal()
     infos_loaded = Signal()
-    revealed = Signal()  # the current card should come into sight
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._context, preferences = context, context.preferences
         self.order = Order.__members__.get(preferences[ORDER], Order.NEWEST)
         self.headings = Headings.__members__.get(preferences[HEADINGS], Headings.AUTOMATIC)
-        self.stacked = preferences[STACKED]
         self.timeline: Timeline | None = None
         self.selection = CardSelection(self)
         self._opened: frozenset[int] = frozenset()
         self._watched, self._stale = False, True
-        self._to_reveal: int | None = None
         self._infos: OrderedDict[int, Info] = OrderedDict()
         self._asked: set[int] = set()  # files whose info was asked for since the library last changed
         self._wanted: list[int] = []
         self.runner: Runner[Timeline] = Runner(self)
         self._describing: Runner[dict[int, Info]] = Runner(self)
-        self._dating: Runner[tuple[Date, int | None]] = Runner(self)
         self.runner.succeeded.connect(self._show)
         self._describing.succeeded.connect(self._keep_infos)
-        self._dating.succeeded.connect(self._show_day)
-        for runner in (self.runner, self._dating):
-            runner.failed.connect(context.notices.say)
+        self.runner.failed.connect(context.notices.say)
         # Waits for the end of a paint, so that a screenful is asked for together.
         self._after_paint = QTimer(self, singleShot=True, interval=0)
         self._after_paint.timeout.connect(self._load_infos)
         self._describing.busy_changed.connect(self._load_infos)
         context.library_controller.changed.connect(self._refresh)
         context.scope.changed.connect(self._refresh)
+        context.commands.stack_copies.toggled.connect(self._refresh)
 
     @property
     def selected(self) -> Selected:
@@ -78,11 +69,6 @@ class TimelineController(QObject):
             self.headings, self._context.preferences[HEADINGS] = choice, choice.name
         self._refresh()
 
-    def set_stacked(self, stacked: bool) -> None:
-        self.stacked = self._context.preferences[STACKED] = stacked
-        self._opened = frozenset()
-        self._refresh()
-
     def toggle_stack(self, card: int) -> None:
         if timeline := self.timeline:
             leader = timeline.leader(card)
@@ -91,10 +77,6 @@ class TimelineController(QObject):
             elif timeline.sizes[card] > 1:
                 self._opened |= {timeline.file(card)}
             self._refresh()
-
-    def show_same_day(self, path: Path) -> None:
-        """Everything from the day of a picture, whatever the filters were."""
-        self._dating.start(partial(_day_of, self._context.library, path))
 
     def info(self, card: int) -> Info | None:
         """None until it is loaded."""
@@ -110,7 +92,11 @@ class TimelineController(QObject):
         self._stale = not (self._watched and snapshot)
         if self._stale or not snapshot:
             return
-        catalog, opened, stacked = snapshot.catalog, self._opened, self.stacked
+        catalog, opened, stacked = (
+            snapshot.catalog,
+            self._opened,
+            self._context.commands.stack_copies.isChecked(),
+        )
         arranged = partial(lay_out, catalog, self._context.scope.current, self.order, self.headings)
 
         def work(task: Task) -> Timeline:
@@ -124,18 +110,6 @@ class TimelineController(QObject):
         self.timeline = timeline
         self.selection.follow(timeline)
         self.changed.emit()
-        if self._to_reveal and not self.runner.busy:
-            card, self._to_reveal = timeline.card_of(self._to_reveal), None
-            if card is not None:
-                self.selection.select(card)
-                self.revealed.emit()
-
-    def _show_day(self, found: tuple[Date, int | None]) -> None:
-        day, self._to_reveal = found
-        self._context.scope.set_folder(None)
-        self._context.scope.set_terms([day])
-        self._context.navigation.show_tab("library")
-        self._refresh()
 
     def _load_infos(self) -> None:
         if self._wanted and not self._describing.busy:
@@ -150,7 +124,3 @@ class TimelineController(QObject):
         while len(self._infos) > _MOST_INFOS:
             self._asked.discard(self._infos.popitem(last=False)[0])
         self.infos_loaded.emit()
-
-
-def _day_of(library: Library, path: Path, task: Task) -> tuple[Date, int | None]:
-    return Date.day(library.info(path).date), next((row.id for row in library.source(path).own_files), None)

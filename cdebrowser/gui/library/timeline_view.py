@@ -39,7 +39,6 @@ class TimelineView(QAbstractScrollArea):
         self.viewport().setMouseTracking(True)
         self.verticalScrollBar().setSingleStep(_WHEEL_STEP)
         controller.changed.connect(self._lay_out)
-        controller.revealed.connect(self._show_current)
         for signal in (thumbnails.loaded, controller.infos_loaded, controller.selection.changed):
             signal.connect(self.viewport().update)
 
@@ -68,7 +67,7 @@ class TimelineView(QAbstractScrollArea):
         current = self.controller.selection.leading
         if current is not None and 0 <= current + step < self.count:
             self.controller.selection.select(current + step)
-            self._show_current()
+            self.scroll_to(current + step)
 
     def rect_of(self, card: int) -> QRect:
         assert self.places
@@ -134,10 +133,6 @@ class TimelineView(QAbstractScrollArea):
         sections = range(places.section_at(top), places.section_at(top + room.height()) + 1)
         tops = (min(max(places.top_of(one), top), places.top_of(one + 1) - height) for one in sections)
         return [(one, QRect(0, y - top, room.width(), height)) for one, y in zip(sections, tops, strict=True)]
-
-    def _show_current(self) -> None:
-        if (card := self.controller.selection.current) is not None:
-            self.scroll_to(card)
 
     def _lay_out(self) -> None:
         old, timeline, bar = self.places, self.controller.timeline, self.verticalScrollBar()

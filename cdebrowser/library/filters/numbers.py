@@ -67,6 +67,12 @@ class Rating(NumberTerm):
     hint = "a number of stars from 0 to 5: rating:5 or rating:>=4"
     lowest, highest = -1, 5  # XMP gives a rejected photo -1
 
+    @classmethod
+    def parse(cls, value: str) -> Self:
+        if re.search(r"\d\.\d", value):  # there are no half stars
+            raise ValueError
+        return super().parse(value)
+
     def values(self, catalog: Catalog) -> NDArray[Any]:
         return catalog.numbers(RATING)
 

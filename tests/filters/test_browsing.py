@@ -1,0 +1,116 @@
+"""Counts, suggestions and the timeline's order."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from cdebrowser.library.filters.counts import choosing, count
+from cdebrowser.library.filters.language import filter_text, parse_filter, scope_of
+from cdebrowser.library.filters.order import Order
+from cdebrowser.library.filters.suggestions import remaining_words, suggest
+from cdebrowser.library.filters.timeline import Headings, Stacking, lay_out
+from cdebrowser.library.metadata.texts import fold
+
+
+@pytest.mark.parametrize("where", ["", "camera:canon", "date:2018 -rating:5", "place:lisbon", "keyword:=bus"])
+def test_each_count_is_what_a_click_on_it_shows(library, where):
+    counts, terms = count(library.catalog(), scope_of(where)), parse_filter(where)
+    assert counts.total == len(library.find(where))
+    choices = [choice for some in counts.choices.values() for choice in some]
+    assert len(choices) > 10
+    for choice in choices:
+        after = terms if choice.chosen else choosing(terms, choice.term)
+        assert choice.count == len(library.find(filter_text(after))), choice
+
+
+def test_a_chosen_make_opens_to_its_models_and_leaves_the_others_counted(library):
+    cameras = count(library.catalog(), scope_of("camera:canon date:2018..")).choices["camera"]
+    listed = [(fold(one.name), one.count, one.chosen) for one in cameras]
+    assert listed == [
+        ("canon", 3, True),
+        ("eos 5d", 2, False),
+        ("eos 5d mark ii", 1, False),
+        ("nikon", 2, False),
+    ]
+
+
+def test_the_histogram_follows_every_filter_but_the_date(library):
+    counts = count(library.catalog(), scope_of("camera:nikon date:2019"))
+    months = np.flatnonzero(counts.months) + counts.first_month
+    assert months.astype("datetime64[M]").astype(str).tolist() == ["2018-07", "2019-07"]
+
+
+def test_an_empty_library_has_nothing_to_count_offer_or_list(fresh):
+    assert count(fresh.catalog(), scope_of("date:2019 folder:x")).total == 0
+    assert suggest(fresh.catalog(), "canon 2019") == []
+    assert not any(len(lay_out(fresh.catalog(), scope_of(""), one, Headings.DAYS, None)) for one in Order)
+
+
+@pytest.mark.parametrize(
+    ("text", "labels", "rest"),
+    [
+        ("red bus 2019 canon", ["2019", "Camera: Canon"], "red bus"),
+        ("the red bus, summer 2019, with the Canon", ["Jun–Aug 2019", "Camera: Canon"], "the red bus"),
+        ("tram in Lisbon july 2019", ["Place: Lisbon", "Jul 2019"], "tram"),
+        ("sao paulo 2017-2018 d70", ["Place: São Paulo", "2017–2018", "Camera: D70"], ""),
+        ("winter 2020 5 stars", ["Dec 2019–Feb 2020", "5 stars"], ""),
+        ("a 1999 sony with mark", [], "a 1999 sony with mark"),
+        ("31 february 2018", ["2018"], "31 february"),
+    ],
+)
+def test_words_are_offered_as_filters_that_match_something(library, text, labels, rest):
+    found = suggest(library.catalog(), text)
+    assert ([one.term.label for one in found], remaining_words(text, found)) == (labels, rest)
+
+
+def sections(timeline):
+    names = [fold(path.stem) for path in timeline.catalog.paths(timeline.rows)]
+    return [" ".join(part) for part in np.split(np.array(names), timeline.starts[1:-1])]
+
+
+@pytest.mark.parametrize(
+    ("order", "expected"),
+    [
+        (Order.NEWEST, ["plan", "img_10", "img_9 img_100", "cafe", "wide", "old"]),
+        (Order.OLDEST, ["old", "wide", "cafe", "img_100 img_9", "img_10", "plan"]),
+        (Order.NAME, ["cafe img_9 img_10 img_100 old plan wide"]),
+        (Order.FOLDER, ["img_9 img_10 img_100", "cafe old wide", "plan"]),
+    ],
+)
+def test_orders_and_their_sections(library, order, expected):
+    assert sections(lay_out(library.catalog(), scope_of(""), order, Headings.AUTOMATIC, None)) == expected
+
+
+def test_the_largest_file_comes_first(library):
+    timeline = lay_out(library.catalog(), scope_of(""), Order.SIZE, Headings.AUTOMATIC, None)
+    sizes = [path.stat().st_size for path in timeline.catalog.paths(timeline.rows)]
+    assert sizes == sorted(sizes, reverse=True)
+
+
+def test_headings_name_the_day_or_the_month(library):
+    days, months = (
+        lay_out(library.catalog(), scope_of(""), Order.NEWEST, one, None)
+        for one in (Headings.DAYS, Headings.AUTOMATIC)
+    )
+    assert (days.heading(5), months.heading(2)) == ("Wednesday, 5 May 1965", "July 2019")
+    assert months.years() == {2021: 0, 2019: 1, 2018: 3, 1965: 5}
+
+
+def test_a_stack_stands_where_its_best_passing_file_does(library):
+    catalog = library.catalog()
+    names = [fold(path.stem) for path in catalog.paths(np.arange(7))]
+    ranks = {"wide": 0, "old": 1, "plan": 2}
+    stack = np.array([7 if name in ranks else row for row, name in enumerate(names)])
+    stacking = Stacking(stack, np.array([ranks.get(name, 0) for name in names]))
+
+    def laid(where, stacking):
+        timeline = lay_out(
+            catalog, scope_of(f"-folder:holiday {where}"), Order.NEWEST, Headings.DAYS, stacking
+        )
+        return sections(timeline), timeline.sizes.tolist()
+
+    assert laid("", stacking) == (["cafe", "wide"], [1, 3])
+    assert laid("-name:wide", stacking) == (["cafe", "old"], [1, 2])
+    opened = replace(stacking, opened={int(catalog.files[names.index("plan")])})
+    assert laid("", opened) == (["cafe", "wide old plan"], [1, 3, 0, 0])
