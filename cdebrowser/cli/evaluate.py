@@ -15,7 +15,7 @@ from cdebrowser.cli.common import (
     shown_progress,
 )
 from cdebrowser.engine.core.contract import Method
-from cdebrowser.engine.registry import METHOD_FORM, METHODS, parse_method
+from cdebrowser.engine.registry import METHOD_FORM, parse_method
 from cdebrowser.errors import ParameterError
 from cdebrowser.evaluation import (
     Outcome,
@@ -26,18 +26,23 @@ from cdebrowser.evaluation import (
     open_collection,
     report_of,
     sweep,
+    write_scores,
+    write_vectors,
 )
 from cdebrowser.evaluation.measures import MAP
-from cdebrowser.evaluation.naming import usual_methods
+from cdebrowser.evaluation.naming import file_stem, usable_methods, usual_methods
 from cdebrowser.evaluation.reports.plots import ENDINGS
 from cdebrowser.evaluation.reports.quality import QualityReport
+from cdebrowser.evaluation.reports.report import make_folder
 from cdebrowser.evaluation.trec import write_trec
 from cdebrowser.progress import Task
 
+_ONLY_FOR_QUALITY = ("pairs", "ranking", "per_class", "worst", "trec", "scores", "vectors")
 _EXAMPLES = [
     "evaluate photos",
     "evaluate labels.csv --method cde --method cde:rings=4 --sample 50 --json",
     "evaluate photos --method all --export results --plot curves.svg --trec runs",
+    "evaluate photos --queries queries.txt --method cde --method cse --pairs --ranking buses/376.jpg",
     "evaluate photos --robustness --sample 100",
     "evaluate photos --method i-cde --sweep alpha1=0.004:0.009:0.001 --sweep alpha2=3.3,3.8,4.8",
 ]
@@ -56,7 +61,11 @@ def register(commands: Commands) -> None:
     text = f"{METHOD_FORM} or `all`; repeat it to compare (default: {usual})"
     add("--method", "-m", action="append", default=[], metavar="M", help=text)
     add("--sample", type=_count, metavar="N", help="query with N pictures, not with all")
+    add("--queries", type=Path, metavar="FILE", help="query only with the pictures that this file lists")
     add("--seed", type=int, default=0, help="for the sample and the intervals (default: 0)")
+    add("--pairs", action="store_true", help="list the difference and p-value of every two methods")
+    text = "also list what each method ranked for this query, with right, wrong and missed pictures"
+    add("--ranking", metavar="PICTURE", help=text)
     add("--per-class", action="store_true", help="also list mAP for each class")
     add("--worst", type=_count, metavar="N", help="also list each method's N worst queries")
     experiment = parser.add_mutually_exclusive_group().add_argument
@@ -68,6 +77,8 @@ def register(commands: Commands) -> None:
     add("--plot", type=Path, action="append", default=[], metavar="FILE", help="draw to a .png or .svg file")
     add("--trec", type=Path, metavar="DIR", help="write TREC run and qrels files")
     add("--trec-depth", type=_count, metavar="K", help="keep K results for each query (default: all)")
+    add("--scores", type=Path, metavar="DIR", help="write each method's queries × database scores as .npz")
+    add("--vectors", type=Path, metavar="DIR", help="write each method's vectors as .npz")
 
 
 def _count(text: str) -> int:
@@ -86,22 +97,24 @@ def _run(args: argparse.Namespace) -> None:
     for remark in report.notes:
         note(remark)
     if args.json:
-        print_json(report.json())
+        print_json(_json(report, args))
     else:
         _print(report, args)
     _save(report, args)
 
 
 def _methods(text: str) -> list[Method]:
-    return [method() for method in METHODS.values()] if text == "all" else [parse_method(text)]
+    return usable_methods() if text == "all" else [parse_method(text)]
 
 
 def _check(args: argparse.Namespace, methods: Sequence[Method]) -> None:
     """Refuse now what would otherwise fail after the long part."""
     if args.sweep and len(methods) != 1:
         raise ParameterError("A sweep takes one method. Name it with --method.")
-    if (args.sweep or args.robustness) and (args.per_class or args.worst or args.trec):
-        raise ParameterError("--per-class, --worst and --trec do not go with --sweep or --robustness.")
+    if (args.sweep or args.robustness) and (
+        given := [name for name in _ONLY_FOR_QUALITY if getattr(args, name)]
+    ):
+        raise ParameterError(f"--{given[0].replace('_', '-')} does not go with --sweep or --robustness.")
     if args.trec_depth and not args.trec:
         raise ParameterError("--trec-depth needs --trec DIR.")
     if any(path.suffix.lower() not in ENDINGS for path in args.plot):
@@ -110,7 +123,9 @@ def _check(args: argparse.Namespace, methods: Sequence[Method]) -> None:
 
 def _experiment(args: argparse.Namespace, methods: Sequence[Method], task: Task) -> Outcome:
     axes = [make_axis(methods[0], *text.split("=", 1)) for text in args.sweep or ()]
-    collection = open_collection(args.source, task)
+    collection = open_collection(args.source, task, queries=args.queries)
+    if args.ranking:
+        collection.find(args.ranking)  # refuses a wrong name before the long part
     options: dict[str, Any] = {"sample": args.sample, "seed": args.seed, "task": task}
     if axes:
         return sweep(collection, methods[0], axes, **options)
@@ -119,20 +134,35 @@ def _experiment(args: argparse.Namespace, methods: Sequence[Method], task: Task)
 
 def _save(report: Report, args: argparse.Namespace) -> None:
     written = report.export(args.export) if args.export else []
-    if args.trec and isinstance(report, QualityReport):
+    if isinstance(report, QualityReport):
         with shown_progress() as task:
-            written += write_trec(report.run, args.trec, args.trec_depth, task)
+            written += write_trec(report.run, args.trec, args.trec_depth, task) if args.trec else []
+            for kind, write in (("scores", write_scores), ("vectors", write_vectors)):
+                for key in report.run.methods if (folder := getattr(args, kind)) else ():
+                    make_folder(folder)
+                    written.append(folder / f"{file_stem(key)}.{kind}.npz")
+                    write(report.run, key, written[-1], task)
     for path in args.plot:
         report.plot(report.metrics[0]).save(path)
     for path in [*written, *args.plot]:
         note(f"Wrote {path}")
 
 
+def _json(report: Report, args: argparse.Namespace) -> dict[str, Any]:
+    if not (args.ranking and isinstance(report, QualityReport)):
+        return report.json()
+    return {
+        key: one | {"ranking": report.ranking_json(key, args.ranking)} for key, one in report.json().items()
+    }
+
+
 def _print(report: Report, args: argparse.Namespace) -> None:
     tables = [report.table(metric) for metric in (report.metrics if args.robustness else [MAP])]
     if isinstance(report, QualityReport):
+        tables += [report.pair_table(MAP, best_only=not args.pairs)] if "pairs" in report.records else []
         tables += [report.class_table(MAP)] if args.per_class else []
         tables += [report.worst_table(args.worst)] if args.worst else []
+        tables += [report.ranking_table(key, args.ranking) for key in report.run.methods if args.ranking]
     print(report.scope)
     for table in tables:
         print(f"\n{table.caption}")

@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import xxhash
 
-from cdebrowser.engine.core.arrays import Ints
+from cdebrowser.engine.core.arrays import Floats, Ints, Mask
 from cdebrowser.engine.core.contract import Feature, Method
 from cdebrowser.engine.core.matrix import Examples, Matrix, Ranking
 from cdebrowser.errors import Error, ParameterError
@@ -17,11 +18,31 @@ from cdebrowser.library.paths import natural_key, printable
 from cdebrowser.progress import Task
 
 
+@dataclass(frozen=True)
+class JudgedRanking:
+    """One query's whole ranking, with right and wrong."""
+
+    query: int  # a row of the corpus, as `rows` are
+    rows: Ints
+    scores: Floats
+    right: Mask
+
+    @property
+    def ranks(self) -> Ints:
+        """Of the relevant pictures, from 1."""
+        return np.flatnonzero(self.right) + 1
+
+    @property
+    def missed_ranks(self) -> Ints:
+        """Of the relevant pictures that lie past the places which a perfect ranking would fill."""
+        return self.ranks[self.ranks > len(self.ranks)]
+
+
 class Corpus:
     """One row per picture, in an order that says nothing about folders or labels.
 
     Equal scores fall by the content hash, as in search, and copies of one file by row. So rows are sorted
-    by that hash and then by a hash of the name.
+    by that hash and then by a hash of the name. The database comes first, and it alone is in the matrices.
     """
 
     def __init__(
@@ -33,12 +54,17 @@ class Corpus:
         names = {path: collection.name_of(path) for path in described}
         self.collection = collection
         self.failed = [*collection.failed, *failed]
+        apart = set() if collection.database is None else described.keys() - collection.database
+        hashes = {path: xxhash.xxh3_64_intdigest(os.fsencode(name)) for path, name in names.items()}
         self.paths = sorted(
-            described,
-            key=lambda path: (described[path].tiebreak, xxhash.xxh3_64_intdigest(os.fsencode(names[path]))),
+            described, key=lambda path: (path in apart, described[path].tiebreak, hashes[path])
         )
+        self.database_size = len(described) - len(apart)
+        listed = collection.queries
+        self.query_rows: Ints = np.flatnonzero([listed is None or path in listed for path in self.paths])
         self.names = [names[path] for path in self.paths]
         self.labels = [collection.labels[path] for path in self.paths]
+        self.years = [described[path].year for path in self.paths]
         self.tiebreak = np.array([described[path].tiebreak for path in self.paths], np.uint64)
         self.descriptors = {
             feature: [described[path].descriptors[unedited, feature] for path in self.paths]
@@ -51,7 +77,8 @@ class Corpus:
         self.classes: Ints = np.array(
             [places[label] if label else len(places) + row for row, label in enumerate(self.labels)]
         )
-        self.relevant_counts: Ints = np.bincount(self.classes)[self.classes] - 1
+        searched = np.arange(len(self)) < self.database_size
+        self.relevant_counts: Ints = np.bincount(self.classes, searched)[self.classes].astype(int) - searched
         self._built: tuple[str, Matrix] | None = None
 
     def __len__(self) -> int:
@@ -59,8 +86,10 @@ class Corpus:
 
     @property
     def notes(self) -> list[str]:
-        alone = int((self.relevant_counts == 0).sum())
+        alone = int((self.relevant_counts[self.query_rows] == 0).sum())
         note = f"Pictures with no other in their class ({alone:,}) are among the results, but no queries."
+        if self.collection.queries is not None:
+            note = f"Queries with nothing of their class to find ({alone:,}) were left out."
         return [*self.collection.notes, *[note] * bool(alone)]
 
     def sample(self, rows: Ints, size: int | None, seed: int) -> Ints:
@@ -81,16 +110,22 @@ class Corpus:
         """Only the last one is kept, so that memory does not grow with the number of methods."""
         built = self._built
         if built is None or built[0] != method.matrix_key:
-            matrix = method.build(self.descriptors[method.feature], self.tiebreak)
+            size = self.database_size
+            matrix = method.build(self.descriptors[method.feature][:size], self.tiebreak[:size])
             built = self._built = method.matrix_key, matrix
         return built[1]
 
     def search(self, method: Method, row: int, k: int) -> Ranking:
         """The best k for one of the pictures, which is left out of its own results."""
-        allowed = np.ones(len(self), bool)
-        allowed[row] = False
+        allowed = np.arange(self.database_size) != row
         query = Examples(self.descriptors[method.feature][row])
-        return method.rank(query, self.matrix(method), min(k, len(self) - 1), allowed)
+        return method.rank(query, self.matrix(method), min(k, int(allowed.sum())), allowed)
+
+    def judged_ranking(self, method: Method, row: int) -> JudgedRanking:
+        ranking = self.search(method, row, len(self))
+        return JudgedRanking(
+            row, ranking.rows, ranking.scores, self.classes[ranking.rows] == self.classes[row]
+        )
 
 
 def _nothing_readable(collection: Collection, failed: Sequence[Failure]) -> Error:

@@ -1,21 +1,21 @@
 """Descriptors kept in memory for a session, apart from the user's library and its cache."""
 
-import os
-import stat
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from cdebrowser import imaging
 from cdebrowser.engine.core.arrays import Descriptor, Pixels
 from cdebrowser.engine.core.contract import Feature
 from cdebrowser.engine.core.picture import Picture
-from cdebrowser.library.content import content_hash, stamp_of, tiebreak_of
+from cdebrowser.library.content import stamp_at, tiebreak_of
+from cdebrowser.library.indexing import extraction
+from cdebrowser.library.indexing.reading import read_content
 from cdebrowser.library.indexing.report import Failure
-from cdebrowser.library.indexing.scan import is_placeholder
-from cdebrowser.library.parallel import parallel_map
+from cdebrowser.library.parallel import batched, parallel_map
 from cdebrowser.progress import Task
 from cdebrowser.store.records import Stamp
 
@@ -32,7 +32,7 @@ class Described:
 
     stamp: Stamp
     tiebreak: int = 0
-    fault: str | None = None
+    year: int = 0  # when it was taken, or else last changed
     descriptors: dict[tuple[Edit, Feature], Descriptor] = field(default_factory=dict)
 
 
@@ -41,59 +41,66 @@ class DescriptorMemory:
 
     def __init__(self) -> None:
         self._files: dict[Path, Described] = {}
+        self.places: dict[Hashable, dict[int, Any]] = {}  # on each map, by tiebreak
 
     def describe(
         self, paths: Sequence[Path], features: Sequence[Feature], edits: Sequence[Edit], task: Task
     ) -> tuple[dict[Path, Described], list[Failure]]:
         """Each feature of each edit of each readable picture, from one decoding of it."""
         stage = "Describing pictures" if unedited in edits else "Describing changed copies"
-        described, failed = {}, []
-        outcomes = parallel_map(partial(self._describe, features, edits, task), paths)
-        for done, (path, outcome) in enumerate(zip(paths, outcomes, strict=True), 1):
-            if isinstance(outcome, str):
-                failed.append(Failure(path, outcome))
-            else:
-                described[path] = outcome
-            task.report(stage, done, len(paths))
+        described: dict[Path, Described] = {}
+        failed: list[Failure] = []
+        batches = batched(paths, max(feature.batch_size for feature in features))
+        for found, faults in parallel_map(
+            partial(self._describe, dict.fromkeys(features), edits, task), batches
+        ):
+            described |= found
+            failed += faults
+            task.report(stage, len(described) + len(failed), len(paths))
+        for feature in features:
+            if feature.fixed_length:
+                vectors = [one.descriptors[edit, feature] for edit in edits for one in described.values()]
+                extraction.check_lengths(vectors, lambda place: list(described)[place % len(described)])
         return described, failed
 
     def _describe(
-        self, features: Sequence[Feature], edits: Sequence[Edit], task: Task, path: Path
-    ) -> Described | str:
-        task.check()
-        try:
-            status = os.stat(path)
-        except (FileNotFoundError, ValueError):
-            return "there is no such file"
-        except OSError as error:
-            return error.strerror or str(error)
-        if not stat.S_ISREG(status.st_mode):
-            return "it is not a picture file"
-        if is_placeholder(status):
-            return "it is stored in the cloud only; download it first"
-        known = self._files.get(path)
-        if known is None or known.stamp != stamp_of(status):
-            known = self._files[path] = Described(stamp_of(status))
-        missing = {
-            edit: lacking
-            for edit in edits
-            if (lacking := {feature for feature in features if (edit, feature) not in known.descriptors})
-        }
-        if known.fault or not missing:
-            return known.fault or known
-
-        try:
-            with open(path, "rb") as stream:
-                known.tiebreak = tiebreak_of(content_hash(stream))
-                pixels = imaging.decode(stream, str(path)).pixels
-        except OSError as error:
-            return error.strerror or str(error)
-        except imaging.UnreadableError as error:
-            known.fault = None if isinstance(error, imaging.ReadFaultError) else error.reason
-            return error.reason
-        for edit, lacking in missing.items():
-            picture = Picture(edit(pixels))
-            for feature in lacking:
+        self, features: Collection[Feature], edits: Sequence[Edit], task: Task, paths: Sequence[Path]
+    ) -> tuple[dict[Path, Described], list[Failure]]:
+        known, decoded, failed = {}, {}, []
+        for path in paths:
+            task.check()
+            try:
+                one = self._current(path)
+                if any((edit, feature) not in one.descriptors for edit in edits for feature in features):
+                    decoded[path] = _read(path, one)
+                known[path] = one
+            except imaging.UnreadableError as error:
+                failed.append(Failure(path, error.reason))
+            except (FileNotFoundError, ValueError):
+                failed.append(Failure(path, "there is no such file"))
+            except OSError as error:
+                failed.append(Failure(path, error.strerror or str(error)))
+        for edit in edits:
+            pictures = {path: Picture(edit(pixels)) for path, pixels in decoded.items()}
+            for feature in features:
                 task.check()
-                known.descriptors[edit, feature] = feature.extract(picture)
-        return known
+                lacking = [path for path in pictures if (edit, feature) not in known[path].descriptors]
+                found = extraction.describe(feature, [pictures[path] for path in lacking], lacking)
+                for path, descriptor in zip(lacking, found, strict=True):
+                    known[path].descriptors[edit, feature] = descriptor
+        return known, failed
+
+    def _current(self, path: Path) -> Described:
+        stamp = stamp_at(path)
+        if path not in self._files or self._files[path].stamp != stamp:
+            self._files[path] = Described(stamp)
+        return self._files[path]
+
+
+def _read(path: Path, described: Described) -> Pixels:
+    original = read_content(path)
+    assert original.decoded
+    taken, modified = original.decoded.metadata.taken, max(described.stamp.mtime / 1e9, 0)
+    described.tiebreak = tiebreak_of(original.hash)
+    described.year = int(taken[:4]) if taken else time.localtime(modified).tm_year
+    return original.decoded.pixels

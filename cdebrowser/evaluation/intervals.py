@@ -6,7 +6,7 @@ lead that comes from two or three classes.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -37,11 +37,28 @@ class Estimate:
 
 
 @dataclass(frozen=True)
+class Difference(Estimate):
+    """One method's figure minus another's, on the same queries."""
+
+    p: float | None  # two-sided; None with too few queries to tell
+
+    @property
+    def clear(self) -> bool:
+        return self.p is not None and not self.low <= 0 <= self.high
+
+
+@dataclass(frozen=True)
 class Standing(Estimate):
     """One method's figure, and how it stands against the best method's on the same queries."""
 
-    difference: Estimate  # this method minus the best
+    difference: Difference  # this method minus the best
     verdict: str  # BEST, TIED or BEHIND
+    queries: int
+    draws: Floats = field(compare=False, repr=False)  # its mean in each resample of classes and queries
+
+    def minus(self, other: "Standing") -> Difference:
+        """The other must come from the same experiment, so that both saw the same resamples."""
+        return _difference(self.mean - other.mean, self.draws - other.draws, self.queries)
 
 
 BEST, TIED, BEHIND = "best", "not clearly behind", "behind"
@@ -59,11 +76,12 @@ def standings(
     for metric, means, own, paired in zip(metrics, values.mean(axis=2), by_query, by_class, strict=True):
         best = int(np.argmax(metric.sign * means))
         for place, standing in enumerate(found):
-            difference = _estimate(means[place] - means[best], paired[place] - paired[best])
-            clear = len(classes) >= FEWEST_FOR_A_VERDICT and not difference.low <= 0 <= difference.high
-            verdict = BEST if np.isclose(means[place], means[best], 0, 1e-6) else BEHIND if clear else TIED
+            lead = _difference(means[place] - means[best], paired[place] - paired[best], len(classes))
+            verdict = BEST if np.isclose(lead.mean, 0, 0, 1e-6) else BEHIND if lead.clear else TIED
             mean = _estimate(means[place], own[place])
-            standing[metric.key] = Standing(mean.mean, mean.low, mean.high, difference, verdict)
+            standing[metric.key] = Standing(
+                mean.mean, mean.low, mean.high, lead, verdict, len(classes), paired[place]
+            )
     return found
 
 
@@ -87,6 +105,14 @@ def _resamples(groups: Ints, seed: int) -> Iterator[Ints]:
         drawn = rng.integers(len(sizes), size=len(sizes))
         owners = np.repeat(drawn, sizes[drawn])
         yield order[starts[owners] + (rng.random(len(owners)) * sizes[owners]).astype(np.intp)]
+
+
+def _difference(mean: float, draws: Floats, queries: int) -> Difference:
+    """p is twice the share of resamples on the rarer side of 0, so it agrees with the interval."""
+    lead, rounded = _estimate(mean, draws), draws.round(12)
+    rarer = min(int((rounded <= 0).sum()), int((rounded >= 0).sum()))
+    p = min(1, 2 * (rarer + 1) / (len(draws) + 1)) if queries >= FEWEST_FOR_A_VERDICT else None
+    return Difference(lead.mean, lead.low, lead.high, p)
 
 
 def _estimate(mean: float, draws: Floats) -> Estimate:

@@ -1,11 +1,14 @@
-"""Reads a CSV of file and label. Rows that name no picture, such as titles and totals, are passed over."""
+"""Reads lists of labels or of queries. Rows that name no picture, such as titles, are passed over."""
 
 import csv
 import io
+import itertools
 import os
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Set
+from dataclasses import dataclass
 from pathlib import Path
 
 from cdebrowser.errors import Error
@@ -15,40 +18,100 @@ MAX_BYTES = 200_000_000
 _SEPARATORS = "\t;|,"  # the comma comes last, since names and labels often hold one
 _SNIFFED_LINES = 50
 _LABEL_HEADINGS = ("label", "class", "category", "group")
+_QUERY_ROLES = ("query", "queries", "both")
+_DATABASE_ROLES = ("database", "db", "gallery", "index", "both", "")
 _PICTURE = re.compile(f"({'|'.join(map(re.escape, PICTURE_ENDINGS))})\\b", re.IGNORECASE)
 _EXAMPLE = "Each row needs a picture's file and its label, such as: photos/0412.jpg,bus"
 
 Rows = dict[int, dict[int, str]]  # each row's filled cells by column, under the line where it starts
 
 
-def read_labels(source: Path) -> tuple[dict[Path, str | None], list[str]]:
-    """Each listed picture with its label, and remarks for the user. Paths start at the CSV's folder."""
+@dataclass(frozen=True)
+class LabelList:
+    labels: dict[Path, str | None]
+    notes: list[str]  # remarks for the user
+    queries: frozenset[Path] | None = None  # both are None without a split
+    database: frozenset[Path] | None = None
+
+
+def read_labels(source: Path) -> LabelList:
+    """Paths start at the CSV's folder."""
     rows = _read_rows(source)
     files = _file_column(source, rows)
     listed = {line: cells for line, cells in rows.items() if _is_picture(cells.get(files, ""))}
-    first = min(listed)
-    headings = {
-        cell.casefold(): column for line in rows if line < first for column, cell in rows[line].items()
-    }
-    column = _label_column(
-        source, headings, {column for cells in listed.values() for column in cells} - {files}
-    )
+    above = itertools.takewhile(lambda line: line not in listed, rows)
+    headings = {cell.casefold(): column for line in above for column, cell in rows[line].items()}
+    split = headings.get("split", -1)
+    filled = {column for cells in listed.values() for column in cells} - {files}
+    paths = {line: locate(source.parent, cells[files]) for line, cells in listed.items()}
+    roles = {line: cells.get(split, "") for line, cells in listed.items()}
+    is_split = any(role.casefold() in _QUERY_ROLES for role in roles.values())
+    column = _label_column(source, headings, filled - {split} if is_split else filled)
 
     labels: dict[Path, str | None] = {}
     lines: dict[Path, int] = {}
     for line, cells in listed.items():
-        path = _locate(source, cells[files])
-        label = unicodedata.normalize("NFC", cells.get(column, "")) or None
-        if labels.setdefault(path, label) != label:
+        path, label = paths[line], unicodedata.normalize("NFC", cells.get(column, "")) or None
+        if label_key(labels.setdefault(path, label)) != label_key(label):
             raise Error(
                 f"{source.name} gives {cells[files]} two different labels, on lines {lines[path]} and "
                 f"{line}. A picture can have only one."
             )
         lines.setdefault(path, line)
 
-    others = [line for line in rows if line > first and line not in listed]
+    notes = _passed_over(source, rows, listed.keys())
+    if is_split:
+        return LabelList(labels, notes, *_split(source, roles, paths))
+    if split in filled - {column}:
+        notes.append(f"The split column of {source.name} says “query” in no row, so it was not used.")
+    return LabelList(labels, notes)
+
+
+def read_names(source: Path) -> tuple[dict[int, str], list[str]]:
+    """The pictures that a list names, by line, and remarks for the user."""
+    rows = _read_rows(source)
+    if not any(_is_picture(cell) for cells in rows.values() for cell in cells.values()):
+        raise Error(f"{source.name} names no picture. Give one file on each line, such as: buses/0412.jpg")
+    files = _file_column(source, rows)
+    names = {line: cells[files] for line, cells in rows.items() if _is_picture(cells.get(files, ""))}
+    return names, _passed_over(source, rows, names.keys())
+
+
+def label_key(label: str | None) -> str:
+    """Equal for labels that differ only in case or spaces."""
+    return "".join(unicodedata.normalize("NFC", label or "").casefold().split())
+
+
+def locate(folder: Path, name: str) -> Path:
+    # Lists made on Windows have backslashes, and forward slashes work there too.
+    return Path(os.path.normpath(folder / os.path.expanduser(name.replace("\\", "/"))))
+
+
+def _passed_over(source: Path, rows: Rows, used: Set[int]) -> list[str]:
+    first = min(used)
+    others = [line for line in rows if line > first and line not in used]
     shown = ", ".join(map(str, others[:5])) + (" and more" if len(others) > 5 else "")
-    return labels, [f"Lines of {source.name} that name no picture were left out: {shown}."] * bool(others)
+    return [f"Lines of {source.name} that name no picture were left out: {shown}."] * bool(others)
+
+
+def _split(
+    source: Path, roles: dict[int, str], paths: dict[int, Path]
+) -> tuple[frozenset[Path], frozenset[Path]]:
+    """The queries and the database. A picture may be in both."""
+    for line, role in roles.items():
+        if role.casefold() not in (*_QUERY_ROLES, *_DATABASE_ROLES):
+            raise Error(
+                f"On line {line} of {source.name}, the split is “{role}”. Write query, database or both."
+            )
+    queries, database = (
+        frozenset(paths[line] for line, role in roles.items() if role.casefold() in words)
+        for words in (_QUERY_ROLES, _DATABASE_ROLES)
+    )
+    if not database:
+        raise Error(
+            f"The split column of {source.name} has only queries. Mark the rows to search as “database”."
+        )
+    return queries, database
 
 
 def _read_rows(source: Path) -> Rows:
@@ -91,7 +154,7 @@ def _file_column(source: Path, rows: Rows) -> int:
     if not named:
         raise Error(f"{source.name} has no rows of file and label. {_EXAMPLE}")
     counts = Counter(column for column, _ in named)
-    found = Counter(column for column, cell in named[:200] if os.path.isfile(_locate(source, cell)))
+    found = Counter(column for column, cell in named[:200] if os.path.isfile(locate(source.parent, cell)))
     return max(counts, key=lambda column: (found[column], counts[column]))
 
 
@@ -105,8 +168,3 @@ def _label_column(source: Path, headings: dict[str, int], filled: set[int]) -> i
             "Put the heading “label” above the right one."
         )
     return [*headed, *filled][0]
-
-
-def _locate(source: Path, cell: str) -> Path:
-    # Lists made on Windows have backslashes, and forward slashes work there too.
-    return Path(os.path.normpath(source.parent / os.path.expanduser(cell.replace("\\", "/"))))

@@ -1,17 +1,22 @@
 """Names that tell methods apart when one of them is compared at several settings."""
 
+import re
 from collections.abc import Sequence
 
 from cdebrowser.engine.core.contract import Method
-from cdebrowser.engine.registry import DEFAULT_METHOD, make_method
+from cdebrowser.engine.plugins import register_entry_points
+from cdebrowser.engine.registry import DEFAULT_METHOD, METHODS, make_method, parse_method
 from cdebrowser.errors import ParameterError
 
 
-def keyed(methods: Sequence[Method]) -> dict[str, Method]:
+def keyed(methods: Sequence[Method | str]) -> dict[str, Method]:
     """The distinct methods by name. Where a name comes twice, changed settings join it: `cde:rings=5`."""
-    distinct = list(dict.fromkeys(methods))
+    register_entry_points()
+    distinct = list(dict.fromkeys(parse_method(one) if isinstance(one, str) else one for one in methods))
     if not distinct:
         raise ParameterError("Choose at least one method.")
+    for method in distinct:
+        method.require_available()
     names = [method.name for method in distinct]
     found = {}
     for method in distinct:
@@ -23,3 +28,13 @@ def keyed(methods: Sequence[Method]) -> dict[str, Method]:
 def usual_methods() -> list[Method]:
     """What is compared unless the user chooses: the default, each paper's own, and their baseline."""
     return [make_method(name) for name in dict.fromkeys([DEFAULT_METHOD, "cde", "i-cde", "cse", "histogram"])]
+
+
+def usable_methods() -> list[Method]:
+    """Every method that can run now, at its defaults."""
+    return [method for method in map(make_method, METHODS) if not method.unavailable()]
+
+
+def file_stem(key: str) -> str:
+    """A method's key as the name of a file, and as a tag without spaces."""
+    return re.sub(r"[^\w.=-]", "_", key)

@@ -9,13 +9,15 @@ import numpy as np
 
 from cdebrowser.engine.core.arrays import Floats, Ints
 from cdebrowser.engine.core.contract import Method
-from cdebrowser.evaluation.collection import Collection, require_classes
-from cdebrowser.evaluation.corpus import Corpus
+from cdebrowser.errors import Error, ParameterError
+from cdebrowser.evaluation.collection import Collection, class_fault
+from cdebrowser.evaluation.corpus import Corpus, JudgedRanking
 from cdebrowser.evaluation.descriptors import DescriptorMemory
-from cdebrowser.evaluation.intervals import Standing, standings
+from cdebrowser.evaluation.intervals import Difference, Standing, standings
 from cdebrowser.evaluation.measures import MAP, METRICS, RECALL_LEVELS, interpolated_precision, measure
 from cdebrowser.evaluation.naming import keyed
 from cdebrowser.library.parallel import parallel_map
+from cdebrowser.library.paths import PathLike, printable
 from cdebrowser.progress import Task
 
 
@@ -52,6 +54,26 @@ class Evaluation:
     def methods(self) -> dict[str, Method]:
         return {key: result.method for key, result in self.results.items()}
 
+    def difference(self, first: str, second: str, measure: str = MAP.key) -> Difference:
+        """The first method's figure minus the second's, with its paired interval and p-value."""
+        if measure not in (keys := [metric.key for metric in METRICS]):
+            raise ParameterError(f"There is no measure {measure!r}. Choose one of: {', '.join(keys)}.")
+        return self.result(first).standings[measure].minus(self.result(second).standings[measure])
+
+    def ranking(self, key: str, query: PathLike) -> JudgedRanking:
+        """The ranking that was measured for one query, which is named by its path or file name."""
+        path, corpus = self.corpus.collection.find(query), self.corpus
+        if not (rows := [row for row in self.queries.tolist() if corpus.paths[row] == path]):
+            raise ParameterError(
+                f"“{printable(corpus.collection.name_of(path))}” was not one of the queries."
+            )
+        return corpus.judged_ranking(self.result(key).method, rows[0])
+
+    def result(self, key: str) -> Result:
+        if key not in self.results:
+            raise ParameterError(f"{key!r} was not evaluated. These were: {', '.join(self.results)}.")
+        return self.results[key]
+
     def per_class(self, key: str) -> list[ClassResult]:
         """One method's means for each class that has a query, by label."""
         classes = self.corpus.classes[self.queries]
@@ -74,22 +96,28 @@ class Evaluation:
 
 def evaluate(
     collection: Collection,
-    methods: Sequence[Method],
+    methods: Sequence[Method | str],
     *,
     sample: int | None = None,
     seed: int = 0,
     memory: DescriptorMemory | None = None,
     task: Task | None = None,
 ) -> Evaluation:
-    """Query with every picture that has a classmate, or with a seeded `sample` of them.
+    """Rank for each query that has something to find, or for a seeded `sample` of them.
 
     Pass the same `memory` again, and what it has described is not decoded a second time.
     """
     task, chosen = task or Task(), keyed(methods)
-    require_classes(collection.source, collection.labels.values())
-    corpus = Corpus(collection, [method.feature for method in methods], memory or DescriptorMemory(), task)
-    require_classes(collection.source, corpus.labels)
-    queries = corpus.sample(np.flatnonzero(corpus.relevant_counts), sample, seed)
+    if collection.class_fault:
+        raise Error(collection.class_fault)
+    corpus = Corpus(
+        collection, [method.feature for method in chosen.values()], memory or DescriptorMemory(), task
+    )
+    if fault := class_fault(collection.source, corpus.labels):
+        raise Error(fault)
+    queries = corpus.sample(corpus.query_rows[corpus.relevant_counts[corpus.query_rows] > 0], sample, seed)
+    if not len(queries):
+        raise Error("No query has a readable picture of its class to find. Check the labels and the queries.")
 
     runs = []
     for place, method in enumerate(chosen.values()):
@@ -111,8 +139,8 @@ class _Run:
 
     def __init__(self, corpus: Corpus, method: Method, queries: int) -> None:
         self._corpus, self._method = corpus, method
-        # Taken over the whole collection, so that a sample estimates the figure of all queries.
-        self._most_relevant = int(corpus.relevant_counts.max())
+        # Taken over every possible query, so that a sample estimates the figure of all queries.
+        self._most_relevant = int(corpus.relevant_counts[corpus.query_rows].max())
         self.values = {metric.key: np.empty(queries) for metric in METRICS}
         self.precision = np.zeros(len(RECALL_LEVELS))
         self.seconds = 0.0
@@ -122,10 +150,7 @@ class _Run:
         """The ranks of a query's relevant pictures, and the processor time that ranking took."""
         task.check()
         start = time.thread_time()
-        ranking = self._corpus.search(self._method, row, len(self._corpus))
-        seconds = time.thread_time() - start
-        classes = self._corpus.classes
-        return np.flatnonzero(classes[ranking.rows] == classes[row]) + 1, seconds
+        return self._corpus.judged_ranking(self._method, row).ranks, time.thread_time() - start
 
     def record(self, place: int, ranks: Ints, seconds: float) -> None:
         for key, value in measure(ranks, self._most_relevant).items():

@@ -1,7 +1,7 @@
 """The experiment that needs no labels: does a changed copy of a picture still find the original?"""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -44,18 +44,24 @@ class Robustness:
 
 def measure_robustness(
     collection: Collection,
-    methods: Sequence[Method],
+    methods: Sequence[Method | str],
     *,
     sample: int | None = None,
     seed: int = 0,
     memory: DescriptorMemory | None = None,
     task: Task | None = None,
 ) -> Robustness:
-    """Search the collection with every one of CHANGES of every picture, or of a seeded `sample`."""
+    """Search the collection with every one of CHANGES of every query, or of a seeded `sample`."""
     task, memory, chosen = task or Task(), memory or DescriptorMemory(), keyed(methods)
-    features = [method.feature for method in methods]
-    corpus = Corpus(collection, features, memory, task)
-    sampled = corpus.sample(np.arange(len(corpus)), sample, seed).tolist()
+    features = [method.feature for method in chosen.values()]
+    for method in chosen.values():
+        if method.feature.input == "content hash":
+            raise Error(
+                f"{method.label} has vectors only for the files themselves, so changed copies cannot be "
+                "tested. Leave it out."
+            )
+    corpus = Corpus(replace(collection, database=None), features, memory, task)
+    sampled = corpus.sample(corpus.query_rows, sample, seed).tolist()
     edits = [change.edit for change in CHANGES]
     copies, lost = memory.describe([corpus.paths[row] for row in sampled], features, edits, task)
     corpus.failed += lost

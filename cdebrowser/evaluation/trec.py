@@ -1,18 +1,18 @@
 """Rankings and judgments as the run and qrels files of trec_eval, written query by query."""
 
 import os
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
 
 import numpy as np
 
 from cdebrowser.engine.core.arrays import Floats
-from cdebrowser.errors import Error, ParameterError
+from cdebrowser.errors import ParameterError
+from cdebrowser.evaluation.naming import file_stem
 from cdebrowser.evaluation.reports.report import make_folder
 from cdebrowser.evaluation.retrieval import Evaluation
-from cdebrowser.library.paths import printable
+from cdebrowser.library.atomic import whole_file
 from cdebrowser.progress import Task
 
 
@@ -27,9 +27,10 @@ def write_trec(
     ids = [quote(os.fsencode(name)) for name in evaluation.corpus.names]
     files = {folder / "qrels.txt": _judgments(evaluation, ids, task)}
     for key in evaluation.results:
-        files[folder / f"{_tag(key)}.run"] = _run(evaluation, key, ids, depth or len(ids), task)
+        files[folder / f"{file_stem(key)}.run"] = _run(evaluation, key, ids, depth or len(ids), task)
     for path, chunks in files.items():
-        _write(path, chunks)
+        with whole_file(path) as stream:
+            stream.writelines(chunk.encode() for chunk in chunks)
     return list(files)
 
 
@@ -43,20 +44,16 @@ def falling_scores(scores: Floats) -> Floats:
     return np.asarray(millionths / 1e6)
 
 
-def _tag(key: str) -> str:
-    return re.sub("[:,]", "_", key)
-
-
 def _judgments(evaluation: Evaluation, ids: list[str], task: Task) -> Iterator[str]:
     classes = evaluation.corpus.classes
     for done, query in enumerate(evaluation.queries):
         task.report("Writing judgments", done, len(evaluation.queries))
-        relevant = np.flatnonzero(classes == classes[query]).tolist()
+        relevant = np.flatnonzero(classes[: evaluation.corpus.database_size] == classes[query]).tolist()
         yield "".join(f"{ids[query]} 0 {ids[row]} 1\n" for row in relevant if row != query)
 
 
 def _run(evaluation: Evaluation, key: str, ids: list[str], depth: int, task: Task) -> Iterator[str]:
-    method, tag = evaluation.results[key].method, _tag(key)
+    method, tag = evaluation.results[key].method, file_stem(key)
     for done, query in enumerate(evaluation.queries.tolist()):
         task.report(f"Writing {tag}.run", done, len(evaluation.queries))
         ranking = evaluation.corpus.search(method, query, depth)
@@ -65,17 +62,3 @@ def _run(evaluation: Evaluation, key: str, ids: list[str], depth: int, task: Tas
             f"{ids[query]} Q0 {ids[row]} {rank} {score:.6f} {tag}\n"
             for rank, (row, score) in enumerate(results, 1)
         )
-
-
-def _write(path: Path, chunks: Iterable[str]) -> None:
-    """A file that was canceled halfway would pass for a worse run, so it gets its name only when whole."""
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        try:
-            with partial.open("w", encoding="ascii", newline="\n") as stream:
-                stream.writelines(chunks)
-            os.replace(partial, path)
-        finally:
-            partial.unlink(missing_ok=True)
-    except OSError as error:
-        raise Error(f"“{printable(path)}” could not be saved: {error.strerror}.") from error

@@ -20,3 +20,13 @@ def arbitrary(folder, sizes=(14, 9, 5, 2)):
     for number, size in enumerate(sizes):
         save_scenes(folder / f"class {number}", size, first=100 * number, size=(48, 32))
     return folder
+
+
+def banded(folder, each):
+    """Classes of one color each, in which every picture has a white band of another length."""
+    for name, color in COLORS.items():
+        for number in range(each):
+            pixels = np.full((40, 40, 3), color, np.uint8)
+            pixels[:8, : number + 4] = 255
+            save(pixels, folder / name / f"{number}.png")
+    return folder

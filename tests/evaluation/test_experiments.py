@@ -6,7 +6,7 @@ import pytest
 import pytrec_eval
 
 from cdebrowser import Error, Library, imaging
-from cdebrowser.engine.registry import METHODS, make_method
+from cdebrowser.engine.registry import make_method
 from cdebrowser.errors import CanceledError
 from cdebrowser.evaluation import (
     DescriptorMemory,
@@ -16,8 +16,10 @@ from cdebrowser.evaluation import (
     open_collection,
     sweep,
 )
+from cdebrowser.evaluation.naming import usable_methods
 from cdebrowser.evaluation.trec import write_trec
 from cdebrowser.progress import Task
+from tests.engine.usable import USABLE
 from tests.evaluation.labeled import arbitrary, separable
 from tests.pictures import save, scene
 
@@ -31,7 +33,7 @@ def collection(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def every_method(collection):
-    return evaluate(collection, [method() for method in METHODS.values()])
+    return evaluate(collection, usable_methods())
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +43,7 @@ def library(collection, tmp_path_factory):
         yield made
 
 
-@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize("name", USABLE)
 def test_evaluation_ranks_as_search_does(every_method, library, name):
     corpus = every_method.corpus
     for place in (0, 11, 29):

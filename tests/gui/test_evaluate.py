@@ -1,45 +1,50 @@
 import csv
 import json
 import threading
+from itertools import combinations
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QDropEvent, QGuiApplication
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QAction, QGuiApplication
 from PySide6.QtWidgets import QDialog, QPushButton
 
 from cdebrowser import imaging
-from cdebrowser.engine.registry import METHODS, make_method
-from cdebrowser.gui.lab.evaluate import EvaluateView
+from cdebrowser.evaluation.naming import usable_methods
 from cdebrowser.gui.widgets import desktop, dialogs
-from cdebrowser.locations import locate
 from tests.evaluation.labeled import COLORS, arbitrary, separable
+from tests.gui.user import User as WindowUser
 from tests.pictures import save, save_scenes
 
 LEFT = Qt.MouseButton.LeftButton
 
 
-class User:
-    def __init__(self, qtbot, view):
-        self.qtbot, self.view = qtbot, view
+class User(WindowUser):
+    """At the Evaluate view."""
 
-    def click(self, text, within=None):
+    def begin(self, folder=None):
+        self.start(folder)
+        lab = self.open_tab("Lab")
+        super().click(lab.choice.buttons[1])
+        self.view = lab.evaluate
+
+    def push(self, text, within=None):
         buttons = (within or self.view).findChildren(QPushButton)
         self.qtbot.mouseClick(next(one for one in buttons if one.text() == text and one.isVisible()), LEFT)
 
-    def type(self, field, text):
+    def fill(self, field, text):
         self.qtbot.keyClick(field, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
         self.qtbot.keyClicks(field, text)
 
     def wait_for(self, title):
         placeholder = self.view.placeholder
-        self.qtbot.waitUntil(lambda: placeholder.isVisible() and title in placeholder.title.text())
+        self.until(lambda: placeholder.isVisible() and title in placeholder.title.text())
         return placeholder.text.text()
 
     def open(self, source):
-        self.view.open_collection(source)
+        self.view.collection.open(source)
         self.wait_for("?")
 
     def pick_method(self, label):
@@ -49,18 +54,21 @@ class User:
         self.qtbot.mouseClick(items.viewport(), LEFT, pos=items.visualItemRect(item).center())
 
     def choose_only(self, *labels):
-        self.click("None")
+        self.push("None")
         for label in labels:
             self.pick_method(label)
             self.qtbot.keyClick(self.view.controls.methods.items, Qt.Key.Key_Space)
 
     def run(self):
-        self.click("Run", self.view.controls)
-        self.qtbot.waitUntil(self.view.results.isVisible, timeout=60_000)
+        self.push("Run", self.view.controls)
+        self.wait()
+        assert self.view.results.isVisible(), self.view.placeholder.text.text()
         return rows_of(self.view.results.table)
 
     def export(self, text):
-        next(one for one in self.view.results.export_menu.actions() if one.text() == text).trigger()
+        next(
+            one for one in self.view.results.export_menu.findChildren(QAction) if one.text() == text
+        ).trigger()
 
 
 def rows_of(table):
@@ -73,18 +81,16 @@ def rows_of(table):
 
 
 @pytest.fixture
-def view(qtbot):
-    made = EvaluateView()
-    qtbot.addWidget(made)
-    made.resize(1280, 610)
-    made.show()
-    yield made
-    made.shut_down()
+def user(qtbot):
+    someone = User(qtbot)
+    someone.begin()
+    yield someone
+    someone.quit()
 
 
 @pytest.fixture
-def user(qtbot, view):
-    return User(qtbot, view)
+def view(user):
+    return user.view
 
 
 @pytest.fixture
@@ -93,8 +99,9 @@ def photos(tmp_path):
 
 
 def test_a_library_folder_is_two_clicks_from_its_figures(user, view, photos):
-    view.suggest_folders([photos])
-    user.click("Use “photos” from your library")
+    user.context.library.index(photos)
+    user.wait()
+    user.push("Use “photos” from your library")
     user.wait_for("Which method")
     assert view.controls.size_text.text() == "12 pictures, 3 classes"
     rows = {row["Method"]: row for row in user.run()}
@@ -102,58 +109,84 @@ def test_a_library_folder_is_two_clicks_from_its_figures(user, view, photos):
     curves = dict(view.results.plot.plot.series)
     assert curves.keys() == rows.keys()
     assert {dot.y for dot in curves["CDE"]} == {1}
-    user.click("By class")
-    assert [(row["Class"], row["CDE"]) for row in rows_of(view.results.classes)] == [
+    user.push("By class")
+    assert [(row["Class"], row["CDE"]) for row in rows_of(view.results.table)] == [
         (name, "1.000") for name in sorted(COLORS)
     ]
-    assert list(locate().cache.iterdir()) == []
 
 
 def test_every_method_can_be_compared_on_a_sample(user, view, photos):
     user.open(photos)
-    user.click("All")
+    user.push("All")
     user.qtbot.keyClick(view.controls.sampled, Qt.Key.Key_Space)
-    user.type(view.controls.sample_size, "6")
-    user.type(view.controls.seed, "7")
-    assert {row["Method"] for row in user.run()} == {method.label for method in METHODS.values()}
-    assert view.status.text.text().endswith("6 queries, seed 7")
+    user.fill(view.controls.sample_size, "6")
+    user.fill(view.controls.seed, "7")
+    assert {row["Method"] for row in user.run()} == {method.label for method in usable_methods()}
+    assert view.status.endswith("6 queries, seed 7")
 
 
 def test_a_method_is_compared_with_a_variant_of_itself(user, view, photos):
     user.open(photos)
     user.choose_only("CDE")
-    user.click("Parameters of CDE…")
+    user.push("Parameters of CDE…")
     dialog = view.findChild(QDialog)
-    user.type(dialog.form.controls["rings"], "4")
-    user.click("Add as a variant", dialog)
+    user.fill(dialog.form.controls["rings"], "4")
+    user.push("Add as a variant", dialog)
     assert {row["Method"] for row in user.run()} == {"CDE", "CDE (rings=4)"}
 
 
-def test_the_worst_query_shows_its_picture_and_leads_to_its_search(qtbot, user, view, tmp_path):
-    photos = separable(tmp_path, each=6)
+def test_the_failure_view_shows_the_evaluated_ranking_and_indexes_nothing(user, view, tmp_path):
+    photos = separable(tmp_path / "photos", each=6)
     misfiled = (photos / "red" / "0.png").rename(photos / "blue" / "misfiled.png")
     user.open(photos)
     user.choose_only("CDE", "Histogram")
     user.run()
-    user.click("Worst queries")
-    qtbot.keyClick(view.results.subject, Qt.Key.Key_Down)
-    worst = view.results.worst
-    middle = worst.visualRect(worst.cell(0)).center()
-    qtbot.waitUntil(
-        lambda: worst.viewport().grab().toImage().pixelColor(middle).getRgb()[:3] == COLORS["red"]
+    user.push("Failures")
+    user.qtbot.keyClick(view.results.subject, Qt.Key.Key_Down)
+    user.wait()
+    failures = view.results.failures
+    assert failures.queries.tile(0).path == misfiled
+    middle = failures.queries.visualRect(failures.queries.cell(0)).center() - QPoint(0, 10)
+    user.until(
+        lambda: failures.queries.viewport().grab().toImage().pixelColor(middle).getRgb()[:3] == COLORS["red"]
     )
-    requests = []
-    view.search_requested.connect(lambda *request: requests.append(request))
-    qtbot.mouseClick(worst.viewport(), LEFT, pos=middle)
-    qtbot.keyClick(worst, Qt.Key.Key_Return)
-    assert requests == [(misfiled, make_method("histogram"), photos)] * 2
+    tiles = [failures.ranking.tile(place) for place in range(failures.ranking.count)]
+    assert [(tile.caption, tile.right) for tile in tiles[:5]] == [("red", False)] * 5
+    ranks = [rank for rank, tile in enumerate(tiles, 1) if tile.right]
+    precision = np.mean([found / rank for found, rank in enumerate(ranks, 1)])
+    assert failures.queries.tile(0).note == f"{precision:.3f}"
+    missed = [int(failures.missed.tile(place).note) for place in range(failures.missed.count)]
+    assert missed == [rank for rank in ranks if rank > 6] != []
+    user.click_cell(failures.queries, failures.queries.count - 1)
+    assert failures.missed_summary.text() == "Nothing was missed"
+    assert (user.context.library.folders.added(), len(user.context.library)) == ([], 0)
+
+
+def test_a_list_limits_the_queries_and_pairs_have_p_values(user, view, tmp_path, answer):
+    names = [path.relative_to(tmp_path) for path in sorted(arbitrary(tmp_path).rglob("*.png"))]
+    (tmp_path / "queries.txt").write_text("\n".join(map(str, names[:28:2])))
+    user.open(tmp_path)
+    answer("choose_files", [tmp_path / "queries.txt"])
+    user.push("Use a list…")
+    user.choose_only("CDE", "CSE", "SCH")
+    user.run()
+    assert "14 queries" in view.status
+    user.push("Pairs")
+    pairs = rows_of(view.results.table)
+    assert {frozenset((row["Method"], row["Against"])) for row in pairs} == set(
+        map(frozenset, combinations(["CDE", "CSE", "SCH"], 2))
+    )
+    assert all(0 < float(row["p-value"]) <= 1 for row in pairs)
+    user.click(view.controls.unlist_button)
+    user.run()
+    assert "30 queries" in view.status
 
 
 def test_a_folder_without_classes_is_explained_and_can_be_tested_for_robustness(user, view, tmp_path):
     save_scenes(tmp_path, 4)
-    view.open_collection(tmp_path)
+    view.collection.open(tmp_path)
     assert "one subfolder for each class" in user.wait_for("No usable classes")
-    user.click("Test robustness instead")
+    user.push("Test robustness instead")
     user.choose_only("CDE", "Local histograms")
     user.run()
     user.qtbot.keyClicks(view.results.subject, "Score")
@@ -165,31 +198,20 @@ def test_a_dropped_list_is_opened_and_its_missing_files_are_told(user, view, pho
     rows = [f"{path};{path.parent.name}" for path in [*photos.rglob("*.png"), photos / "red" / "gone.png"]]
     (photos / "labels.csv").write_text("\n".join(rows))
     data = desktop.file_data([photos / "labels.csv"])
-    view.dropEvent(
-        QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
-    )
+    user.drop(data)
     user.wait_for("?")
     user.run()
     told = []
     monkeypatch.setattr(dialogs, "tell", lambda parent, headline, text: told.append(text))
-    user.click("1 could not be read…")
+    user.push("1 could not be read…")
     assert told == ["red/gone.png: there is no such file"]
-
-
-def test_a_dropped_folder_is_never_taken_as_moved(user, view, photos):
-    data, actions = desktop.file_data([photos]), Qt.DropAction.CopyAction | Qt.DropAction.MoveAction
-    drop = QDropEvent(QPointF(), actions, data, LEFT, Qt.KeyboardModifier.ShiftModifier)
-    assert drop.proposedAction() == Qt.DropAction.MoveAction
-    view.dropEvent(drop)
-    assert drop.dropAction() == Qt.DropAction.CopyAction
-    user.wait_for("?")
 
 
 def test_a_bad_list_replaces_the_earlier_results_with_its_fault(user, view, photos):
     user.open(photos)
     user.run()
     (photos / "labels.csv").write_text("nothing here")
-    view.open_collection(photos / "labels.csv")
+    view.collection.open(photos / "labels.csv")
     assert "no rows of file and label" in user.wait_for("could not")
 
 
@@ -198,8 +220,8 @@ def test_the_presets_sweep_suns_thresholds_and_the_ring_count(user, view, tmp_pa
         confetti = np.random.default_rng(seed).integers(0, 256, (48, 48, 3), np.uint8)
         save(confetti, tmp_path / str(seed % 2) / f"{seed}.png")
     user.open(tmp_path)
-    user.click("Sweep")
-    user.click("Sun’s Table 1")
+    user.push("Sweep")
+    user.push("Sun’s Table 1")
     settings = [(row["Rare below (α1)"], row["Scattered above (α2)"]) for row in user.run()]
     assert {("0.007", "3.8"), ("0.004", "3.3"), ("0.009", "4.8")} <= set(settings)
     assert len(view.results.plot.plot.tiles) == len(settings)
@@ -207,22 +229,22 @@ def test_the_presets_sweep_suns_thresholds_and_the_ring_count(user, view, tmp_pa
     assert "Rare below (α1): 0" in view.results.plot.hover_lines(
         QPointF(*view.results.plot.rendering.places[0])
     )
-    user.click("Ring count")
+    user.push("Ring count")
     dropped = {row["Rings"]: float(row["Bins dropped"].split()[0]) for row in user.run()}
     assert dropped["2"] == 0 < dropped["30"]  # eq. 12 stays under 3.8 bits on two rings
 
 
 def test_settings_that_cannot_run_say_why(user, view):
     controls = view.controls
-    user.click("None")
+    user.push("None")
     assert (controls.problem.text(), controls.run_button.isEnabled()) == (
         "Choose at least one method.",
         False,
     )
-    user.click("Sweep")
-    user.click("Ring count")
+    user.push("Sweep")
+    user.push("Ring count")
     assert controls.run_button.isEnabled()
-    user.type(controls.sweep.forms[0].values, "4, 500")
+    user.fill(controls.sweep.forms[0].values, "4, 500")
     assert "from 1 to 64" in controls.problem.text()
     assert not controls.run_button.isEnabled()
 
@@ -240,15 +262,17 @@ def test_everything_is_exported(qtbot, user, view, photos, tmp_path, monkeypatch
         "Plot as PNG…": "plot.png",
         "Plot as SVG…": "plot.svg",
         "Rankings as TREC files…": "trec-2",
+        "CDE…": "cde.scores.npz",
     }.items():
         user.export(text)
         assert not any(action.isEnabled() for action in view.results.export_menu.actions())
         qtbot.waitUntil(
-            lambda name=name: view.status.text.text() == f"Saved {tmp_path / name}", timeout=60_000
+            lambda name=name: user.window.status.text.text() == f"Saved {tmp_path / name}", timeout=60_000
         )
     (row,) = csv.DictReader((tmp_path / "summary.csv").read_text("utf-8-sig").splitlines())
     assert float(row["map"]) == json.loads((tmp_path / "results.json").read_text())["cde"]["map"] == 1
     assert {"CDE", "Recall"} <= set(ElementTree.parse(tmp_path / "plot.svg").getroot().itertext())
+    assert np.load(tmp_path / "cde.scores.npz")["scores"].shape == (12, 12)
     with Image.open(tmp_path / "plot.png") as image:
         assert image.format == "PNG"
     assert len((tmp_path / "trec-2" / "cde.run").read_text().splitlines()) == 12 * 11
@@ -258,8 +282,8 @@ def test_a_table_sorts_by_value_and_copies_as_text(qtbot, user, view, tmp_path):
     user.open(arbitrary(tmp_path, sizes=(10, 2, 9)))
     user.choose_only("CDE")
     user.run()
-    user.click("By class")
-    table = view.results.classes
+    user.push("By class")
+    table = view.results.table
     header = table.horizontalHeader()
     heading = QPointF(header.sectionViewportPosition(1) + 20, 8).toPoint()
     qtbot.mouseClick(header.viewport(), LEFT, pos=heading)
@@ -272,9 +296,9 @@ def test_a_canceled_run_leaves_the_view_ready(qtbot, user, view, photos, monkeyp
     user.open(photos)
     released, decode = threading.Event(), imaging.decode
     monkeypatch.setattr(imaging, "decode", lambda *file: released.wait(20) and decode(*file))
-    user.click("Run", view.placeholder)
+    user.push("Run", view.placeholder)
     user.wait_for("Measuring")
-    view.status.progress.cancel_button.click()
+    user.window.status.lines[view.experiments.runner].cancel_button.click()
     released.set()
     user.wait_for("Which method")
     assert user.run()

@@ -1,5 +1,6 @@
 """The report of the labeled experiment."""
 
+import itertools
 from collections import defaultdict
 
 from cdebrowser.evaluation.measures import MAP, METRICS, RECALL_LEVELS, Metric
@@ -8,9 +9,10 @@ from cdebrowser.evaluation.reports.plots import Dot, Plot, SeriesPlot
 from cdebrowser.evaluation.reports.report import Report
 from cdebrowser.evaluation.reports.tables import Cell, Record, Table
 from cdebrowser.evaluation.retrieval import Evaluation, Result
-from cdebrowser.library.paths import printable
+from cdebrowser.library.paths import PathLike, printable
 
 _WORST_IN_JSON = 20
+_FEWEST_RESULTS = 10  # of a printed ranking
 
 
 class QualityReport(Report):
@@ -35,6 +37,13 @@ class QualityReport(Report):
                 | {name: float(values[place]) for name, values in result.per_query.items()}
                 for place, row in queries
             ]
+        for first, second in itertools.permutations(evaluation.results, 2):
+            for metric in METRICS:
+                lead = evaluation.difference(first, second, metric.key)
+                records["pairs"].append(
+                    {"method": first, "against": second, "measure": metric.key, "difference": lead.mean}
+                    | {"difference_low": lead.low, "difference_high": lead.high, "p": lead.p}
+                )
         super().__init__(evaluation, dict(records))
 
     def table(self, metric: Metric) -> Table:
@@ -70,6 +79,63 @@ class QualityReport(Report):
             [Cell("Class"), Cell("Queries"), *map(self._method_cell, self.run.methods)], rows, metric.help
         )
 
+    def pair_table(self, metric: Metric, *, best_only: bool = False) -> Table:
+        """Every two methods once, the better one first."""
+        ranked = sorted(self.records["summary"], key=lambda record: -metric.sign * record[metric.key])
+        pairs = {
+            (one["method"], one["against"], one["measure"]): one for one in self.records.get("pairs", ())
+        }
+        rows = []
+        for first, second in itertools.combinations([record["method"] for record in ranked], 2):
+            if not best_only or first == ranked[0]["method"]:
+                record = pairs[first, second, metric.key]
+                lead, p = tables.estimate(record, "difference"), record["p"]
+                clear = p is not None and not lead.low <= 0 <= lead.high
+                cells = [Cell(lead.signed_text, lead.mean, best=clear), tables.p_cell(p)]
+                rows.append([self._method_cell(first), self._method_cell(second), *cells])
+        head = ["Method", "Against", f"Difference in {metric.label}", "p-value"]
+        caption = (
+            "Paired on the same queries, with the 95% interval. p is not corrected for many comparisons."
+        )
+        return Table(list(map(Cell, head)), rows, caption)
+
+    def ranking_json(self, key: str, query: PathLike) -> Record:
+        """One query's first results, and the relevant pictures that it missed."""
+        ranking, corpus = self.run.ranking(key, query), self.run.corpus
+
+        def result(rank: int) -> Record:
+            row, score, right = (
+                column[rank - 1].item() for column in (ranking.rows, ranking.scores, ranking.right)
+            )
+            return {
+                "rank": rank,
+                "picture": corpus.names[row],
+                "class": corpus.labels[row],
+                "score": score,
+                "right": right,
+            }
+
+        shown = min(len(ranking.rows), max(len(ranking.ranks), _FEWEST_RESULTS))
+        return {
+            "query": corpus.names[ranking.query],
+            "class": corpus.labels[ranking.query],
+            "results": [result(rank) for rank in range(1, shown + 1)],
+            "missed": [result(rank) for rank in ranking.missed_ranks.tolist()],
+        }
+
+    def ranking_table(self, key: str, query: PathLike) -> Table:
+        found = self.ranking_json(key, query)
+        missed = {one["rank"] for one in found["missed"]}
+        rows = []
+        for rank, one in {one["rank"]: one for one in found["results"] + found["missed"]}.items():
+            verdict = "right, but missed" if rank in missed else "right" if one["right"] else "wrong"
+            texts = (str(rank), f"{one['score']:.3f}", verdict, one["class"] or "", one["picture"])
+            rows.append(list(map(Cell, texts)))
+        head = list(map(Cell, ("Rank", "Score", "Verdict", "Class", "Picture")))
+        return Table(
+            head, rows, printable(f"What {key} ranked for {found['query']}, of class {found['class']}.")
+        )
+
     def worst_table(self, count: int) -> Table:
         rows = [
             [self._method_cell(key), Cell(one["query"]), Cell(f"{one[MAP.key]:.3f}", one[MAP.key])]
@@ -94,6 +160,7 @@ class QualityReport(Report):
                 "precision_recall": self._of_method("precision-recall", key),
                 "per_class": self._of_method("classes", key),
                 "worst_queries": self._worst(key, _WORST_IN_JSON),
+                "pairs": self._of_method("pairs", key),
             }
             for key, method in self.run.methods.items()
         }

@@ -15,7 +15,8 @@ from cdebrowser.evaluation.reports.plots import Plot
 from cdebrowser.evaluation.reports.tables import Cell, Record, Table
 from cdebrowser.evaluation.retrieval import Evaluation
 from cdebrowser.evaluation.robustness import Robustness
-from cdebrowser.library.export import csv_text, write_file
+from cdebrowser.library.atomic import write_file
+from cdebrowser.library.export import csv_text
 from cdebrowser.library.paths import printable
 from cdebrowser.library.wording import plural
 
@@ -43,6 +44,8 @@ class Report(ABC):
         """Such as `1,000 pictures, 10 classes, 50 queries, seed 0`."""
         run = self.run
         parts = [plural(len(run.corpus), "picture")]
+        if run.corpus.database_size < len(run.corpus):
+            parts.append(f"{run.corpus.database_size:,} in the database")
         if isinstance(run, Evaluation):
             parts.append(plural(len(run.corpus.class_labels), "class", "classes"))
         return ", ".join([*parts, plural(len(run.queries), "query", "queries"), f"seed {run.seed}"])
@@ -70,7 +73,7 @@ class Report(ABC):
         return list(files)
 
     def _of_method(self, name: str, key: str) -> list[Record]:
-        rows = (row for row in self.records[name] if row["method"] == key)
+        rows = (row for row in self.records.get(name, ()) if row["method"] == key)
         return [{field: value for field, value in row.items() if field != "method"} for row in rows]
 
     def _method_cell(self, key: str) -> Cell:
@@ -82,6 +85,7 @@ class Report(ABC):
             "method": method.name,
             "parameters": method.settings,
             "pictures": len(self.run.corpus),
+            "database": self.run.corpus.database_size,
             "unreadable": len(self.run.corpus.failed),
             "queries": len(self.run.queries),
             "seed": self.run.seed,

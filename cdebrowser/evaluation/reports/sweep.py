@@ -32,6 +32,7 @@ class SweepReport(Report):
         head += [
             tables.heading(metric),
             Cell("Against the best"),
+            Cell("p-value"),
             Cell("Verdict", hover=[tables.VERDICT_HELP]),
         ]
         head += [Cell("Bins dropped", hover=["Colors left out of the score, per picture."])] * has_bins
@@ -42,7 +43,7 @@ class SweepReport(Report):
             lead = tables.estimate(record, f"{metric.key}_vs_best")
             cells = [Cell(value_text(value), None if isinstance(value, str) else value) for value in values]
             cells += [tables.figure_cell(record, metric), Cell(lead.signed_text, lead.mean)]
-            cells += [tables.verdict_cell(record, metric)]
+            cells += [tables.p_cell(record[f"{metric.key}_vs_best_p"]), tables.verdict_cell(record, metric)]
             cells += [Cell(_dropped_text(record), record["dropped_bins"])] * has_bins
             rows.append(cells + [Cell(f"{record[one.key]:.3f}", record[one.key]) for one in others])
         return Table([*head, *map(tables.heading, others)], rows, f"{metric.help} {tables.INTERVALS}")

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from cdebrowser.evaluation.intervals import BEST, Estimate, Standing
+from cdebrowser.evaluation.intervals import BEST, FEWEST_FOR_A_VERDICT, Estimate, Standing
 from cdebrowser.evaluation.measures import Metric
 
 Record: TypeAlias = dict[str, Any]  # a row of an exported CSV, and an object in JSON
@@ -37,7 +37,7 @@ def figures(standings: Mapping[str, Standing]) -> Record:
         lead = standing.difference
         record |= {f"{key}_low": standing.low, f"{key}_high": standing.high, f"{key}_vs_best": lead.mean}
         record |= {f"{key}_vs_best_low": lead.low, f"{key}_vs_best_high": lead.high}
-        record[f"{key}_verdict"] = standing.verdict
+        record |= {f"{key}_vs_best_p": lead.p, f"{key}_verdict": standing.verdict}
     return record
 
 
@@ -52,6 +52,12 @@ def standing_lines(record: Record, metric: Metric) -> list[str]:
         f"{own.mean:.3f}, 95% interval {own.low:.3f} to {own.high:.3f}",
         "The best" if verdict == BEST else f"{verdict.capitalize()} the best: {lead.signed_text}",
     ]
+
+
+def p_cell(p: float | None) -> Cell:
+    if p is None:
+        return Cell("–", hover=[f"There are fewer than {FEWEST_FOR_A_VERDICT} queries."], terminal="-")
+    return Cell("<0.001" if p < 0.001 else f"{p:.3f}", p)
 
 
 def heading(metric: Metric) -> Cell:

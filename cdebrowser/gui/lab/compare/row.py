@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from cdebrowser.engine.core.contract import Method
+from cdebrowser.gui.lab.compare.controller import Compared
 from cdebrowser.gui.search.overlays import draw_tag
 from cdebrowser.gui.search.result_grid import ResultGrid
 from cdebrowser.gui.state.thumbnails import Thumbnails
@@ -19,16 +20,16 @@ from cdebrowser.gui.widgets.controls import (
     icon_button,
     label,
     row,
-    tooltip,
 )
 from cdebrowser.gui.widgets.grid import State, draw_frame, draw_picture, inside
 from cdebrowser.gui.widgets.keys import ARROWS
+from cdebrowser.gui.widgets.signals import TypedSignal
 
 _CELL_WIDTH = 122
 
 
 class Strip(ResultGrid):
-    hovered = Signal(object)  # a Path, or None
+    hovered = TypedSignal[Path | None]()
     stepped = Signal(int)  # up or down
 
     def __init__(self, name: str, thumbnails: Thumbnails) -> None:
@@ -79,32 +80,44 @@ class Strip(ResultGrid):
 
 
 class Row(QWidget):
-    def __init__(self, method: Method, thumbnails: Thumbnails) -> None:
+    def __init__(self, entry: Compared, thumbnails: Thumbnails) -> None:
         super().__init__()
-        self.method = method
+        self.entry, method = entry, entry.method
         self.strip = Strip(f"Matches by {method.label}", thumbnails)
-        self.title = label(role="strong")
-        self.title.setToolTip(tooltip(method.summary))
+        self.title = ElidedLabel("strong")
+        self.failure = label(role="error", wrap=True)
+        self.failure.setMargin(theme.GAP)
         self.note = ElidedLabel("muted")
         self.why_button = button(
             "Why?", kind="quiet", tip=f"Inspect the selected picture under {method.label}"
         )
         self.why_button.setAccessibleName(f"Why, under {method.label}")
+        self.retry_button = button("Try again", kind="quiet")
         self.settings_button = icon_button("settings", f"Settings of {method.label}")
         self.remove_button = icon_button("close", f"Remove {method.label}")
-        heading = row(theme.TIGHT, self.title, self.note, self.why_button, STRETCH, gap=theme.GAP)
+        heading = row(
+            theme.TIGHT, self.title, self.note, self.why_button, self.retry_button, STRETCH, gap=theme.GAP
+        )
         heading.addLayout(row(self.settings_button, self.remove_button, gap=0))
-        self.setLayout(column(heading, self.strip, gap=0))
+        self.setLayout(column(heading, self.failure, self.strip, gap=0))
+
+    @property
+    def method(self) -> Method:
+        return self.entry.method
 
     def point_out(self, hovered: Path | None, selected: Path | None, *, inspected: bool) -> None:
         """Say where a picture stands in this row, which may be out of sight or past its end."""
         strip, path = self.strip, hovered or selected
-        self.title.setText(self.method.title)
+        self.title.show_text(self.method.title, f"{self.method.title}: {self.method.summary}")
         strip.marked = hovered
         strip.viewport().update()
         self.why_button.setVisible(bool(strip.results and selected and path == selected) and not inspected)
+        self.retry_button.setVisible(bool(self.entry.failure))
+        self.failure.setText(self.entry.failure)
+        self.failure.setVisible(bool(self.entry.failure))
+        strip.setHidden(bool(self.entry.failure))
         if not strip.results:
-            self.note.show_text("Working…")
+            self.note.show_text("" if self.entry.failure else "Working…")
         elif not path:
             self.note.show_text(self.method.summary)
         elif card := strip.results.card_of(path):

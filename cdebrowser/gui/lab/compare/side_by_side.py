@@ -1,76 +1,103 @@
 """One pair, inspected under every compared method at once."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QScrollArea, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QDialog, QGridLayout, QSizePolicy, QWidget
 
+from cdebrowser.engine.color.bins import ColorBins
+from cdebrowser.engine.core.arrays import Pixels
+from cdebrowser.gui.context import Context
 from cdebrowser.gui.inspector.figure import Figure
 from cdebrowser.gui.inspector.inspection import Inspecting, Inspection
 from cdebrowser.gui.state.results import Card, Results
 from cdebrowser.gui.widgets import dialogs, theme
-from cdebrowser.gui.widgets.controls import ElidedLabel, button, column, row, surface
+from cdebrowser.gui.widgets.controls import ElidedLabel, button, column, row, scrolling, surface
 from cdebrowser.gui.widgets.jobs import Runner
 from cdebrowser.progress import Task
-from cdebrowser.store.cache import Cache
 
-_COLUMN_WIDTH = 20  # in lines of text
-_HINT = "Methods that sort colors into different bins see different shares of “the same” color."
+_NARROWEST_COLUMN = 255  # pixels; five fit a screen of 1366
+_HINT = (
+    "All columns follow the chosen color. Methods with other bins take the bin that holds most of its pixels."
+)
 
 
 class SideBySide(QDialog):
-    def __init__(self, cache: Cache, parent: QWidget) -> None:
+    """Columns that do not fit go on in a further row."""
+
+    def __init__(self, context: Context, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("One pair under each method")
         self.setWindowFlag(Qt.WindowType.WindowMaximizeButtonHint)
-        self._inspecting = Inspecting(cache)
+        self._library, self._match, self._inspecting = (
+            context.library,
+            context.match,
+            Inspecting(context.library.cache),
+        )
         self._pairs: list[tuple[Results, Card]] = []
-        self._bins: list[int | None] = []
         self.figures: list[Figure] = []
-        self.runner = Runner(self)
+        self.runner: Runner[list[Inspection]] = Runner(self)
         self.runner.succeeded.connect(self._show)
         self.note = ElidedLabel("muted")
         self.runner.failed.connect(self.note.show_text)
-        self._columns = row(gap=0)
-        self._columns.setContentsMargins(0, theme.GAP, 0, 0)
-        self.sheet = surface(self._columns)
+        self._grid = QGridLayout()
+        self._grid.setSpacing(0)
+        self._grid.setContentsMargins(0, theme.GAP, 0, 0)
+        self.sheet = surface(self._grid)
         self.sheet.setAccessibleName(self.windowTitle())
-        body = QScrollArea(widgetResizable=True)
-        body.setWidget(self.sheet)
         self.save_button = button("Save as PNG or SVG…", lambda: dialogs.save_figure(self.sheet, "methods"))
         foot = row(theme.TIGHT, self.note, self.save_button, button("Close", self.close), margin=theme.GAP)
         foot.setStretchFactor(self.note, 1)
-        self.setLayout(column(body, foot, gap=0))
+        self.setLayout(column(scrolling(self.sheet), foot, gap=0))
         self.resize(parent.window().size() * 0.98)
 
     def show_pair(self, rows: Sequence[Results], card: Card) -> None:
         self._pairs = [(results, results.card_of(card.hit.path) or card) for results in rows]
-        self._bins = [None] * len(rows)
         while len(self.figures) < len(rows):
             figure = Figure(wide=False)
-            figure.setMinimumWidth(_COLUMN_WIDTH * self.fontMetrics().height())
+            figure.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
             figure.bin_chosen.connect(partial(self._choose, len(self.figures)))
-            self._columns.addWidget(figure, 1)
             self.figures.append(figure)
+        self._arrange()
         for figure in self.figures:
             figure.hide()
         self.note.show_text(_HINT)
-        self._inspect()
+        view = self._match.results.matcher.color_view if self._match.results else None
+        bin = self._match.bin_among(view.color_bins) if view else None
+        self._inspect(None if view is None or bin is None else (view.color_bins, bin))
         self.show()
 
-    def _choose(self, place: int, bin: int) -> None:
-        self._bins[place] = bin
-        self._inspect()
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
 
-    def _inspect(self) -> None:
-        asked = list(zip(self._pairs, self._bins, strict=True))
+    def _arrange(self) -> None:
+        count = max(1, len(self._pairs))
+        rows = math.ceil(count / max(1, (self.width() - theme.MARGIN) // _NARROWEST_COLUMN))
+        columns = math.ceil(count / rows)
+        for place, figure in enumerate(self.figures):
+            self._grid.addWidget(figure, *divmod(place, columns))
+            self._grid.setColumnStretch(place, int(place < columns))
+
+    def _choose(self, place: int, bin: int) -> None:
+        if view := self._pairs[place][0].matcher.color_view:
+            self._match.choose(view.color_bins, bin)
+            self._inspect((view.color_bins, bin))
+
+    def _inspect(self, color: tuple[ColorBins, int] | None) -> None:
+        pairs = self._pairs
 
         def inspect(task: Task) -> list[Inspection]:
-            return [
-                self._inspecting.inspect(results, card, results.matcher, bin, sharp=False)
-                for (results, card), bin in asked
-            ]
+            sources = filter(None, (pairs[0][0].answer.source, self._library.source(pairs[0][1].hit.path)))
+            pictures, inspections = [source.visible()[0] for source in sources], []
+            for results, card in pairs:
+                view = results.matcher.color_view
+                bin = same_color(pictures, *color, view.color_bins) if color and view else None
+                inspections.append(self._inspecting.inspect(results, card, results.matcher, bin, sharp=False))
+            return inspections
 
         self.runner.start(inspect)
 
@@ -78,3 +105,11 @@ class SideBySide(QDialog):
         for figure, inspection in zip(self.figures, inspections, strict=False):
             figure.show_inspection(inspection)
             figure.show()
+
+
+def same_color(pictures: Sequence[Pixels], bins: ColorBins, bin: int, others: ColorBins) -> int | None:
+    """The bin among `others` that holds most of a bin's pixels, in the first picture that has any."""
+    for pixels in pictures:
+        if (mask := bins.assign(pixels) == bin).any():
+            return int(np.bincount(others.assign(pixels)[mask]).argmax())
+    return None

@@ -1,24 +1,22 @@
-"""The Compare tab: a row of top results for each chosen method."""
+"""The Compare view: a row of top results for each chosen method."""
 
+import itertools
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QMenu, QStackedLayout
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QMenu, QSpinBox, QStackedLayout
 
 from cdebrowser.engine.core.contract import Method
-from cdebrowser.engine.registry import METHODS, make_method
-from cdebrowser.gui.lab.compare.figure import COLUMNS, ComparisonFigure
-from cdebrowser.gui.lab.compare.row import Row, Strip
+from cdebrowser.evaluation.naming import usable_methods
+from cdebrowser.gui.context import Context
+from cdebrowser.gui.lab.compare.controller import CompareController, Compared
+from cdebrowser.gui.lab.compare.figure import FigureRows, figure_rows, save_rows
+from cdebrowser.gui.lab.compare.row import Row
 from cdebrowser.gui.lab.compare.side_by_side import SideBySide
 from cdebrowser.gui.search.method_popup import MethodPopup
-from cdebrowser.gui.search.query_thumbnails import QueryThumbnails
-from cdebrowser.gui.state.match_selection import MatchSelection
-from cdebrowser.gui.state.results import Card, Results, find_results
-from cdebrowser.gui.state.session import Session
-from cdebrowser.gui.state.thumbnails import Thumbnails
-from cdebrowser.gui.widgets import dialogs, theme
+from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import (
     STRETCH,
     Placeholder,
@@ -31,158 +29,132 @@ from cdebrowser.gui.widgets.controls import (
     tooltip,
 )
 from cdebrowser.gui.widgets.jobs import Runner
-from cdebrowser.library.search.searcher import Searcher
+from cdebrowser.gui.widgets.page import Page
+from cdebrowser.gui.widgets.picture_view import PictureView
+
+_MOST_RESULTS = 1000
+_INVITATION = (
+    "See one picture’s matches under several methods",
+    "Search with a picture from your library, or choose, drop or paste one. Each method then gets a row.",
+)
 
 
-class CompareView(QFrame):
-    """Rows are answered one after another, so that the quick ones do not wait for a slow one."""
+class CompareView(Page):
+    shows_matches = True
 
-    strip_added = Signal(object)
-
-    def __init__(
-        self,
-        searcher: Searcher,
-        thumbnails: Thumbnails,
-        session: Session,
-        focus: MatchSelection,
-        faces: QueryThumbnails,
-    ) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__()
-        self.setProperty("surface", "canvas")
-        self._searcher, self._thumbnails, self._session, self._focus = searcher, thumbnails, session, focus
-        self._faces = faces
+        self._context, self.state = context, context.shared(CompareController)
         self.rows: list[Row] = []
-        self._waiting: list[Row] = []
-        self._asked: tuple[object, ...] = ()
-        self._card: Card | None = None
-        self._active: Row | None = None
+        self.side_by_side: SideBySide | None = None
         self._hovered: Path | None = None
-        self.runner = Runner(self)
-        self.runner.succeeded.connect(self._show)
-        self.runner.failed.connect(self._fail)
+        self._drawing: Runner[FigureRows] = Runner(self)
+        self._drawing.succeeded.connect(self._save)
+        self._drawing.failed.connect(context.notices.say)
         menu = QMenu(self, toolTipsVisible=True)
-        for name, method in METHODS.items():
-            menu.addAction(method.label, partial(self._add_named, name)).setToolTip(tooltip(method.summary))
+        menu.aboutToShow.connect(partial(self._list_methods, menu))
         self.add_button = dropdown("Add a method", menu, "add")
-        self._list = column(margin=theme.TIGHT, gap=0)
-        self.save_button = button("Save as a figure…", self._save, tip="As PNG or SVG")
+        self.count = QSpinBox(minimum=1, maximum=_MOST_RESULTS, prefix="Top ")
+        self.count.setKeyboardTracking(False)
+        self.count.setAccessibleName("Number of results")
+        self.count.valueChanged.connect(self._set_count)
+        self.save_button = button("Save as a figure…", self._prepare_figure, tip="As PNG or SVG")
         self.pair_button = button(
             "Side by side…", self._open_pair, tip="Inspect the selected picture under every method"
         )
-        self.side_by_side: SideBySide | None = None
-        buttons = row(self.add_button, STRETCH, self.pair_button, self.save_button, margin=theme.GAP)
+        self._list = column(margin=theme.TIGHT, gap=0)
         self._scroller = scrolling(surface(column(self._list, STRETCH)))
-        self._content = surface(column(self._scroller, buttons, gap=0))
-        self.placeholder = Placeholder(buttons=[button("Try again", self._ask_again)])
+        buttons = row(
+            self.add_button, self.count, STRETCH, self.pair_button, self.save_button, margin=theme.GAP
+        )
+        self._content = surface(column(self._scroller, buttons, gap=0), "canvas")
+        choose = button("Choose a picture…", context.commands.open_picture.trigger, "primary")
+        browse = button("Go to the library", partial(context.navigation.show_tab, "library"))
+        self.placeholder = Placeholder(*_INVITATION, [choose, browse])
         self._pages = QStackedLayout(self)
-        self._pages.addWidget(self._content)
         self._pages.addWidget(self.placeholder)
-
-    @property
-    def methods(self) -> list[Method]:
-        return [one.method for one in self.rows]
-
-    @property
-    def strip(self) -> Strip | None:
-        return (self._active or self.rows[0]).strip if self.rows else None
+        self._pages.addWidget(self._content)
+        self.state.changed.connect(self._refresh)
+        self._refresh()
 
     @property
     def status(self) -> str:
-        return "Point at a picture to find it in the other rows. “Side by side” shows why they differ."
+        hint = "Point at a picture to find it in the other rows. “Side by side” shows why they differ."
+        return hint if self.state.input else ""
 
-    def add(self, methods: Sequence[Method]) -> None:
-        for method in methods:
-            added = Row(method, self._thumbnails)
-            added.strip.hovered.connect(self._hover)
-            added.strip.card_chosen.connect(partial(self._inspect, added))
-            added.strip.stepped.connect(partial(self._step, added))
-            added.why_button.clicked.connect(partial(self._explain, added))
-            added.settings_button.clicked.connect(partial(self._open_settings, added))
-            added.remove_button.clicked.connect(partial(self._remove, added))
-            self._list.addWidget(added)
-            self.rows.append(added)
-            self.strip_added.emit(added.strip)
-        self.setTabOrder(self.rows[-1].strip if self.rows else self, self.add_button)
-        self.setTabOrder(self.add_button, self.pair_button)
-        self.setTabOrder(self.pair_button, self.save_button)
+    @property
+    def view(self) -> PictureView | None:
+        return next((one.strip for one in self.rows if one.entry is self.state.active), None)
 
-    def follow(self) -> None:
-        session = self._session
-        asked = (session.request, session.options.k, session.scope)
-        if asked != self._asked:
-            if not (self._focus.results and self._focus.results.request.same_source(session.request)):
-                self._card = None
-            elif not self._asked:
-                self._card = self._focus.card
-            self._asked, self._active = asked, None
-            self._ask(self.rows)
-        elif self._active:
-            self._inspect(self._active, self._card)
+    def repeat(self, methods: Sequence[Method], count: int) -> None:
+        self.state.use(methods, count)
 
-    def refresh(self) -> None:
-        if self._asked and not self._waiting:
-            self._waiting = list(self.rows)
-            self._next()
+    def showEvent(self, event: QShowEvent) -> None:
+        if not event.spontaneous():
+            self.state.watch(True)
 
-    def leave(self) -> None:
-        self.runner.cancel()
-        self._asked, self._waiting = (), []
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self.state.watch(False)
 
-    def stop(self) -> None:
-        self._say("Comparison canceled", "What was worked out so far is kept for the next try.")
-
-    def inspect_query(self) -> None:
-        if self._active:
-            self._inspect(self._active, None)
-
-    def _ask(self, rows: Sequence[Row]) -> None:
-        for one in rows:
-            one.strip.show_results(None)
-        self._waiting = [one for one in self.rows if one in rows or one in self._waiting]
-        self._pages.setCurrentWidget(self._content)
-        self._point_out()
-        self._next()
-
-    def _ask_again(self) -> None:
-        self._ask([one for one in self.rows if not one.strip.results])
-
-    def _next(self) -> None:
-        if not self._waiting:
-            self.runner.cancel()
-            return
-        session = self._session
-        arguments = (session.request, self._waiting[0].method, session.options.k, session.scope)
-        self.runner.start(partial(find_results, self._searcher, *arguments, self._focus.results))
-
-    def _show(self, results: Results) -> None:
-        done = self._waiting.pop(0)
-        done.strip.show_results(results)
-        for card in results.cards[:COLUMNS]:
-            self._thumbnails.get(card.hit.picture)  # a saved figure also needs those that are out of sight
-        self._next()
-        if self._active in (None, done):
-            self._inspect(done, self._card or next(iter(results.cards), None))
-        self._point_out()
-
-    def _fail(self, message: str) -> None:
-        self._say("The comparison did not work", message)
-
-    def _say(self, title: str, text: str) -> None:
-        self.placeholder.say(title, text)
-        self._pages.setCurrentWidget(self.placeholder)
-
-    def _inspect(self, chosen: Row, card: Card | None) -> None:
-        results = chosen.strip.results
-        own = results.card_of(card.hit.path) if results and card else None
-        self._active, self._card = chosen, own or card
+    def _refresh(self) -> None:
+        state = self.state
+        if [one.entry for one in self.rows] != state.entries:
+            self._make_rows()
+        self.shows_inspector = bool(state.input)
+        self.shows_sidebar = bool(self._context.library_controller.added)
+        self._pages.setCurrentWidget(self._content if state.input else self.placeholder)
+        self.count.setValue(state.count)
         for one in self.rows:
-            if one.strip.card is not (wanted := own if one is chosen else None):
-                one.strip.select_card(wanted)
-        self._focus.show(results, self._card)
+            if one.strip.results is not one.entry.results:
+                one.strip.show_results(one.entry.results)
+            own = state.card if one.entry is state.active and state.card in one.strip.cards else None
+            if one.strip.card is not own:
+                one.strip.select_card(own)
+            one.remove_button.setEnabled(len(self.rows) > 1)
         self._point_out()
+        self.save_button.setEnabled(state.is_complete)
+        self.pair_button.setEnabled(state.is_complete and bool(state.card))
+        self.changed.emit()
+
+    def _make_rows(self) -> None:
+        old = {one.entry: one for one in self.rows}
+        self.rows = [
+            old.pop(entry) if entry in old else self._make_row(entry) for entry in self.state.entries
+        ]
+        for gone in old.values():
+            gone.hide()
+            gone.deleteLater()
+        for first, second in itertools.pairwise(
+            [self.rows[-1].strip, self.add_button, self.count, self.pair_button, self.save_button]
+        ):
+            self.setTabOrder(first, second)
+
+    def _make_row(self, entry: Compared) -> Row:
+        made, state = Row(entry, self._context.thumbnails), self.state
+        made.strip.hovered.connect(self._hover)
+        made.strip.card_chosen.connect(partial(state.inspect, entry))
+        made.strip.stepped.connect(partial(self._step, made))
+        made.why_button.clicked.connect(partial(self._explain, made))
+        made.retry_button.clicked.connect(lambda: state.ask([entry]))
+        made.settings_button.clicked.connect(partial(self._open_settings, made))
+        made.remove_button.clicked.connect(lambda: state.remove(entry))
+        self._context.commands.equip(made.strip)
+        self._list.addWidget(made)
+        return made
+
+    def _list_methods(self, menu: QMenu) -> None:
+        menu.clear()
+        for method in usable_methods():
+            action = menu.addAction(method.label.replace("&", "&&"), partial(self.state.add, method))
+            action.setToolTip(tooltip(method.summary))
+
+    def _set_count(self, count: int) -> None:
+        if count != self.state.count:
+            self.state.set_count(count)
 
     def _explain(self, chosen: Row) -> None:
-        self._inspect(chosen, self._card)
+        self.state.inspect(chosen.entry, self.state.card)
         chosen.strip.scrollTo(chosen.strip.currentIndex())
 
     def _hover(self, path: Path | None) -> None:
@@ -191,21 +163,16 @@ class CompareView(QFrame):
             self._point_out()
 
     def _point_out(self) -> None:
+        card = self.state.card
         for one in self.rows:
             one.point_out(
-                self._hovered, self._card.hit.path if self._card else None, inspected=one is self._active
+                self._hovered, card.hit.path if card else None, inspected=one.entry is self.state.active
             )
-            one.remove_button.setEnabled(len(self.rows) > 1)
-        self.save_button.setEnabled(all(one.strip.results for one in self.rows))
-        self.pair_button.setEnabled(self.save_button.isEnabled() and bool(self._card))
-
-    def _answers(self) -> list[Results]:
-        return [one.strip.results for one in self.rows if one.strip.results]
 
     def _open_pair(self) -> None:
-        self.side_by_side = self.side_by_side or SideBySide(self._searcher.cache, self)
-        if self._card:
-            self.side_by_side.show_pair(self._answers(), self._card)
+        self.side_by_side = self.side_by_side or SideBySide(self._context, self)
+        if self.state.card:
+            self.side_by_side.show_pair(self.state.answers, self.state.card)
 
     def _step(self, start: Row, step: int) -> None:
         """Go to the same rank in the row above or below."""
@@ -217,32 +184,13 @@ class CompareView(QFrame):
             strip.setFocus()
             self._scroller.ensureWidgetVisible(self.rows[place])
 
-    def _save(self) -> None:
-        selected = self._card.hit.path if self._card else None
-        figure = ComparisonFigure(self._answers(), self._faces.source, selected, self._thumbnails)
-        figure.setParent(self)
-        dialogs.save_figure(figure, "comparison")
-        figure.deleteLater()
+    def _prepare_figure(self) -> None:
+        self._drawing.start(partial(figure_rows, self._context.library, self.state.answers))
 
-    def _add_named(self, name: str) -> None:
-        self.add([make_method(name)])
-        self._ask(self.rows[-1:])
+    def _save(self, rows: FigureRows) -> None:
+        save_rows(rows, self)
 
     def _open_settings(self, chosen: Row) -> None:
-        popup = MethodPopup(chosen.method, self)
-        popup.changed.connect(partial(self._change, chosen))
+        popup = MethodPopup(chosen.entry.method, self)
+        popup.changed.connect(partial(self.state.change, chosen.entry))
         popup.open_below(chosen.settings_button)
-
-    def _change(self, chosen: Row, method: Method) -> None:
-        chosen.method = method
-        if chosen is self._active:
-            self._focus.look_ahead(method)
-        self._ask([chosen])
-
-    def _remove(self, gone: Row) -> None:
-        self.rows.remove(gone)
-        gone.hide()
-        gone.deleteLater()
-        self._ask([])
-        if gone is self._active:
-            self._inspect(self.rows[0], self._card)

@@ -1,17 +1,17 @@
 """The side panel: the collection, the experiment, its methods and its queries."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QFrame, QMenu, QSpinBox, QStackedWidget
+from PySide6.QtWidgets import QCheckBox, QFrame, QSpinBox, QStackedWidget
 
-from cdebrowser.errors import ParameterError
+from cdebrowser.errors import Error
 from cdebrowser.evaluation import evaluate, measure_robustness, sweep
 from cdebrowser.evaluation.naming import keyed
-from cdebrowser.evaluation.reports import Outcome
+from cdebrowser.evaluation.papers import SUN_QUERIES, Setup
 from cdebrowser.evaluation.sweeps import settings_of
+from cdebrowser.gui.lab.collection import CollectionController
+from cdebrowser.gui.lab.evaluate.experiments import EXPERIMENTS, QUALITY, SWEEP, Experiment, Plan
 from cdebrowser.gui.lab.evaluate.method_list import MethodList
 from cdebrowser.gui.lab.evaluate.sweep_form import SweepForm
 from cdebrowser.gui.widgets import theme
@@ -22,40 +22,14 @@ from cdebrowser.gui.widgets.controls import (
     button,
     column,
     dropdown,
+    icon_button,
     label,
     row,
     scrolling,
     tooltip,
 )
+from cdebrowser.library.wording import plural
 
-
-@dataclass(frozen=True)
-class Experiment:
-    label: str
-    question: str
-    explanation: str
-    needs_classes: bool = True
-
-
-QUALITY = Experiment(
-    "Quality",
-    "Which method finds the right pictures?",
-    "Each query is ranked against all the other pictures, and those of its own class count as right.",
-)
-ROBUSTNESS = Experiment(
-    "Robustness",
-    "Does a changed copy find its original?",
-    "Each query is turned, mirrored, shifted and scaled, and then searched with. This needs no classes.",
-    needs_classes=False,
-)
-SWEEP = Experiment(
-    "Sweep",
-    "Which settings work best?",
-    "One method is measured at several values of one or two parameters.",
-)
-EXPERIMENTS = (QUALITY, ROBUSTNESS, SWEEP)
-
-_SUN_QUERIES = 50
 # Time grows with the square of a collection, so larger ones start with a sample.
 _MOST_QUERIES_UNASKED, _LARGE_SAMPLE = 5000, 500
 
@@ -64,12 +38,12 @@ class Controls(QFrame):
     experiment_changed = Signal()
     run_requested = Signal()
 
-    def __init__(self, sources: QMenu) -> None:
+    def __init__(self, collection: CollectionController) -> None:
         super().__init__()
+        self._collection, self._listing = collection, collection.listing
         self.name, self.size_text = ElidedLabel("strong"), ElidedLabel("muted")
-        self.name.show_text("None chosen")
         choose = dropdown(
-            "Choose", sources, "folder", "A folder of class folders, or a CSV of file and label"
+            "Choose", collection.menu(self), "folder", "A folder of class folders, or a CSV of file and label"
         )
         self.experiments = Choice("Experiment", [one.label for one in EXPERIMENTS])
         self.experiments.chosen.connect(lambda place: self.select(EXPERIMENTS[place]))
@@ -81,9 +55,15 @@ class Controls(QFrame):
         self.methods.changed.connect(self._check)
         self.sweep.changed.connect(self._check)
 
+        self.query_text = ElidedLabel("muted")
+        tip = "A text file or CSV that names one query on each line"
+        self.list_button = button("Use a list…", collection.choose_queries, "quiet", tip)
+        self.unlist_button = icon_button(
+            "close", "Stop using this list", partial(collection.use_queries, None)
+        )
         self.sampled = QCheckBox("Only a sample of")
         self.sampled.setToolTip(tooltip("Otherwise every picture is a query. Sun’s paper uses 50."))
-        self.sample_size = QSpinBox(minimum=1, maximum=999_999, value=_SUN_QUERIES)
+        self.sample_size = QSpinBox(minimum=1, maximum=999_999, value=SUN_QUERIES)
         self.sample_size.setAccessibleName("Number of queries")
         self.seed = QSpinBox(maximum=999_999, prefix="Seed ")
         self.seed.setAccessibleName("Seed")
@@ -104,13 +84,15 @@ class Controls(QFrame):
             self.experiments,
             self._forms,
             self.problem,
-            label("Queries", "heading"),
+            row(label("Queries", "heading"), self.query_text, STRETCH, self.list_button, self.unlist_button),
             row(self.sampled, self.sample_size),
             last,
             margin=theme.MARGIN,
         )
         layout.setStretchFactor(self._forms, 1)
         self.setLayout(layout)
+        collection.changed.connect(self._show_collection)
+        self._show_collection()
         self._check()
 
     @property
@@ -123,27 +105,55 @@ class Controls(QFrame):
         self._check()
         self.experiment_changed.emit()
 
-    def suggest_sample(self, pictures: int) -> None:
-        if pictures > _MOST_QUERIES_UNASKED and not self.sampled.isChecked():
-            self.sampled.setChecked(True)
-            self.sample_size.setValue(_LARGE_SAMPLE)
+    def set_up(self, setup: Setup) -> None:
+        if setup.sweep:
+            self.sweep.show_preset(setup.sweep)
+        else:
+            self.methods.choose(setup.methods)
+        self._listing = None
+        self._sample(setup.sample)
+        self._show_collection()
+        self.select(SWEEP if setup.sweep else QUALITY)
 
-    def plan(self) -> Callable[..., Outcome]:
-        """The experiment as it is set up, to be called with a collection, `memory` and `task`."""
+    def plan(self) -> Plan:
         sample, seed = self.sample_size.value() if self.sampled.isChecked() else None, self.seed.value()
         if self.experiment is SWEEP:
             method, axes = self.sweep.method, self.sweep.axes()
             settings_of(method, axes)
-            return partial(sweep, method=method, axes=axes, sample=sample, seed=seed)
+            return Plan(SWEEP, partial(sweep, method=method, axes=axes, sample=sample, seed=seed))
         methods = list(keyed(self.methods.chosen()).values())
         measure = evaluate if self.experiment is QUALITY else measure_robustness
-        return partial(measure, methods=methods, sample=sample, seed=seed)
+        return Plan(self.experiment, partial(measure, methods=methods, sample=sample, seed=seed))
+
+    def _show_collection(self) -> None:
+        collection, listing = self._collection, self._collection.listing
+        self.name.show_text(collection.name or "None chosen", collection.source)
+        sizes = (
+            [plural(len(listing.labels), "picture"), plural(listing.class_count, "class", "classes")]
+            if listing
+            else []
+        )
+        self.size_text.show_text(", ".join(sizes))
+        queries, listed = listing.queries if listing else None, collection.query_list
+        self.query_text.show_text(
+            listed.name if listed else f"{len(queries):,} by the split" if queries else ""
+        )
+        self.list_button.setVisible(not listed)
+        self.list_button.setEnabled(bool(collection.source))
+        self.unlist_button.setVisible(bool(listed))
+        if listing and listing is not self._listing and not self.sampled.isChecked():
+            self._sample(_LARGE_SAMPLE if len(queries or listing.labels) > _MOST_QUERIES_UNASKED else None)
+        self._listing = listing
+
+    def _sample(self, size: int | None) -> None:
+        self.sampled.setChecked(size is not None)
+        self.sample_size.setValue(size or self.sample_size.value())
 
     def _check(self) -> None:
         try:
             self.plan()
             self.problem.clear()
-        except ParameterError as error:
+        except Error as error:
             self.problem.setText(str(error))
         self.problem.setVisible(bool(self.problem.text()))
         self.run_button.setEnabled(not self.problem.text())

@@ -1,4 +1,4 @@
-"""Saving an experiment's tables, plot and rankings."""
+"""Saving an experiment's tables, plot, rankings, scores and vectors."""
 
 import itertools
 import os
@@ -8,35 +8,59 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from cdebrowser.evaluation import Evaluation, Report
+from cdebrowser.evaluation import Evaluation, Report, write_scores, write_trec, write_vectors
 from cdebrowser.evaluation.measures import Metric
+from cdebrowser.evaluation.naming import file_stem
 from cdebrowser.evaluation.reports.quality import QualityReport
-from cdebrowser.evaluation.trec import write_trec
+from cdebrowser.gui.context import Context
 from cdebrowser.gui.widgets import dialogs
 from cdebrowser.gui.widgets.jobs import Runner
-from cdebrowser.library.export import write_file
+from cdebrowser.library.atomic import write_file
+from cdebrowser.library.paths import printable
 from cdebrowser.progress import Task
+
+_KINDS = {".csv": "CSV table", ".json": "JSON", ".npz": "NumPy arrays", **dialogs.FIGURES}
 
 
 class ExportMenu(QMenu):
-    """Files are written by `runner`, whose result is the path that was saved."""
-
-    def __init__(self, runner: Runner, parent: QWidget) -> None:
+    def __init__(self, context: Context, parent: QWidget) -> None:
         super().__init__(parent)
-        self._runner, self._owner = runner, parent
-        runner.busy_changed.connect(self._enable)
+        self._context = context
+        self._runner: Runner[Path] = Runner(self)
+        self._runner.busy_changed.connect(self._enable)
+        self._runner.succeeded.connect(self._report_saved)
+        self._runner.failed.connect(context.notices.say)
+        context.status.add_progress(self._runner)
+        self._by_method = {
+            ("scores", write_scores): QMenu("Score matrix", self),
+            ("vectors", write_vectors): QMenu("Vectors", self),
+        }
 
     def offer(self, report: Report, metric: Metric) -> None:
         self.clear()
         for name in report.records:
-            self.addAction(f"{name.capitalize()} as CSV…", partial(self._save_table, report, name))
-        self.addAction("Everything as JSON…", partial(self._save_json, report))
+            self._add(
+                self, f"{name.capitalize()} as CSV…", f"{name}.csv", partial(_write_table, report, name)
+            )
+        self._add(
+            self,
+            "Everything as JSON…",
+            "results.json",
+            lambda path, task: write_file(path, report.json_file()),
+        )
         self.addSeparator()
         for ending in dialogs.FIGURES:
-            self.addAction(f"Plot as {ending[1:].upper()}…", partial(self._save_plot, report, metric, ending))
+            text = f"Plot as {ending[1:].upper()}…"
+            self._add(self, text, f"plot{ending}", lambda path, task: report.plot(metric).save(path))
         if isinstance(report, QualityReport):
             self.addSeparator()
             self.addAction("Rankings as TREC files…", partial(self._save_trec, report.run))
+            for (kind, write), menu in self._by_method.items():
+                menu.clear()
+                self.addMenu(menu)
+                for key, method in report.run.methods.items():
+                    text = f"{method.title.replace('&', '&&')}…"
+                    self._add(menu, text, f"{file_stem(key)}.{kind}.npz", partial(write, report.run, key))
         self._enable()
 
     def _enable(self) -> None:
@@ -44,29 +68,30 @@ class ExportMenu(QMenu):
         for action in self.actions():
             action.setEnabled(not self._runner.busy)
 
-    def _save_table(self, report: Report, name: str) -> None:
-        if path := dialogs.choose_target(self._owner, "Export table", f"{name}.csv", {".csv": "CSV table"}):
-            self._write(path, lambda: write_file(path, report.csv_file(name)))
-
-    def _save_json(self, report: Report) -> None:
-        if path := dialogs.choose_target(self._owner, "Export results", "results.json", {".json": "JSON"}):
-            self._write(path, lambda: write_file(path, report.json_file()))
-
-    def _save_plot(self, report: Report, metric: Metric, ending: str) -> None:
-        kinds = {ending: dialogs.FIGURES[ending]}
-        if path := dialogs.choose_target(self._owner, "Export plot", f"plot{ending}", kinds):
-            self._write(path, lambda: report.plot(metric).save(path))
-
-    def _save_trec(self, evaluation: Evaluation) -> None:
-        if parent := dialogs.choose_folder(self._owner, "Choose where to make a folder of TREC files"):
-            self._runner.start(partial(_write_trec, evaluation, parent))
-
-    def _write(self, path: Path, write: Callable[[], None]) -> None:
-        def work(task: Task) -> Path:
-            write()
+    def _add(self, menu: QMenu, text: str, name: str, write: Callable[[Path, Task], None]) -> None:
+        def work(path: Path, task: Task) -> Path:
+            write(path, task)
             return path
 
-        self._runner.start(work)
+        def save() -> None:
+            ending = Path(name).suffix
+            if path := dialogs.choose_target(self._context.window, "Export", name, {ending: _KINDS[ending]}):
+                self._runner.start(partial(work, path))
+
+        menu.addAction(text, save)
+
+    def _save_trec(self, evaluation: Evaluation) -> None:
+        if parent := dialogs.choose_folder(
+            self._context.window, "Choose where to make a folder of TREC files"
+        ):
+            self._runner.start(partial(_write_trec, evaluation, parent))
+
+    def _report_saved(self, path: Path) -> None:
+        self._context.status.flash(f"Saved {printable(path)}")
+
+
+def _write_table(report: Report, name: str, path: Path, task: Task) -> None:
+    write_file(path, report.csv_file(name))
 
 
 def _write_trec(evaluation: Evaluation, parent: Path, task: Task) -> Path:

@@ -1,14 +1,17 @@
 """Which methods to compare, and at which settings."""
 
-from PySide6.QtCore import Qt, Signal
+from collections.abc import Sequence
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
 
 from cdebrowser.engine.core.contract import Method
-from cdebrowser.engine.registry import METHODS
-from cdebrowser.evaluation.naming import usual_methods
+from cdebrowser.evaluation.naming import usable_methods, usual_methods
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import STRETCH, button, column, label, row, tooltip
 from cdebrowser.gui.widgets.parameter_form import ParameterForm
+from cdebrowser.gui.widgets.signals import TypedSignal
 
 _ON, _OFF = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 
@@ -16,8 +19,8 @@ _ON, _OFF = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 class ParameterDialog(QDialog):
     """Edits one method. With `addable`, the new settings can also be compared with the old."""
 
-    applied = Signal(object)  # Method
-    added = Signal(object)
+    applied = TypedSignal[Method]()
+    added = TypedSignal[Method]()
 
     def __init__(self, method: Method, parent: QWidget, *, addable: bool) -> None:
         super().__init__(parent)
@@ -52,10 +55,7 @@ class MethodList(QWidget):
         self.items = QListWidget()
         self.items.setAccessibleName("Methods to compare")
         self.items.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        usual = usual_methods()
-        for method in [*usual, *(kind() for kind in METHODS.values() if kind() not in usual)]:
-            self._insert(len(self._methods), method, checked=method in usual)
-        self.items.setCurrentRow(0)
+        self.choose(usual_methods())
         self.items.itemChanged.connect(self.changed)
         self.items.itemActivated.connect(self._edit)
         top = row(
@@ -69,6 +69,27 @@ class MethodList(QWidget):
         self.items.currentRowChanged.connect(self._name_button)
         self._name_button()
         self.setLayout(column(top, self.items, row(self._edit_button, STRETCH), gap=theme.TIGHT))
+
+    def choose(self, methods: Sequence[Method]) -> None:
+        """List these first, checked, and the other methods below them."""
+        with QSignalBlocker(self.items):
+            self.items.clear()
+            self._methods = []
+            for method in methods:
+                self._insert(len(self._methods), method)
+            self._list_the_rest()
+        self.items.setCurrentRow(0)
+        self.changed.emit()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """A plug-in or the model may have come since."""
+        self._list_the_rest()
+
+    def _list_the_rest(self) -> None:
+        listed = {method.name for method in self._methods}
+        for method in usable_methods():
+            if method.name not in listed:
+                self._insert(len(self._methods), method, checked=False)
 
     def chosen(self) -> list[Method]:
         return [one for place, one in enumerate(self._methods) if self.items.item(place).checkState() == _ON]

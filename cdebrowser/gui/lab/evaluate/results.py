@@ -1,6 +1,4 @@
-"""An experiment's report: its table and plot, and for labeled runs the classes and the worst queries."""
-
-from pathlib import Path
+"""A report in the window: its table and plot, and for labeled runs the pairs, classes and failures."""
 
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QResizeEvent
@@ -8,69 +6,85 @@ from PySide6.QtWidgets import QComboBox, QFrame, QSizePolicy, QStackedWidget
 
 from cdebrowser.evaluation import Report
 from cdebrowser.evaluation.reports.quality import QualityReport
+from cdebrowser.gui.context import Context
 from cdebrowser.gui.lab.evaluate.export_menu import ExportMenu
-from cdebrowser.gui.lab.evaluate.plot_view import PlotView
-from cdebrowser.gui.lab.evaluate.table_view import TableView
-from cdebrowser.gui.lab.evaluate.worst import WorstQueries
-from cdebrowser.gui.widgets import theme
-from cdebrowser.gui.widgets.controls import STRETCH, Choice, column, dropdown, label, row, surface
-from cdebrowser.gui.widgets.jobs import Runner
+from cdebrowser.gui.lab.evaluate.failures import Failures
+from cdebrowser.gui.lab.plot_view import PlotView
+from cdebrowser.gui.lab.table_view import TableView
+from cdebrowser.gui.widgets import dialogs, theme
+from cdebrowser.gui.widgets.controls import STRETCH, Choice, button, column, dropdown, label, row, surface
+from cdebrowser.gui.widgets.picture_view import PictureView
+from cdebrowser.library.paths import printable
+from cdebrowser.library.wording import plural
 
-_OVERVIEW, _CLASSES, _WORST = range(3)
-_WORST_CAPTION = "The lowest average precision (AP) comes first. Click a picture to search with it."
+_OVERVIEW, _PAIRS, _CLASSES, _FAILURES = range(4)
+_MOST_LISTED = 12  # files that could not be read
+_TABLE_SHARE = 0.36  # of the height, so that the plot keeps the larger part
 
 
 class Results(QFrame):
-    search_requested = Signal(object, object, object)  # as EvaluateView's
+    changed = Signal()
 
-    def __init__(self, saver: Runner) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__()
-        self._report: Report | None = None
-        self.tabs = Choice("Results", ["Overview", "By class", "Worst queries"], "tab")
+        self.report: Report | None = None
+        self.tabs = Choice("Results", ["Overview", "Pairs", "By class", "Failures"])
         self.tabs.chosen.connect(self._turn_page)
-        # What the page shows: a measure, or on the page of worst queries a method.
-        self.subject, self._subject_label = QComboBox(), label(role="muted")
+        self.subject, self._subject_label = QComboBox(), label(role="muted")  # a measure, or a method
         self.subject.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.subject.setMaximumWidth(280)
         self.subject.currentIndexChanged.connect(self._fill_page)
-        self.export_menu = ExportMenu(saver, self)
-        export = dropdown("Export", self.export_menu, "export")
+        self.notes_button = button("", self._tell_notes, "quiet")
+        self.export_menu = ExportMenu(context, self)
+        self.paper_caption, self._caption = label(wrap=True), label(role="muted", wrap=True)
 
-        self.table, self.classes, self.worst = TableView("Figures"), TableView("By class"), WorstQueries()
+        self.table, self.plot, self.failures = TableView("Figures"), PlotView(), Failures(context)
+        self.failures.changed.connect(self.changed)
         self.table.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
-        self.worst.chosen.connect(self._request_search)
-        self.plot = PlotView()
-        self._captions = [label(role="muted", wrap=True) for _ in range(3)]
-        self._overview = column(self.table, self._captions[_OVERVIEW], gap=theme.TIGHT)
-        self._overview.addSpacing(theme.GAP)
-        self._overview.addWidget(self.plot, 1)
+        figures = column(self.table, self._caption, self.plot, STRETCH, gap=theme.TIGHT)
+        figures.setStretchFactor(self.plot, 1000)
         self._pages = QStackedWidget()
-        self._pages.addWidget(surface(self._overview))
-        self._pages.addWidget(surface(column(self.classes, self._captions[_CLASSES])))
-        self._pages.addWidget(surface(column(self.worst, self._captions[_WORST])))
-
-        top = row(self.tabs, STRETCH, self._subject_label, self.subject, export)
-        self.setLayout(column(top, self._pages))
+        self._pages.addWidget(surface(figures))
+        self._pages.addWidget(self.failures)
+        export = dropdown("Export", self.export_menu, "export")
+        top = row(self.tabs, STRETCH, self.notes_button, self._subject_label, self.subject, export)
+        self.setLayout(column(self.paper_caption, top, self._pages))
         self.setContentsMargins(theme.MARGIN, theme.GAP, theme.MARGIN, theme.GAP)
 
-    def show_report(self, report: Report) -> None:
-        if report is self._report:
+    @property
+    def view(self) -> PictureView | None:
+        return self.failures.front if self.tabs.current == _FAILURES else None
+
+    def show_report(self, report: Report, paper_caption: str) -> None:
+        if report is self.report:
             return
-        self._report, labeled = report, isinstance(report, QualityReport)
-        for tab in self.tabs.buttons[_CLASSES:]:
-            tab.setVisible(labeled)
-        if not labeled:
-            self.tabs.select(_OVERVIEW)
+        self.report, labeled = report, isinstance(report, QualityReport)
+        self.paper_caption.setText(paper_caption)
+        self.paper_caption.setVisible(bool(paper_caption))
+        self.tabs.setVisible(labeled)
+        self.tabs.buttons[_PAIRS].setVisible("pairs" in report.records)
+        if not labeled or self.tabs.buttons[self.tabs.current].isHidden():
+            self.show_overview()
+        failed, notes = len(report.run.corpus.failed), len(report.notes)
+        parts = [f"{failed:,} could not be read"] * bool(failed) + [plural(notes, "note")] * bool(notes)
+        self.notes_button.setText(f"{', '.join(parts)}…")
+        self.notes_button.setVisible(bool(parts))
         self._turn_page()
 
+    def show_overview(self) -> None:
+        self.tabs.select(_OVERVIEW)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.table.setMaximumHeight(int(self.height() * 0.36))  # the plot keeps the larger part
+        self._fit_table()
+
+    def _fit_table(self) -> None:
+        self.table.setMaximumHeight(int(self.height() * (1 if self.plot.isHidden() else _TABLE_SHARE)))
 
     def _turn_page(self) -> None:
-        report, page = self._report, self.tabs.current
+        report, page = self.report, self.tabs.current
         assert report
-        if isinstance(report, QualityReport) and page == _WORST:
-            subject, choices = "Method", [result.method.title for result in report.run.results.values()]
+        if page == _FAILURES:
+            subject, choices = "Method", [method.title for method in report.run.methods.values()]
         else:
             subject, choices = "Measure", [metric.label for metric in report.metrics]
         with QSignalBlocker(self.subject):
@@ -82,29 +96,37 @@ class Results(QFrame):
         self._subject_label.setText(subject)
         for widget in (self._subject_label, self.subject):
             widget.setVisible(page != _OVERVIEW or not isinstance(report, QualityReport))
-        self._pages.setCurrentIndex(page)
+        self._pages.setCurrentIndex(int(page == _FAILURES))
+        self.plot.setVisible(page == _OVERVIEW)
+        self._fit_table()
         self._fill_page()
+        self.changed.emit()
 
     def _fill_page(self) -> None:
-        report, page, chosen = self._report, self.tabs.current, self.subject.currentIndex()
+        report, page, chosen = self.report, self.tabs.current, self.subject.currentIndex()
         assert report
-        metric = report.metrics[0 if page == _WORST else chosen]
+        metric = report.metrics[0 if page == _FAILURES else chosen]
         self.export_menu.offer(report, metric)
         if page == _OVERVIEW or not isinstance(report, QualityReport):
             table = report.table(metric)
-            self.table.show_table(table)
             self.plot.show_plot(report.plot(metric))
-            caption = table.caption
-        elif page == _CLASSES:
-            table = report.class_table(metric)
-            self.classes.show_table(table)
-            caption = table.caption
+        elif page == _FAILURES:
+            self.failures.show_queries(report.run, list(report.run.results)[chosen])
+            return
         else:
-            self.worst.show_queries(report.run, list(report.run.results)[chosen])
-            caption = _WORST_CAPTION
-        self._captions[page].setText(caption)
+            table = report.pair_table(metric) if page == _PAIRS else report.class_table(metric)
+        self.table.show_table(table)
+        self._caption.setText(table.caption)
 
-    def _request_search(self, query: Path) -> None:
-        assert isinstance(self._report, QualityReport)
-        result = list(self._report.run.results.values())[self.subject.currentIndex()]
-        self.search_requested.emit(query, result.method, self._report.run.corpus.collection.root)
+    def _tell_notes(self) -> None:
+        assert self.report
+        corpus = self.report.run.corpus
+        failed = [
+            f"{corpus.collection.name_of(one.path)}: {one.reason}" for one in corpus.failed[:_MOST_LISTED]
+        ]
+        more = ["…and more, which the command “cdebrowser evaluate” lists."] * (
+            len(corpus.failed) > _MOST_LISTED
+        )
+        dialogs.tell(
+            self, "About this collection", "\n".join(map(printable, self.report.notes + failed + more))
+        )

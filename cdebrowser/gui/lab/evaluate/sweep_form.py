@@ -5,12 +5,14 @@ from functools import partial
 from itertools import zip_longest
 
 from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from cdebrowser.engine.core.contract import Method
 from cdebrowser.engine.core.parameters import Parameter, Value, parameters_of, value_text
-from cdebrowser.engine.registry import METHODS, make_method
+from cdebrowser.engine.registry import make_method
 from cdebrowser.evaluation import make_axis
+from cdebrowser.evaluation.naming import usable_methods
 from cdebrowser.evaluation.sweeps import PRESETS, Axis, Preset, suggested_values
 from cdebrowser.gui.lab.evaluate.method_list import ParameterDialog
 from cdebrowser.gui.widgets import theme
@@ -64,16 +66,14 @@ class SweepForm(QWidget):
         self.method = PRESETS[0].method
         self.methods, self._fixed = QComboBox(), ElidedLabel("muted")
         self.methods.setAccessibleName("Method to sweep")
-        self.methods.setMaxVisibleItems(len(METHODS))
-        for name, kind in METHODS.items():
-            if parameters_of(kind):
-                self.methods.addItem(kind.label, name)
+        self.methods.setMaxVisibleItems(24)
+        self._list_methods()
         self.methods.activated.connect(lambda: self._show(make_method(self.methods.currentData()), []))
         self.forms = [
             AxisForm("First parameter", optional=False),
             AxisForm("Second parameter", optional=True),
         ]
-        presets = [button(one.label, partial(self._preset, one), "quiet") for one in PRESETS]
+        presets = [button(one.label, partial(self.show_preset, one), "quiet") for one in PRESETS]
         self.setLayout(
             column(
                 row(label("Presets", "heading"), STRETCH, *presets, gap=0),
@@ -85,10 +85,18 @@ class SweepForm(QWidget):
                 STRETCH,
             )
         )
-        self._preset(PRESETS[0])
+        self.show_preset(PRESETS[0])
         for form in self.forms:
             form.values.textChanged.connect(self.changed)
             form.choice.activated.connect(self.changed)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._list_methods()
+
+    def _list_methods(self) -> None:
+        for method in usable_methods():
+            if self.methods.findData(method.name) < 0:
+                self.methods.addItem(method.label, method.name)
 
     def axes(self) -> list[Axis]:
         return [
@@ -97,7 +105,7 @@ class SweepForm(QWidget):
             if form.parameter
         ]
 
-    def _preset(self, preset: Preset) -> None:
+    def show_preset(self, preset: Preset) -> None:
         self._show(preset.method, preset.axes)
 
     def _show(self, method: Method, axes: list[Axis]) -> None:

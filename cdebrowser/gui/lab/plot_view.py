@@ -22,7 +22,7 @@ class PlotView(Chart):
         self.rendering: Rendering | None = None
         self._image = QImage()
         self._asked: object = None
-        self._runner = Runner(self)
+        self._runner: Runner[Rendering] = Runner(self)
         self._runner.succeeded.connect(self._keep)
         self.setMinimumHeight(220)
 
@@ -32,9 +32,6 @@ class PlotView(Chart):
         self._asked = None
         self.setAccessibleName(plot.title)
         self.update()
-
-    def shut_down(self) -> None:
-        self._runner.shut_down()
 
     def draw(self, painter: QPainter, area: QRectF) -> None:
         colors, plot = theme.colors(), self.plot

@@ -1,0 +1,1 @@
+"""Pictures laid out in two dimensions, so that those which a method finds alike lie together."""

@@ -1,0 +1,167 @@
+"""Every figure and table of the two papers, with the methods and settings that it used."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from cdebrowser.engine.core.contract import ColorMethod, Method
+from cdebrowser.engine.core.picture import Picture
+from cdebrowser.engine.methods.alaoui.che import Che
+from cdebrowser.engine.methods.alaoui.cse import Cse
+from cdebrowser.engine.methods.sun.cde import Cde
+from cdebrowser.engine.registry import parse_method
+from cdebrowser.evaluation.papers import sheets
+from cdebrowser.evaluation.sweeps import SUN_TABLE_1, Preset
+
+SUN, ALAOUI = "Sun et al. 2006", "Alaoui et al. 2009"
+SUN_QUERIES = 50
+
+
+@dataclass(frozen=True)
+class Setup:
+    """An experiment on a labeled collection: methods to compare, or a sweep."""
+
+    methods: Sequence[Method] = ()
+    sweep: Preset | None = None
+    sample: int | None = None
+
+
+@dataclass(frozen=True)
+class TopTen:
+    """One query's ten best results under each method."""
+
+    methods: Sequence[Method]
+
+
+@dataclass(frozen=True)
+class Illustration:
+    """A step of a method, shown on one picture."""
+
+    method: ColorMethod
+    draw: Callable[[Picture, Any, int], sheets.Sheet]  # takes the method and a color's bin too
+    by_color: bool = True
+
+
+@dataclass(frozen=True)
+class WorkedExample:
+    """Ring histograms to edit."""
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    paper: str
+    name: str
+    title: str
+    note: str
+    content: Setup | TopTen | Illustration | WorkedExample
+
+    @property
+    def caption(self) -> str:
+        return f"{self.paper}, {self.name}. {self.note}"
+
+
+def _methods(*texts: str) -> list[Method]:
+    return list(map(parse_method, texts))
+
+
+_SUN_METHODS = _methods("i-cde", "cde", "geostat", "sch")
+# The paper's baselines divide each window's count by the color's total.
+_FOUR_WINDOWS = _methods(
+    "che:windows=4", "cse:windows=4", "pmm:windows=4,normalize=bin", "local-l1:windows=4,normalize=bin"
+)
+_BASELINE = "As in the paper, the baselines weigh all colors alike (normalize=bin), which weakens them."
+EXHIBITS = (
+    Exhibit(
+        SUN,
+        "Fig. 1",
+        "Annular color histogram",
+        "Rings are drawn around a color’s centroid, out to its farthest pixel, and its pixels in "
+        "each are counted.",
+        Illustration(Cde(), sheets.annular_histogram),
+    ),
+    Exhibit(
+        SUN,
+        "Fig. 2",
+        "The worked example",
+        "Three ring histograms have one entropy, and the weights tell them apart. The paper gives "
+        "2.41, 2.60 and 3.57 by eq. 11, and 3.43, 3.95 and 6.58 by eq. 12. "
+        "Its H3 lacks a leading zero, which is restored here.",
+        WorkedExample(),
+    ),
+    Exhibit(
+        SUN,
+        "Table 1",
+        "Range of α1 and α2",
+        "The paper found α1 from 0.0039 to 0.0091 and α2 from 3.3 to 4.8 good, and chose 0.007 and 3.8.",
+        Setup(sweep=SUN_TABLE_1, sample=SUN_QUERIES),
+    ),
+    Exhibit(
+        SUN,
+        "Fig. 3",
+        "Recall and precision",
+        "Averaged over 50 queries. On its own 8,000 pictures, the paper found I-CDE and then CDE ahead.",
+        Setup(_SUN_METHODS, sample=SUN_QUERIES),
+    ),
+    Exhibit(
+        SUN,
+        "Table 2",
+        "ANMRR of four methods",
+        "On its own pictures, the paper reports an ANMRR of 0.2803 for I-CDE, 0.2935 for CDE, 0.3156 for "
+        "geostat and 0.3408 for SCH.",
+        Setup(_SUN_METHODS, sample=SUN_QUERIES),
+    ),
+    Exhibit(
+        SUN, "Fig. 4", "Top ten results", "One query under I-CDE, CDE, geostat and SCH.", TopTen(_SUN_METHODS)
+    ),
+    Exhibit(
+        ALAOUI,
+        "Fig. 1",
+        "The same content, turned",
+        "L1 compares each window with the one in its place, so it tells a picture from its own half turn. "
+        "PMM pairs the windows freely, and CSE ignores their order.",
+        Illustration(Cse(windows=4), sheets.turned_pictures, by_color=False),
+    ),
+    Exhibit(
+        ALAOUI,
+        "Eq. 3",
+        "Global entropy",
+        "The entropy of the gray levels ignores where they lie: shuffling the pixels does not change it.",
+        Illustration(Cse(), sheets.global_entropy, by_color=False),
+    ),
+    Exhibit(
+        ALAOUI,
+        "Fig. 2",
+        "Window counts at each level",
+        "Each level filters the picture more strongly, and a color’s pixels are counted in each window.",
+        Illustration(Che(windows=4), sheets.levels),
+    ),
+    Exhibit(
+        ALAOUI,
+        "Fig. 3",
+        "Top ten results",
+        f"One query under CHE, CSE, PMM and L1. {_BASELINE}",
+        TopTen(_FOUR_WINDOWS),
+    ),
+    Exhibit(ALAOUI, "Fig. 4", "Precision and recall, 4 windows", _BASELINE, Setup(_FOUR_WINDOWS)),
+    Exhibit(
+        ALAOUI,
+        "Fig. 5",
+        "Precision and recall, 9 windows",
+        "As in the paper, the baseline weighs all colors alike (normalize=bin), which weakens it.",
+        Setup(_methods("che", "cse", "local-l1:normalize=bin")),
+    ),
+    Exhibit(
+        ALAOUI,
+        "Conclusion",
+        "The Laplacian",
+        "The paper names the Laplacian as another filter for CHE’s levels, and does not test it.",
+        Illustration(Che(windows=4, filter="laplacian"), sheets.levels),
+    ),
+    Exhibit(
+        ALAOUI,
+        "Conclusion",
+        "All four filters",
+        "The paper names the mean, median, Laplacian and Gaussian filters, and reports only the median.",
+        Setup(sweep=Preset("Filters", Che(), {"filter": ("median", "mean", "gaussian", "laplacian")})),
+    ),
+)

@@ -1,0 +1,1 @@
+"""The map of the library or of a collection."""

@@ -1,0 +1,250 @@
+"""The Map view: the map with its tools, its legend and the selected pictures."""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QComboBox, QMenu, QStackedWidget
+
+from cdebrowser.engine.core.contract import Method
+from cdebrowser.evaluation.map.pictures import FOLDER, LABEL, YEAR, PictureMap
+from cdebrowser.evaluation.naming import usable_methods
+from cdebrowser.gui.context import Context
+from cdebrowser.gui.lab.collection import CollectionController
+from cdebrowser.gui.lab.map.controller import MapController
+from cdebrowser.gui.lab.map.interaction import ZOOM_STEP, InteractiveMap
+from cdebrowser.gui.lab.map.legend import Legend, group_colors
+from cdebrowser.gui.lab.tiles import Tile, TileGrid, result_tile
+from cdebrowser.gui.search.method_popup import MethodPopup
+from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.controls import (
+    STRETCH,
+    Choice,
+    ElidedLabel,
+    Placeholder,
+    button,
+    column,
+    dropdown,
+    icon_button,
+    label,
+    row,
+    surface,
+)
+from cdebrowser.gui.widgets.page import Page
+from cdebrowser.gui.widgets.picture_view import PictureView
+from cdebrowser.library.wording import plural
+
+_HINT = "Drag to move, scroll to zoom, Shift+drag to lasso, click to search."
+
+
+class MapView(Page):
+    shows_inspector = False
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context, self._collection = context, context.shared(CollectionController)
+        self.state = state = context.shared(MapController)
+        self._drawn: PictureMap | None = None
+        self.canvas, self.legend = InteractiveMap(state), Legend()
+        self.strip, self.strip_title = TileGrid("Selected pictures", strip=True), ElidedLabel("strong")
+        sources, methods = QMenu(self), QMenu(self)
+        sources.aboutToShow.connect(partial(self._list_sources, sources))
+        methods.aboutToShow.connect(partial(self._list_methods, methods))
+        self.source_button, self.method_button = dropdown("Pictures", sources), dropdown("Method", methods)
+        self.settings_button = icon_button("settings", "Settings of the method", self._open_settings)
+        self.marks = Choice("Show as", ["Thumbnails", "Dots"])
+        self.lasso_button = button(
+            "Lasso", kind="segment", tip="Draw around pictures to select them. Ctrl adds more."
+        )
+        self.lasso_button.setCheckable(True)
+        zooms = [
+            button(sign, partial(self.canvas.zoom, ZOOM_STEP**steps), "quiet", name)
+            for sign, steps, name in (("−", -2, "Zoom out"), ("+", 2, "Zoom in"))
+        ]
+        zooms[0].setAccessibleName("Zoom out")
+        zooms[1].setAccessibleName("Zoom in")
+        self.fit_button = button("Fit", self.canvas.fit, "quiet", "Show all pictures (Home)")
+        self.color_by = QComboBox()
+        self.color_by.setAccessibleName("Color by")
+        self.color_by.addItems([LABEL, FOLDER, YEAR])
+        self._tools = surface(
+            row(self.marks, theme.GAP, self.lasso_button, row(*zooms, self.fit_button, gap=0))
+        )
+        top = row(
+            self.source_button,
+            self.method_button,
+            self.settings_button,
+            STRETCH,
+            self._tools,
+            margin=theme.GAP,
+        )
+        side = surface(
+            column(row(label("Color by", "muted"), self.color_by), self.legend, margin=theme.GAP), "panel"
+        )
+        side.setFixedWidth(200)
+        self._below = surface(column(self.strip_title, self.strip, margin=theme.TIGHT, gap=0), "panel")
+        main = column(self.canvas, self._below, gap=0)
+        main.setStretchFactor(self.canvas, 1)
+        self._content = surface(row(main, side, gap=0))
+        self.start_button = button("Lay out the map", state.lay_out, "primary")
+        self.placeholder, self._pages = Placeholder(buttons=[self.start_button]), QStackedWidget()
+        self._pages.addWidget(self.placeholder)
+        self._pages.addWidget(self._content)
+        self.setLayout(column(surface(top, "panel"), self._pages, gap=0))
+
+        for view in (self.canvas, self.strip):
+            context.commands.equip(view)
+        for thumbnails in (context.thumbnails, self._collection.thumbnails):
+            thumbnails.loaded.connect(self.canvas.update)
+            thumbnails.loaded.connect(self.strip.viewport().update)
+        self.marks.chosen.connect(self._use_marks)
+        self.lasso_button.toggled.connect(self.canvas.use_lasso)
+        self.color_by.currentIndexChanged.connect(self._color)
+        self.legend.clicked.connect(self._select_group)
+        self.legend.activated.connect(self._select_group)
+        self.strip.selectionModel().selectionChanged.connect(self._follow_strip)
+        self._collection.replaced.connect(self._follow_choice)
+        state.changed.connect(self._refresh)
+        state.selection_changed.connect(self._show_selection)
+        self._refresh()
+
+    @property
+    def status(self) -> str:
+        if not (shown := self.state.map):
+            return ""
+        passing = int(self.state.shown.sum())
+        count = (
+            plural(len(shown), "picture")
+            if passing == len(shown)
+            else f"{passing:,} of {len(shown):,} pictures"
+        )
+        return count + f", and {shown.left_out:,} not described" * bool(shown.left_out) + f". {_HINT}"
+
+    @property
+    def view(self) -> PictureView | None:
+        return self.canvas
+
+    def take_drop(self, paths: list[Path]) -> bool:
+        return self._collection.take_drop(paths)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if (
+            self._collection.source
+            and not self._context.library_controller.added
+            and not self.state.of_collection
+        ):
+            self.state.use(self.state.method, of_collection=True)
+        self.state.watch(True)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.state.watch(False)
+
+    def _list_sources(self, menu: QMenu) -> None:
+        menu.clear()
+        menu.addAction("Your library", partial(self.state.use, self.state.method, of_collection=False))
+        if self._collection.source:
+            name = f"Collection “{self._collection.name.replace('&', '&&')}”"
+            menu.addAction(name, partial(self.state.use, self.state.method, of_collection=True))
+        menu.addSeparator()
+        self._collection.fill_menu(menu)
+
+    def _list_methods(self, menu: QMenu) -> None:
+        menu.clear()
+        for method in usable_methods():
+            menu.addAction(method.label.replace("&", "&&"), partial(self._use_method, method))
+
+    def _follow_choice(self) -> None:
+        if self.isVisible() or not self._collection.source:
+            self.state.use(self.state.method, of_collection=bool(self._collection.source))
+
+    def _use_method(self, method: Method) -> None:
+        self.state.use(method, of_collection=self.state.of_collection)
+
+    def _open_settings(self) -> None:
+        popup = MethodPopup(self.state.method, self)
+        popup.changed.connect(self._use_method)
+        popup.open_below(self.settings_button)
+
+    def _use_marks(self, choice: int) -> None:
+        self.canvas.as_dots = bool(choice)
+        self.canvas.update()
+
+    def _refresh(self) -> None:
+        state, collection, earlier = self.state, self._collection, self._drawn
+        name = (
+            self.fontMetrics().elidedText(collection.name, Qt.TextElideMode.ElideMiddle, 160)
+            if state.of_collection
+            else "Your library"
+        )
+        self.source_button.setText(f"{name.replace('&', '&&')} ▾")
+        self.method_button.setText(f"Method: {state.method.label.replace('&', '&&')} ▾")
+        failure = state.failure or (state.of_collection and collection.failure)
+        working = state.runner.busy or (state.of_collection and collection.runner.busy)
+        self.shows_sidebar = bool(self._context.library_controller.added)
+        self._tools.setEnabled(bool(state.map))
+        self._pages.setCurrentWidget(self._content if state.map else self.placeholder)
+        self.start_button.setVisible(not working and state.map is None)
+        self._drawn = state.map
+        if state.map:
+            self._color()
+            if not (earlier and _is_same_layout(earlier, state.map)):
+                self.canvas.fit()
+        elif working:
+            self.placeholder.say(
+                "Laying out the map…", "Pictures that the method finds alike will lie together."
+            )
+        elif failure:
+            self.placeholder.say("The map could not be made", failure)
+        elif state.map is None:
+            self.placeholder.say("No map yet", "A first layout takes up to a minute for 10,000 pictures.")
+        else:
+            self.placeholder.say(
+                "No pictures to map", "Add a folder to your library, or choose a collection above."
+            )
+        self.changed.emit()
+
+    def _color(self) -> None:
+        if shown := self.state.map:
+            grouping = shown.groupings[name := self.color_by.currentText()]
+            colors = group_colors(len(grouping.names), ordered=name == YEAR)
+            self.canvas.colors = colors[grouping.groups]
+            self.legend.show_groups(grouping, colors, self.state.shown)
+            self.canvas.update()
+
+    def _select_group(self, entry: QModelIndex) -> None:
+        if (shown := self.state.map) and entry.row() < len(self.legend.groups):
+            groups = shown.groupings[self.color_by.currentText()].groups
+            self.state.select(np.flatnonzero(groups == self.legend.groups[entry.row()]))
+
+    def _show_selection(self) -> None:
+        state, rows = self.state, self.state.selected_rows
+        self._below.setVisible(len(rows) > 1)
+        self._color()
+        if (shown := state.map) and len(rows) > 1:
+            corpus, ranking = state.corpus, state.ranking
+
+            def tile(place: int) -> Tile:
+                if corpus and ranking and place:
+                    return result_tile(corpus, ranking, place, self._collection.thumbnail)
+                path = shown.path_of(row := int(rows[place]))
+                return Tile(path, partial(state.thumbnail, row), path.name)
+
+            self.strip.show_tiles(len(rows), tile)
+            nearest = f"{shown.path_of(int(rows[0])).name} and its nearest under {state.method.title}"
+            self.strip_title.show_text(nearest if ranking else f"{len(rows):,} selected")
+        else:
+            self.strip.show_tiles(0)
+        self.changed.emit()
+
+    def _follow_strip(self) -> None:
+        for place in self.strip.selected_rows():
+            self.state.current = int(self.state.selected_rows[place])
+            self.canvas.update()
+            self.changed.emit()
+
+
+def _is_same_layout(earlier: PictureMap, later: PictureMap) -> bool:
+    """Whether pictures only joined or left, so that the view can stay where it is."""
+    return bool(np.isin(earlier.points[:100, 0], later.points[:, 0]).mean() > 0.5)

@@ -1,0 +1,1 @@
+"""The figures and tables of both papers, on the user's pictures."""

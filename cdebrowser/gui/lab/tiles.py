@@ -1,0 +1,97 @@
+"""Pictures of a collection in a grid or a strip, each with a caption and, if it is a result, a verdict."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter, QPen
+
+from cdebrowser.evaluation.corpus import Corpus, JudgedRanking
+from cdebrowser.evaluation.map.pictures import NO_LABEL
+from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.charts import RIGHT, draw_text
+from cdebrowser.gui.widgets.grid import Grid, State, draw_frame, draw_picture, inside
+from cdebrowser.library.paths import printable
+
+CELL_WIDTH = 128
+
+
+@dataclass(frozen=True)
+class Tile:
+    path: Path
+    image: Callable[[float], QImage | None]  # for a side in device pixels; None until it is loaded
+    caption: str
+    note: str = ""  # at the right of the caption
+    right: bool | None = None
+    details: str = ""  # for the tooltip
+
+
+def result_tile(
+    corpus: Corpus, ranking: JudgedRanking, rank: int, thumbnail: Callable[[Path, float], QImage | None]
+) -> Tile:
+    row = ranking.rows[rank - 1]
+    path, judged = corpus.paths[row], corpus.labels[ranking.query] is not None
+    return Tile(
+        path,
+        lambda side: thumbnail(path, side),
+        corpus.labels[row] or (NO_LABEL if judged else path.name),
+        f"{rank:,}",
+        bool(ranking.right[rank - 1]) if judged else None,
+        f"Rank {rank:,}, score {ranking.scores[rank - 1]:.3f}",
+    )
+
+
+def draw_tile(painter: QPainter, area: QRectF, tile: Tile, scale: float) -> None:
+    """A sign and a colored bar both tell the verdict. `scale` is the device pixel ratio."""
+    colors, line = theme.colors(), painter.fontMetrics().height() + theme.TIGHT
+    draw_picture(painter, area.adjusted(0, 0, 0, -line), tile.image(area.width() * scale))
+    words = area.adjusted(0, area.height() - line + 2, 0, 0)
+    draw_text(painter, words, tile.note, colors.muted, RIGHT)
+    words.setRight(words.right() - painter.fontMetrics().horizontalAdvance(tile.note) - theme.TIGHT)
+    color = colors.text if tile.right is None else colors.good if tile.right else colors.bad
+    if tile.right is not None:
+        painter.fillRect(QRectF(area.left(), words.top() - 3, area.width(), 3), color)
+        painter.setPen(QPen(color, 1.8))
+        x, y = words.left() + 5, words.center().y()
+        strokes = [(-4, 0, -1, 3), (-1, 3, 4, -4)] if tile.right else [(-3, -3, 3, 3), (-3, 3, 3, -3)]
+        painter.drawLines([QLineF(x + a, y + b, x + c, y + d) for a, b, c, d in strokes])
+        words.setLeft(x + 9)
+    draw_text(painter, words, printable(tile.caption), color)
+
+
+class TileGrid(Grid):
+    """Tiles are made as they come into sight, so there may be any number of them."""
+
+    def __init__(self, name: str, *, strip: bool = False) -> None:
+        super().__init__(name, CELL_WIDTH)
+        self.tile: Callable[[int], Tile] = [].__getitem__
+        self.setSelectionMode(Grid.SelectionMode.SingleSelection)
+        if strip:
+            self.setWrapping(False)
+            self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+            self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+            self.setFixedHeight(self.cell_height(CELL_WIDTH) + 16)
+
+    def show_tiles(self, count: int, tile: Callable[[int], Tile] | None = None) -> None:
+        self.select_rows([], -1)
+        self.set_count(0)
+        self.tile = tile or self.tile
+        self.set_count(count)
+        self.scrollTo(self.cell(0))
+
+    def cell_height(self, width: int) -> int:
+        return round(0.62 * width) + self.fontMetrics().height() + theme.GAP
+
+    def describe(self, row: int) -> Sequence[object]:
+        tile = self.tile(row)
+        verdict = "" if tile.right is None else ": right" if tile.right else ": wrong"
+        return [*filter(None, (tile.path.name, tile.caption + verdict, tile.details)), tile.path.parent]
+
+    def paths(self, rows: Sequence[int]) -> list[Path]:
+        return [self.tile(row).path for row in rows]
+
+    def paint_cell(self, painter: QPainter, area: QRectF, row: int, state: State) -> None:
+        draw_frame(painter, area, state)
+        painter.setFont(theme.font(0.85))
+        draw_tile(painter, inside(area, theme.TIGHT), self.tile(row), self.devicePixelRatioF())
