@@ -13,6 +13,7 @@ from cdebrowser.library.search.searcher import Hit
 from cdebrowser.library.storage import size_text
 from cdebrowser.library.wording import plural
 from cdebrowser.models import source
+from cdebrowser.models.encoder import require_runtime
 from cdebrowser.models.folder import ModelFolder
 from cdebrowser.models.install import install, remove
 from cdebrowser.progress import Task
@@ -60,6 +61,7 @@ def _model(args: argparse.Namespace) -> None:
             f"Removed the model and freed {size_text(freed)}." if freed else "There is no model to remove."
         )
     elif args.download or args.files or folder.is_intact():
+        require_runtime()
         if args.download and not folder.is_installed():
             note(f"Downloading {source.offer()}")
         with shown_progress() as task:

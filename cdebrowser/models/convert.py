@@ -19,7 +19,7 @@ from safetensors.numpy import save
 
 from cdebrowser.models import folder, source
 from cdebrowser.models.graph import HEADS, Weights, layer_input_graph
-from cdebrowser.models.inputs import patches_of
+from cdebrowser.models.inputs import patches_of, token_row
 from cdebrowser.models.runtime import Session
 from cdebrowser.progress import Task
 
@@ -47,11 +47,10 @@ def convert(files: Path, target: Path, task: Task) -> None:
     _speed_up(weights, read_picture, task)
     write(folder.PICTURE_TOWER, weights)
     task.report(stage, 2, 4)
-    weights = _text_ends(read_text) | _layers(read_text, depth, task)
-    write(folder.TEXT_TOWER, weights)
     weights.clear()
+    write(folder.TEXT_TOWER, _text_ends(read_text) | _layers(read_text, depth, task))
     task.report(stage, 3, 4)
-    write(folder.TOKEN_TABLE, _token_table(path, task))
+    _write_token_table(path, target / folder.TOKEN_TABLE, task)
     shutil.copyfile(files / source.TOKENIZER, target / folder.TOKENIZER)
 
 
@@ -165,13 +164,13 @@ def _calibration_patches() -> Array:
     return np.concatenate([patches_of(np.asarray(picture)) for picture in pictures])
 
 
-def _token_table(path: Path, task: Task) -> Weights:
+def _write_token_table(path: Path, target: Path, task: Task) -> None:
     with safe_open(path, "np") as tensors:
         count, width = tensors.get_slice(_TABLE).get_shape()
-    levels, scale = np.empty((count, width), np.int8), np.empty(count, np.float32)
-    for start in range(0, count, _TABLE_ROWS_AT_ONCE):
-        task.check()
-        rows = slice(start, min(start + _TABLE_ROWS_AT_ONCE, count))
-        with safe_open(path, "np") as tensors:
-            levels[rows], scale[rows] = _to_int8(tensors.get_slice(_TABLE)[rows])
-    return {"weight": levels, "scale": scale}
+    with target.open("wb") as stream:
+        for start in range(0, count, _TABLE_ROWS_AT_ONCE):
+            task.check()
+            rows = np.empty(min(_TABLE_ROWS_AT_ONCE, count - start), token_row(width))
+            with safe_open(path, "np") as tensors:
+                rows["levels"], rows["scale"] = _to_int8(tensors.get_slice(_TABLE)[start : start + len(rows)])
+            stream.write(rows.tobytes())

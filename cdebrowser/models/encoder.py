@@ -2,14 +2,40 @@
 
 import threading
 from functools import lru_cache
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from cdebrowser.models.folder import PICTURE_TOWER, TEXT_TOWER, TOKEN_TABLE, TOKENIZER, ModelFolder
+from cdebrowser.models.folder import (
+    MISSING,
+    PICTURE_TOWER,
+    TEXT_TOWER,
+    TOKEN_TABLE,
+    TOKENIZER,
+    ModelError,
+    ModelFolder,
+)
 
 if TYPE_CHECKING:
     from cdebrowser.models.towers import PictureTower, TextTower
 
 _loading = threading.Lock()  # one tower at a time, since loading takes several times a tower's memory
+
+
+def unavailable() -> str | None:
+    """Why the model cannot run now and what to do about it, or None if it can."""
+    try:
+        require_runtime()
+    except ModelError as error:
+        return str(error)
+    return None if ModelFolder.locate().is_installed() else MISSING
+
+
+def require_runtime() -> None:
+    if not find_spec("onnxruntime"):
+        raise ModelError(
+            "Search by words needs the package onnxruntime, which is not installed; it has no build for "
+            "Python 3.15 yet. Use Python 3.14 or older."
+        )
 
 
 def picture_tower() -> "PictureTower":
@@ -29,6 +55,7 @@ def unload() -> None:
 
 @lru_cache(maxsize=1)
 def _picture_tower(folder: ModelFolder) -> "PictureTower":
+    require_runtime()
     weights = folder.checked(PICTURE_TOWER)
     from cdebrowser.models.towers import PictureTower
 
@@ -37,6 +64,7 @@ def _picture_tower(folder: ModelFolder) -> "PictureTower":
 
 @lru_cache(maxsize=1)
 def _text_tower(folder: ModelFolder) -> "TextTower":
+    require_runtime()
     files = [folder.checked(name) for name in (TEXT_TOWER, TOKEN_TABLE, TOKENIZER)]
     from cdebrowser.models.towers import TextTower
 

@@ -14,7 +14,7 @@ from cdebrowser.locations import user_data_folder
 MODEL_VARIABLE = "CDEBROWSER_MODEL_DIR"
 FORMAT = 1  # of the converted files. Raise it when they change, and the model is fetched anew.
 PICTURE_TOWER, TEXT_TOWER = "picture.safetensors", "text.safetensors"
-TOKEN_TABLE, TOKENIZER = "tokens.safetensors", "tokenizer.model"
+TOKEN_TABLE, TOKENIZER = "tokens.bin", "tokenizer.model"
 MISSING = "Search by words and by meaning needs a model. Get it with: cdebrowser model --download"
 _FILES = (PICTURE_TOWER, TEXT_TOWER, TOKEN_TABLE, TOKENIZER)
 _MANIFEST = "manifest.json"

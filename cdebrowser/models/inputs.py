@@ -22,3 +22,8 @@ def tokens_of(tokenizer: Any, text: str) -> list[int]:
     """The ids of the lowercased text. There are more than TEXT_LENGTH if it is too long for the model."""
     tokens: list[int] = [*tokenizer.encode(" ".join(text.lower().split()).encode(errors="replace")), _END]
     return tokens + [_PADDING] * (TEXT_LENGTH - len(tokens))
+
+
+def token_row(width: int) -> np.dtype[Any]:
+    """The token table's file is one such record for each token."""
+    return np.dtype([("scale", "<f4"), ("levels", "i1", (width,))])

@@ -8,13 +8,14 @@ from pathlib import Path
 
 from cdebrowser.models import source
 from cdebrowser.models.download import download
-from cdebrowser.models.encoder import unload
+from cdebrowser.models.encoder import require_runtime, unload
 from cdebrowser.models.folder import ModelError, ModelFolder, folder_size
 from cdebrowser.progress import Task
 
 
 def install(folder: ModelFolder, task: Task, files: Path | None = None) -> bool:
     """Download and convert the model, or convert the published `files`. False if it was there already."""
+    require_runtime()
     if folder.is_intact():
         return False
     with _exclusive(folder):

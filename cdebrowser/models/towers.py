@@ -6,13 +6,12 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import safe_open
 from safetensors.numpy import load_file
 from sentencepiece import SentencePieceProcessor
 
 from cdebrowser.errors import ParameterError
 from cdebrowser.models.graph import Arithmetic, picture_graph, text_graph
-from cdebrowser.models.inputs import GRID, TEXT_LENGTH, patches_of, tokens_of
+from cdebrowser.models.inputs import GRID, TEXT_LENGTH, patches_of, token_row, tokens_of
 from cdebrowser.models.runtime import Session, integer_arithmetic, offered_gpu
 
 _LEFT_OUT = np.float32(-1e4)
@@ -41,10 +40,11 @@ class PictureTower:
 
 class TextTower:
     def __init__(self, weights: Path, token_table: Path, tokenizer: Path) -> None:
-        self._session = Session(
-            text_graph(load_file(weights)), threads=min(os.cpu_count() or 1, _TEXT_THREADS)
-        )
-        self._token_table = token_table
+        tensors = load_file(weights)
+        self._token_table, self._token_row = token_table, token_row(tensors["positions"].shape[1])
+        graph = text_graph(tensors)
+        tensors.clear()  # lowers the peak of memory
+        self._session = Session(graph, threads=min(os.cpu_count() or 1, _TEXT_THREADS))
         self._tokenizer = SentencePieceProcessor(model_proto=tokenizer.read_bytes())
         # The same words come again with each change of a filter, and for the map of each match.
         self.vector = lru_cache(maxsize=64)(self._vector)
@@ -56,9 +56,8 @@ class TextTower:
         if len(tokens := self.tokens(text)) > TEXT_LENGTH:
             raise ParameterError("That is more than the model can read at once. Use at most about 50 words.")
         # The table is half of the model, and a text needs only a few of its rows.
-        with safe_open(self._token_table, "np") as table:
-            levels, scales = table.get_slice("weight"), table.get_slice("scale")
-            rows = np.concatenate([levels[token : token + 1] * scales[token : token + 1] for token in tokens])
+        records = np.memmap(self._token_table, self._token_row, "r")[tokens]
+        rows = records["levels"] * records["scale"][:, None]
         vector: NDArray[np.float32] = _unit(self._session.run(tokens=rows[None]))[0]
         return vector
 

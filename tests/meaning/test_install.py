@@ -1,5 +1,6 @@
 import errno
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -97,6 +98,14 @@ def test_no_network_and_offline_mode_give_plain_messages(hub, folder, monkeypatc
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     with pytest.raises(Error, match="HF_HUB_OFFLINE"):
         install(folder, Task())
+
+
+def test_a_python_without_the_runtime_is_told_so_before_the_download(hub, folder, monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    for use in (lambda: install(folder, Task()), text_tower):
+        with pytest.raises(Error, match="needs the package onnxruntime"):
+            use()
+    assert not hub.requests
 
 
 def test_a_disk_without_room_is_refused_before_the_download(hub, folder, monkeypatch):

@@ -7,6 +7,7 @@ nothing, but pictures that look alike get vectors that are alike.
 import hashlib
 import io
 import os
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -94,6 +95,8 @@ def pin(monkeypatch, folder):
 
 def _made_once(tmp_path_factory, name, make):
     """A session fixture would be made again for each module that imports it."""
+    if not find_spec("onnxruntime"):
+        pytest.skip("needs onnxruntime, which has no build for this Python")
     folder = tmp_path_factory.getbasetemp() / name
     if not folder.exists():
         make(folder)

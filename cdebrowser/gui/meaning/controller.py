@@ -55,7 +55,7 @@ class MeaningController(QObject):
     def turn_on(self, files: Path | None = None) -> None:
         """Without a model, this downloads it or takes it from `files`. It needs the user's consent."""
         self._context.preferences[TURNED_OFF] = False
-        if not self.folder.is_installed():
+        if Meaning().unavailable():
             self.installing.start(partial(install, self.folder, files=files))
         self.refresh()
 
@@ -68,7 +68,7 @@ class MeaningController(QObject):
 
     def refresh(self) -> None:
         """Look again whether the model is there. A command may have fetched or removed it."""
-        usable = not self.installing.busy and self.folder.is_installed()
+        usable = not self.installing.busy and not Meaning().unavailable()
         if (enabled := usable and not self._context.preferences[TURNED_OFF]) == self.enabled:
             return
         self.enabled = enabled

@@ -10,8 +10,7 @@ from cdebrowser.engine.core.contract import Feature
 from cdebrowser.engine.core.picture import Picture
 from cdebrowser.engine.methods.meaning.descriptor import pack
 from cdebrowser.engine.methods.meaning.method import MeaningMethod
-from cdebrowser.models.encoder import picture_tower
-from cdebrowser.models.folder import MISSING, ModelFolder
+from cdebrowser.models import encoder
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,7 @@ class MeaningFeature(Feature):
         return np.dtype(np.uint8)
 
     def extract(self, picture: Picture) -> Descriptor:
-        return pack(picture_tower().vector(picture.pixels), picture)
+        return pack(encoder.picture_tower().vector(picture.pixels), picture)
 
 
 @dataclass(frozen=True)
@@ -36,4 +35,4 @@ class Meaning(MeaningMethod):
         return MeaningFeature()
 
     def unavailable(self) -> str | None:
-        return None if ModelFolder.locate().is_installed() else MISSING
+        return encoder.unavailable()
