@@ -5,18 +5,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QHelpEvent, QImage, QMouseEvent, QPainter, QPen
+from PySide6.QtGui import QColor, QHelpEvent, QImage, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QToolTip
 
+from cdebrowser.gui.context import Context
+from cdebrowser.gui.meaning.heat_maps import HeatMaps
 from cdebrowser.gui.search.card_bars import bin_at, describe_color, draw_bars, scale_top
 from cdebrowser.gui.search.card_buttons import CardButton, button_places, draw_button
 from cdebrowser.gui.search.overlays import draw_box, draw_overlay, draw_tag
 from cdebrowser.gui.search.parts import color_of, draw_stack, name_of, named_parts
 from cdebrowser.gui.search.stacked_grid import StackedGrid
-from cdebrowser.gui.state.match_selection import MatchSelection
 from cdebrowser.gui.state.matches import Matches
 from cdebrowser.gui.state.results import Card, Measured
-from cdebrowser.gui.state.thumbnails import Thumbnails
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.charts import draw_text
 from cdebrowser.gui.widgets.controls import tooltip
@@ -42,9 +42,11 @@ class Cards(StackedGrid):
     button_pressed = TypedSignal[tuple[CardButton, Path]]()
     cell_width_range = (140, 420)
 
-    def __init__(self, thumbnails: Thumbnails, selection: MatchSelection, cell_width: int) -> None:
-        super().__init__("Matches", thumbnails, cell_width)
-        self._selection = selection
+    def __init__(self, context: Context, cell_width: int) -> None:
+        super().__init__("Matches", context.thumbnails, cell_width)
+        self._selection = selection = context.match
+        self.heat_maps = HeatMaps(context.library, self)
+        self.heat_maps.ready.connect(self.viewport().update)
         self._top = 1.0
         self._bin: int | None = None
         self._overlays = selection.overlays
@@ -56,6 +58,7 @@ class Cards(StackedGrid):
 
     def show_matches(self, matches: Matches | None) -> None:
         super().show_matches(matches)
+        self.heat_maps.set_answer(self.results.answer if self.results else None)
         self._top = scale_top([card.measured for card in self.cards[:_SCALE_SAMPLE] if card.measured])
         self._follow()
 
@@ -104,8 +107,8 @@ class Cards(StackedGrid):
             self.button_pressed.emit((target, self.cards[row].hit.path))
         else:
             super().mousePressEvent(event)
-            if left and isinstance(target, int) and self._query:
-                self._selection.choose(self._query.view.color_bins, target)
+            if left and isinstance(target, int) and (measured := self.cards[row].measured):
+                self._selection.choose(measured.view.color_bins, target)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if not isinstance(self._target_at(event.position())[1], CardButton):
@@ -138,21 +141,29 @@ class Cards(StackedGrid):
         return row, bin_at(places.plot, measured, point) if measured and self._overlays else None
 
     def _follow(self) -> None:
-        query = self._query
-        bin = self._selection.bin_among(query.view.color_bins) if query else None
-        if bin is None and self.results and query:
+        selection, measured = self._selection, self.cards[0].measured if self.cards else None
+        bin = selection.bin_among(measured.view.color_bins) if measured else None
+        if bin is None and self.results and self._query:
             bin = self.results.leading_bin
-        if (bin, self._selection.overlays) != (self._bin, self._overlays):
-            self._bin, self._overlays = bin, self._selection.overlays
+        if self.heat_maps.applies and not selection.follows_color:
+            bin = None
+        self.heat_maps.follow(selection.word)
+        if (bin, selection.overlays) != (self._bin, self._overlays):
+            self._bin, self._overlays = bin, selection.overlays
             self.fit_cells()
             self.viewport().update()
 
     def _draw_over(self, painter: QPainter, room: QRectF, image: QImage, card: Card) -> None:
-        frame, query, bin = fitted(image.size(), room), self._query, self._bin
+        frame, bin = fitted(image.size(), room), self._bin
         if card.hit.box:
             draw_box(painter, card.hit.box, frame)
-        if not (self._overlays and query and card.measured) or bin is None:
+        if not (self._overlays and card.measured):
             return
+        if bin is None:
+            if heat_map := self.heat_maps.get(card.hit.picture):
+                draw_overlay(painter, heat_map.rings, frame, image.size(), QColor("white"), light=True)
+            return
+        query = self._query or card.measured
         color = color_of(bin, card.measured.profile, query.profile)
         if color and (overlay := query.view.overlay(card.measured.descriptor, bin, query.descriptor)):
             draw_overlay(painter, overlay, frame, image.size(), color, light=True)

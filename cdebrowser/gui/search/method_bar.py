@@ -8,11 +8,13 @@ from PySide6.QtWidgets import QFrame, QMenu, QSpinBox, QWidget
 from cdebrowser.engine.core.contract import Method
 from cdebrowser.engine.registry import METHODS, make_method
 from cdebrowser.gui.context import Context
+from cdebrowser.gui.shell.own_methods import OwnMethods
 from cdebrowser.gui.state.matches import MOST_RESULTS
 from cdebrowser.gui.state.search import SearchController
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import action_button, button, column, label, row, tooltip
 from cdebrowser.gui.widgets.parameter_form import ParameterForm
+from cdebrowser.library.meaning import Meaning
 
 _FIRST_OTHER = "cde"
 
@@ -20,7 +22,7 @@ _FIRST_OTHER = "cde"
 class MethodChooser(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self._search = context.search
+        self._context, self._search = context, context.search
         self._tuned: dict[str, Method] = {}  # each method as it was last set
         self._current = self._other = _FIRST_OTHER
         self.menu = QMenu(self, toolTipsVisible=True)
@@ -40,9 +42,16 @@ class MethodChooser(QWidget):
             action.setToolTip(tooltip(method.summary))
             action.setCheckable(True)
             action.setChecked(name == self._current)
+        self.menu.addSeparator()
+        self.menu.addMenu(self._context.shared(OwnMethods).menu)
 
     def _use(self, name: str) -> None:
-        self._search.set_options(method=self._tuned.get(name) or make_method(name))
+        if name == Meaning.name and not self._search.options.meaning_on:
+            self._context.commands.meaning.trigger()
+        else:
+            self._search.set_options(
+                method=tuned if type(tuned := self._tuned.get(name)) is METHODS[name] else make_method(name)
+            )
 
     def _follow(self) -> None:
         method = self._search.options.method

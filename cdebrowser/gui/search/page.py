@@ -5,13 +5,14 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QProgressBar
 
 from cdebrowser.gui.context import Context
+from cdebrowser.gui.meaning.controller import start as start_meaning
 from cdebrowser.gui.search import wording
 from cdebrowser.gui.search.method_bar import MethodChooser, MethodSettings
 from cdebrowser.gui.search.query_band import QueryBand
 from cdebrowser.gui.search.view import MatchesView
 from cdebrowser.gui.state.matches import MatchesController
 from cdebrowser.gui.widgets import theme
-from cdebrowser.gui.widgets.controls import STRETCH, ElidedLabel, column, focus_first, row
+from cdebrowser.gui.widgets.controls import STRETCH, ElidedLabel, button, column, focus_first, row
 from cdebrowser.gui.widgets.grid import Grid
 from cdebrowser.gui.widgets.keys import switch_for
 from cdebrowser.gui.widgets.page import Page
@@ -33,6 +34,7 @@ class SearchPage(Page):
         self.busy_bar.setAccessibleName("Searching")
         self.busy_bar.setFixedWidth(60)
         self.method, self.settings = MethodChooser(context), MethodSettings(context.search)
+        self.meaning_button = button("Also by what they show…", commands.meaning.trigger, "quiet")
         self.stack_switch = switch_for(commands.stack_copies, "Stack copies")
         self.overlay_switch = switch_for(commands.overlays, "Rings and bars")
         self.query, self.matches = QueryBand(context), MatchesView(context, controller)
@@ -41,6 +43,7 @@ class SearchPage(Page):
             self.heading,
             self.busy_bar,
             STRETCH,
+            self.meaning_button,
             self.method,
             self.stack_switch,
             self.overlay_switch,
@@ -94,6 +97,7 @@ class SearchPage(Page):
         context.commands.stack_copies.toggled.connect(self.matches.cards.set_stacked)
         context.commands.method_settings.toggled.connect(self._open_settings)
         context.commands.add_for_selection("Show or hide its &copies", self._toggle_stack, "C")
+        start_meaning(context).described.connect(controller.refresh_soon)
         context.status.add_progress(controller.runner, on_cancel=controller.stop)
         controller.runner.busy_changed.connect(lambda busy: self._busy.start() if busy else self._refresh())
         for signal in (self._busy.timeout, controller.changed, context.search.changed):
@@ -113,8 +117,11 @@ class SearchPage(Page):
         busy = self.controller.runner.busy and not self._busy.isActive()
         self.heading.show_text(input.kind.busy_text if busy else wording.heading(matches) if matches else "")
         self.busy_bar.setVisible(busy)
-        by_method = input.kind.uses_method and input.has_picture
+        by_model = bool(input.words and self._context.search.options.meaning_on)
+        by_method = input.kind.uses_method and input.has_picture and not by_model
         self.method.setVisible(by_method)
+        listed = bool(input.words and matches and matches.found.cards and not by_model)
+        self.meaning_button.setVisible(listed and not input.has_picture)
         self._context.commands.method_settings.setEnabled(by_method)
         self.settings.setVisible(by_method and self._context.commands.method_settings.isChecked())
         query = matches.results.measured if matches and matches.results else None

@@ -48,9 +48,11 @@ class ResultGrid(Grid):
             self.select_rows(rows, self.cards.index(card) if card in self.cards and card else -1)
 
     def describe(self, row: int) -> Sequence[object]:
-        hit = self.cards[row].hit
-        ranked = [f"Rank {self.cards[row].rank}, score {hit.score:.1%}"] if self.results else []
-        return [hit.path.name, *ranked, hit.path.parent]
+        card, hit = self.cards[row], self.cards[row].hit
+        value = f"score {hit.score:.1%}" if hit.distance is None else f"distance {hit.distance:.4g}"
+        why = [f"Rank {card.rank}, {value}"] if self.results else []
+        why = [f"The words are in its {card.written_in}"] if card.written_in else why
+        return [hit.path.name, *why, hit.path.parent]
 
     def paths(self, rows: Sequence[int]) -> list[Path]:
         return [self.cards[row].hit.path for row in rows]
@@ -60,10 +62,13 @@ class ResultGrid(Grid):
 
     def draw_caption(self, painter: QPainter, area: QRectF, card: Card, scale: float = 1.0) -> None:
         colors, weak = theme.colors(), self.is_weak(card)
-        score, rank = (score_text(card.hit.score), f"{card.rank}  ") if self.results else ("", "")
-        painter.setFont(theme.font(scale, bold=not weak))
+        score, rank = card.written_in, f"{card.rank}  " if self.results else ""
+        if self.results and not score:
+            distance = card.hit.distance
+            score = score_text(card.hit.score) if distance is None else f"{distance:.3g}"
+        painter.setFont(theme.font(scale, bold=not (weak or card.written_in)))
         score_width = painter.fontMetrics().horizontalAdvance(score)
-        draw_text(painter, area, score, colors.muted if weak else colors.text, RIGHT)
+        draw_text(painter, area, score, colors.muted if weak or card.written_in else colors.text, RIGHT)
         painter.setFont(theme.font(scale))
         draw_text(painter, area, rank, colors.muted)
         rest = area.adjusted(painter.fontMetrics().horizontalAdvance(rank), 0, -score_width - 5, 0)

@@ -1,5 +1,6 @@
 """The Search tab's cards, and what stands in their place when there are none."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtWidgets import QStackedWidget
@@ -11,6 +12,7 @@ from cdebrowser.gui.search.cards import Cards
 from cdebrowser.gui.state.matches import Matches, MatchesController
 from cdebrowser.gui.state.preferences import Setting
 from cdebrowser.gui.state.results import Card
+from cdebrowser.gui.state.search_input import SearchInput
 from cdebrowser.gui.widgets.controls import Placeholder, button
 
 CARD_WIDTH = Setting("card_width", 170)
@@ -22,10 +24,17 @@ class MatchesView(QStackedWidget):
         self._context, self._controller = context, controller
         self._shown: Matches | None = None
         self._user_chose = False  # whether the user, and not the ranking, chose the selected card
-        self.cards = Cards(context.thumbnails, context.match, context.preferences[CARD_WIDTH])
+        self.cards = Cards(context, context.preferences[CARD_WIDTH])
         self.again_button = button("Try again", controller.ask_again)
         self.widen_button = button("Search the whole library", context.scope.clear)
-        self.placeholder = Placeholder(buttons=[self.again_button, self.widen_button])
+        self.meaning_button = button(
+            "Search by what pictures show…", context.commands.meaning.trigger, "primary"
+        )
+        self.weak_button = button("Show the closest anyway", self._show_weak)
+        self._weak_wanted: SearchInput | None = None
+        self.placeholder = Placeholder(
+            buttons=[self.again_button, self.meaning_button, self.weak_button, self.widen_button]
+        )
         self.addWidget(self.cards)
         self.addWidget(self.placeholder)
         context.commands.equip(self.cards)
@@ -44,11 +53,20 @@ class MatchesView(QStackedWidget):
         matches, message, search = self._controller.matches, self._controller.message, self._context.search
         if matches is not self._shown:
             self._show(matches)
-        empty = bool(matches and not matches.found.cards and not message)
-        if message := wording.why_none(search) if empty else message:
+        words, results = search.input.words, matches.results if matches else None
+        # Unrelated pictures under the words would look like an answer.
+        weak = bool(words and results and results.cards and not results.good_count)
+        weak &= self._weak_wanted is not search.input and not message
+        empty = weak or bool(matches and not matches.found.cards and not message)
+        if message := wording.why_none(search, results) if empty else message:
             self.placeholder.say(message.title, message.text)
             self.again_button.setVisible(message.can_retry)
+            self.meaning_button.setVisible(empty and bool(words) and not search.options.meaning_on)
+            self.weak_button.setVisible(weak)
             self.widen_button.setVisible(empty and bool(search.options.scope.filters))
+        if weak:
+            self.cards.select_card(None)
+            self._context.match.show(None)
         self.setCurrentWidget(self.placeholder if message else self.cards)
 
     def _show(self, matches: Matches | None) -> None:
@@ -72,12 +90,20 @@ class MatchesView(QStackedWidget):
             cards.scrollToTop()
         self._publish(card)
 
+    def _show_weak(self) -> None:
+        self._weak_wanted = self._context.search.input
+        self._follow()
+        self.cards.select_card(self.cards.cards[0])
+        self._publish(self.cards.card)
+
     def _inspect(self, card: Card | None) -> None:
         self._user_chose = True
         self._publish(card)
 
     def _publish(self, card: Card | None) -> None:
         results = self._shown.results if self._shown else None
+        if card and card.written_in and not card.hit.score:
+            card = replace(card)  # it was not ranked, so the inspector has to score it anew
         self._context.match.show(results, card if results else None)
 
     def _press(self, pressed: tuple[CardButton, Path]) -> None:

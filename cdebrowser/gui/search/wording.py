@@ -2,6 +2,7 @@
 
 from cdebrowser.gui.state.listing import Listing
 from cdebrowser.gui.state.matches import Matches, Message
+from cdebrowser.gui.state.results import Results
 from cdebrowser.gui.state.search import SearchController
 from cdebrowser.library.wording import plural
 
@@ -16,27 +17,36 @@ def heading(matches: Matches) -> str:
     if not shown:
         return ""
     if good == shown:
-        return f"The {shown:,} closest of {plural(found.answer.found.searched, 'picture')}"
+        seen = found.answer.found.searched - found.answer.found.left_out
+        return f"The {shown:,} closest of {plural(seen, 'picture')}"
     return f"{plural(good, 'good match', 'good matches')}, best first" if good else "No good match"
 
 
 def status(matches: Matches) -> str:
     if not (results := matches.results):
         return ""
+    if not results.answer.found.left_out:
+        return _seen(results)
+    return f"{_seen(results)}; the others are not described yet"
+
+
+def _seen(results: Results) -> str:
     found = results.answer.found
-    if not found.left_out:
-        return f"Searched {plural(found.searched, 'picture')}"
-    seen = f"Searched {found.searched - found.left_out:,} of {plural(found.searched, 'picture')}"
-    return f"{seen} · {results.matcher.label} has not described the others yet"
+    part = f"{found.searched - found.left_out:,} of " if found.left_out else ""
+    return f"Searched {part}{plural(found.searched, 'picture')}"
 
 
-def why_none(search: SearchController) -> Message:
+def why_none(search: SearchController, results: Results | None) -> Message:
     input, options = search.input, search.options
     narrowed = " Only the chosen folder and filters were searched." * bool(options.scope.filters)
-    if input.words:
-        return Message(
-            f"No picture matches “{input.words}”", f"No name, caption or keyword has these words.{narrowed}"
-        )
+    if input.words and not options.meaning_on:
+        text = "No name, caption or keyword has these words."
+        return Message(f"No picture matches “{input.words}”", f"{text}{narrowed}")
+    if input.words and results:
+        text = "No name, caption or keyword has these words, and the model sees them in no picture."
+        if results.answer.found.left_out:
+            text = f"{_seen(results)} so far. More are added as the model learns what they show."
+        return Message(f"No picture matches “{input.words}”", f"{text}{narrowed}")
     title = "No other pictures here" if input.has_picture else "No pictures here"
     if options.hide_own_folder and input.has_picture:
         return Message(title, "The pictures in the query’s own folder are hidden. Untick that above.")

@@ -50,6 +50,7 @@ class Actions:
         self.back = make("&Back", Key.Back, icon="back")
         self.forward = make("&Forward", Key.Forward, icon="forward")
         self.find = make("&Find words or filters", Key.Find, "/")
+        self.meaning = make("Search by &words…")
         self.next_color = make("&Next color", "Ctrl+K")
         self.previous_color = make("&Previous color", "Ctrl+Shift+K")
         self.clear_examples = make("Clear &likes and dislikes", "Ctrl+Shift+M")
@@ -131,6 +132,7 @@ class Actions:
             "Search": [
                 [self.find, self.back, self.forward],
                 [self.next_color, self.previous_color, self.clear_examples, self.method_settings],
+                [self.meaning],
             ],
             "View": [
                 [self.inspector, self.enlarge, self.overlays, self.stack_copies, self.larger, self.smaller]

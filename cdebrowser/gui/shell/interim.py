@@ -170,5 +170,4 @@ FACTORIES = {
     "library.preview:open_preview": lambda context: context.shared(_preview).show_file(
         context.selection.current
     ),
-    "meaning.controller:start": lambda context: None,
 }

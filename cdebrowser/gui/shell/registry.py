@@ -25,7 +25,6 @@ PICKS_TRAY = "picks.tray:create_tray"
 WHY_PANEL = "inspector.panel:create_inspector"
 INFO_PANEL = "library.info:create_info"
 PREVIEW = "library.preview:open_preview"
-SERVICES = ["meaning.controller:start"]  # called once the window is shown
 
 
 def create(factory: str, context: Context) -> Any:

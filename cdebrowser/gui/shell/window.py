@@ -2,22 +2,24 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QStatusTipEvent
 from PySide6.QtWidgets import QDialog, QMainWindow
 
 from cdebrowser import __version__
 from cdebrowser.gui.context import Context
-from cdebrowser.gui.shell import registry
+from cdebrowser.gui.meaning.controller import start as start_meaning
 from cdebrowser.gui.shell.appearance import Appearance
 from cdebrowser.gui.shell.file_drop import FileDropHandler
 from cdebrowser.gui.shell.notices import NoticeBar
+from cdebrowser.gui.shell.own_methods import OwnMethods
 from cdebrowser.gui.shell.picture_commands import PictureCommands
 from cdebrowser.gui.shell.side_panels import Columns
 from cdebrowser.gui.shell.status_bar import StatusBar
 from cdebrowser.gui.shell.tabs import Pages
 from cdebrowser.gui.shell.top_bar import TopBar
 from cdebrowser.gui.state.preferences import Setting
+from cdebrowser.gui.state.warm_up import WarmUp
 from cdebrowser.gui.widgets import desktop, dialogs
 from cdebrowser.gui.widgets.controls import column, surface
 from cdebrowser.gui.widgets.jobs import Runner
@@ -61,9 +63,9 @@ class MainWindow(QMainWindow):
             self.resize(_FIRST_SIZE.boundedTo(room * 0.94))
             if self.size() != _FIRST_SIZE:
                 self.setWindowState(Qt.WindowState.WindowMaximized)
+        self._start_services()
         self.pages.follow()
         context.library_controller.start()
-        QTimer.singleShot(0, self, self._start_services)
 
     def open(self, folder: Path | None = None, query: Path | None = None) -> None:
         if folder:
@@ -105,8 +107,17 @@ class MainWindow(QMainWindow):
             self.file_drop.take(event.mimeData())
 
     def _start_services(self) -> None:
-        for service in registry.SERVICES:
-            registry.create(service, self.context)
+        context = self.context
+        meaning = start_meaning(context)
+
+        def follow_meaning() -> None:
+            context.search.set_options(meaning_on=meaning.enabled)
+
+        meaning.enabled_changed.connect(follow_meaning)
+        follow_meaning()
+        context.commands.meaning.triggered.connect(meaning.show_dialog)
+        context.shared(OwnMethods)
+        WarmUp(context.library, context.search, context.library_controller, self)
 
     def _connect(self) -> None:
         context = self.context

@@ -16,11 +16,14 @@ class MatchSelection(QObject):
         self.card: Card | None = None  # may come from other results for the same query
         self.method_ahead: Method | None = None  # chosen, while its results are still being worked out
         self.overlays = True
+        self.follows_color = False  # the user chose a color, whose rings then replace those of a heat map
+        self.word: str | None = None  # the one word of the query that a heat map is for
         self._chosen: dict[ColorBins, int] = {}
 
     def show(self, results: Results | None, card: Card | None = None) -> None:
-        if not (results and self.results and results.input.same_source(self.results.input)):
+        if not (results and self.results and results.input.same_subject(self.results.input)):
             self._chosen.clear()
+            self.follows_color, self.word = False, None
         elif self.results.measured and results.input.examples != self.results.input.examples:
             # Likes change which color adds most, but the rings should stay where the user is looking.
             self._chosen.setdefault(self.results.measured.view.color_bins, self.results.leading_bin)
@@ -39,17 +42,19 @@ class MatchSelection(QObject):
         self.changed.emit()
 
     def choose(self, bins: ColorBins, bin: int) -> None:
-        self._chosen[bins] = bin
+        self._chosen[bins], self.follows_color = bin, True
+        self.changed.emit()
+
+    def follow_word(self, word: str | None) -> None:
+        """Go back to the heat map, of one word or of the whole query."""
+        self.word, self.follows_color = word, False
         self.changed.emit()
 
     def bin_among(self, bins: ColorBins) -> int | None:
         """The selected color, unless nothing is known yet about colors that are binned this way."""
-        measured = self.results and self.results.measured
-        leading = (
-            self.results.leading_bin
-            if self.results and measured and measured.view.color_bins == bins
-            else None
-        )
+        results = self.results
+        known = results and results.measured and results.measured.view.color_bins == bins
+        leading = results.leading_bin if results and known else None
         return self._chosen.get(bins, leading)
 
     def step(self, step: int) -> None:

@@ -5,8 +5,9 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from cdebrowser.engine.core.contract import Method
 from cdebrowser.gui.state.library_controller import LibraryController
-from cdebrowser.gui.state.listing import Listing, list_pictures, with_words
+from cdebrowser.gui.state.listing import Listing, list_pictures
 from cdebrowser.gui.state.match_selection import MatchSelection
 from cdebrowser.gui.state.results import Results, find_matches
 from cdebrowser.gui.state.search import Options, SearchController
@@ -15,7 +16,9 @@ from cdebrowser.gui.state.snapshot import Snapshot
 from cdebrowser.gui.state.stacks import Stack, stack_cards
 from cdebrowser.gui.widgets.jobs import Runner
 from cdebrowser.library.filters.scope import Scope
+from cdebrowser.library.filters.text import Text
 from cdebrowser.library.library import Library
+from cdebrowser.library.meaning import Meaning
 from cdebrowser.progress import Task
 
 MOST_RESULTS = 1000
@@ -108,12 +111,12 @@ class MatchesController(QObject):
         if asked != self._asked:
             self._asked, self._count = asked, search.options.k
         kind = input.kind
-        if not (kind.query(input, search.options.method) or (kind.uses_picture and input.source is None)):
+        if not (kind.query(input, search.method) or (kind.uses_picture and input.source is None)):
             self.runner.cancel()
             self._say(Message(*kind.invitation))
             return
         if last and last.found.input is input and last.results and last.results.measured and not again:
-            self._selection.look_ahead(search.options.method)
+            self._selection.look_ahead(search.method)
         elif not (last and last.found.input.kind is kind and last.found.input.same_source(input)):
             self._say(None)
         # While painting, letting each search end shows more than starting over.
@@ -121,7 +124,7 @@ class MatchesController(QObject):
 
     def _start(self, *, interrupt: bool) -> None:
         search = self._search
-        arguments = (self._library, search.input, search.options, self._count, search.scope, self.results)
+        arguments = (self._library, search.input, search.method, self._count, search.scope, self.results)
         self.runner.start(partial(_find, *arguments), interrupt=interrupt)
 
     def _follow_library(self, snapshot: Snapshot) -> None:
@@ -141,7 +144,7 @@ class MatchesController(QObject):
 
     def _wait(self) -> None:
         """A short wait keeps the old cards. Progress means a long one, where they would mislead."""
-        last, method = self.results, self._search.options.method
+        last, method = self.results, self._search.method
         if self._search.input.kind.uses_method and last and last.matcher.matrix_key != method.matrix_key:
             text = "This is worked out once for each picture, and then kept."
             self.message = Message(f"Preparing {method.label}…", text)
@@ -158,17 +161,17 @@ class MatchesController(QObject):
 def _find(
     library: Library,
     input: SearchInput,
-    options: Options,
+    method: Method,
     count: int,
     scope: Scope,
     last: Results | None,
     task: Task,
 ) -> Matches:
     found: Results | Listing
-    if input.kind.query(input, options.method):
-        found = find_matches(
-            library, input, options.method, count, with_words(scope, input.words), last, task
-        )
+    if input.words and not isinstance(method, Meaning):
+        scope &= Text(input.words)
+    if input.kind.query(input, method):
+        found = find_matches(library, input, method, count, scope, last, task)
     else:
         found = list_pictures(library, input, count, scope, task)
     return Matches(found, stack_cards(library, found.cards, task))

@@ -15,6 +15,7 @@ from cdebrowser.engine.core.contract import ColorMethod, Matcher, Method
 from cdebrowser.engine.core.visuals import Profile
 from cdebrowser.engine.methods.sun.cde import Cde
 from cdebrowser.gui.state.search_input import SearchInput
+from cdebrowser.gui.state.words import TextFirstAnswer, where_written
 from cdebrowser.library.filters.scope import Scope
 from cdebrowser.library.library import Library
 from cdebrowser.library.metadata.info import Info
@@ -51,6 +52,7 @@ class Card:
     measured: Measured | None  # None where the card shows the parts of its score instead
     comparison: Comparison | None  # None far down a list whose cards do not show it
     info: Info | None
+    written_in: str = ""  # "name", "caption" or "keyword", if that and not its score put it here
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,11 +100,15 @@ def find_matches(
     hits, view = answer.found.hits, answer.matcher.color_view
     # A method that says nothing about colors still shows each picture's own.
     drawn = view or (Cde() if input.kind.uses_method else None)
-    comparisons = _comparisons(library, answer, hits[:_VOTERS] if drawn else hits, task)
+    # Without a picture there are no colors to vote for.
+    voters = hits[:_VOTERS] if view and answer.source else []
+    comparisons = _comparisons(library, answer, voters if drawn else hits, task)
     cards = [
         replace(card, comparison=comparisons.get(card.hit.picture))
         for card in cards_of(library, hits, drawn, task)
     ]
+    if isinstance(answer, TextFirstAnswer):
+        cards = with_written(cards, input.words, answer.by_text)
     measured = Measured.of(view, answer.source.descriptor(view.feature)) if view and answer.source else None
     leading = leading_bin(measured, list(comparisons.values())) if measured else 0
     return Results(input, answer, cards, measured, leading)
@@ -118,6 +124,16 @@ def cards_of(library: Library, hits: Sequence[Hit], view: ColorMethod | None, ta
     return [
         Card(hit, rank, catalog.is_offline(hit.path), measured.get(hit.picture), None, infos.get(hit.path))
         for rank, hit in enumerate(hits, 1)
+    ]
+
+
+def with_written(cards: Sequence[Card], words: str, count: int) -> list[Card]:
+    """The first `count` cards have the words in a name, caption or keyword. Says in which."""
+    return [
+        replace(card, written_in=where_written(words, card.info))
+        if words and card.info and card.rank <= count
+        else card
+        for card in cards
     ]
 
 
@@ -137,9 +153,7 @@ def leading_bin(query: Measured, comparisons: Sequence[Comparison]) -> int:
 
 def _comparisons(library: Library, answer: Answer, hits: Sequence[Hit], task: Task) -> dict[int, Comparison]:
     stored = library.descriptors(answer.matcher.feature, [hit.picture for hit in hits], task)
-    return {
-        hit.picture: split_score(answer, hit, stored[hit.picture]) for hit in hits if hit.picture in stored
-    }
+    return {hit.picture: answer.split(hit, stored[hit.picture]) for hit in hits if hit.picture in stored}
 
 
 def _decoded_outsider(library: Library, last: Results) -> imaging.Pixels | None:

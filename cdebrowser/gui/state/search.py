@@ -22,6 +22,7 @@ from cdebrowser.gui.state.preferences import (
 from cdebrowser.gui.state.scope import ScopeController
 from cdebrowser.gui.state.search_input import PICTURE, QueryKind, SearchInput
 from cdebrowser.library.filters.scope import Scope
+from cdebrowser.library.meaning import Meaning
 
 MOST_EXAMPLES = 50
 METHOD: Setting[StoredMethod] = Setting("method", {"name": DEFAULT_METHOD})
@@ -37,6 +38,7 @@ class Options:
     k: int
     scope: Scope
     hide_own_folder: bool
+    meaning_on: bool = False  # the model is there, and the user wants it
 
 
 class SearchController(QObject):
@@ -68,6 +70,13 @@ class SearchController(QObject):
     @property
     def request(self) -> SearchInput:
         return self.input
+
+    @property
+    def method(self) -> Method:
+        """The chosen one, unless there are words, which only `meaning` understands."""
+        chosen = self.options.method
+        needs_model = self.input.words and self.options.meaning_on
+        return Meaning() if needs_model and not isinstance(chosen, Meaning) else chosen
 
     @property
     def scope(self) -> Scope:

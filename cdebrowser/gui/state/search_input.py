@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from cdebrowser.engine.core.arrays import Pixels
 from cdebrowser.engine.core.contract import Matcher, Method
+from cdebrowser.gui.state.words import TextFirstQuery
+from cdebrowser.library.meaning import Meaning, WordsQuery
 from cdebrowser.library.paths import printable
 from cdebrowser.library.search.queries import PictureQuery, Query
 
@@ -62,6 +64,9 @@ class PictureKind(QueryKind[None]):
     uses_picture = uses_method = True
 
     def query(self, input: "SearchInput", method: Method) -> Query | None:
+        if input.words and isinstance(method, Meaning):
+            words = WordsQuery(input.words, input.source, input.liked, input.disliked, method)
+            return TextFirstQuery(words) if input.source is None else words
         if input.source is None:
             return None
         return PictureQuery(input.source, method, input.liked, input.disliked)

@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout,
 
 from cdebrowser.engine.core.contract import Method
 from cdebrowser.engine.core.parameters import Parameter, Value, parameters_of
+from cdebrowser.errors import ParameterError
 from cdebrowser.gui.widgets import theme
-from cdebrowser.gui.widgets.controls import label, row, tooltip
+from cdebrowser.gui.widgets.controls import column, label, row, tooltip
 from cdebrowser.gui.widgets.signals import TypedSignal
 
 
@@ -28,7 +29,8 @@ class ParameterForm(QWidget):
             form.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
             form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
             side_by_side.addLayout(form, 1)
-        self.setLayout(side_by_side)
+        self.problem = label(role="error", wrap=True)
+        self.setLayout(column(side_by_side, self.problem))
         self._build()
 
     def set_method(self, method: Method) -> None:
@@ -42,13 +44,16 @@ class ParameterForm(QWidget):
         for form in self._forms:
             while form.rowCount():
                 form.removeRow(0)
+        self.problem.hide()
         self.controls.clear()
         self._setters.clear()
         everyday_first = sorted(parameters_of(self.method), key=lambda parameter: not parameter.everyday)
         for parameter, form in zip(everyday_first, cycle(self._forms)):
             control = self.controls[parameter.name] = self._control(parameter)
             control.setAccessibleName(parameter.label)
-            control.setToolTip(tooltip(parameter.help, f"Default: {parameter.default}"))
+            control.setToolTip(
+                tooltip(parameter.help, f"It is {parameter.allowed}. The default is {parameter.default}.")
+            )
             if isinstance(control, QCheckBox):
                 form.addRow(control)
             else:
@@ -65,7 +70,12 @@ class ParameterForm(QWidget):
         if parameter.choices:
             choices = QComboBox()
             choices.addItems([str(choice) for choice in parameter.choices])
-            choices.currentTextChanged.connect(lambda text: self._edit(name, text))
+            choices.setEditable(bool(parameter.pattern))
+            choices.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+            choices.currentIndexChanged.connect(lambda: self._edit(name, choices.currentText()))
+            if field := choices.lineEdit():
+                field.setPlaceholderText(parameter.example)
+                field.editingFinished.connect(lambda: self._edit(name, choices.currentText()))
             self._setters[name] = lambda value: choices.setCurrentText(str(value))
             return choices
         if isinstance(parameter.default, bool):
@@ -89,5 +99,14 @@ class ParameterForm(QWidget):
         return number
 
     def _edit(self, name: str, value: Value) -> None:
-        self.method = self.method.with_settings(**{name: value})
-        self.changed.emit(self.method)
+        try:
+            edited = self.method.with_settings(**{name: value})
+        except ParameterError as error:
+            self._show_values()
+            self.problem.setText(str(error))
+            self.problem.show()
+            return
+        self.problem.hide()
+        if edited != self.method:
+            self.method = edited
+            self.changed.emit(edited)
