@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pytest
 
@@ -8,9 +10,14 @@ from tests.pictures import save, scene
 
 @pytest.fixture
 def user(qtbot):
-    someone = User(qtbot)
+    someone, before = User(qtbot), set(threading.enumerate())
     yield someone
     someone.quit()
+    # Python knows a QThread only as a daemon that never ends; `quit` has checked those.
+    started = [one for one in set(threading.enumerate()) - before if not one.name.startswith("Dummy")]
+    for thread in started:
+        thread.join(5)
+    assert [thread.name for thread in started if thread.is_alive()] == []
 
 
 @pytest.fixture

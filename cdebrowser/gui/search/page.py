@@ -96,7 +96,7 @@ class SearchPage(Page):
         self.matches.cards.selectionModel().selectionChanged.connect(self.changed)
         context.commands.stack_copies.toggled.connect(self.matches.cards.set_stacked)
         context.commands.method_settings.toggled.connect(self._open_settings)
-        context.commands.add_for_selection("Show or hide its &copies", self._toggle_stack, "C")
+        context.commands.add_for_selection("Show or hide its &copies", self._toggle_stack, "S")
         start_meaning(context).described.connect(controller.refresh_soon)
         context.status.add_progress(controller.runner, on_cancel=controller.stop)
         controller.runner.busy_changed.connect(lambda busy: self._busy.start() if busy else self._refresh())

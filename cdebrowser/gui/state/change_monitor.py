@@ -38,6 +38,8 @@ class ChangeMonitor(QObject):
         self._looking.succeeded.connect(self._show)
         self._looking.failed.connect(self._report)
         self._checking.succeeded.connect(self._compare_drives)
+        self._identifying: Runner[bool] = Runner(self)
+        self._identifying.succeeded.connect(self._rescan_if)
         self._next_look = QTimer(self, singleShot=True)
         self._next_look.timeout.connect(self.look)
         self._next_check = QTimer(self, interval=1000 * _DRIVE_SECONDS)
@@ -66,8 +68,6 @@ class ChangeMonitor(QObject):
     def shut_down(self) -> None:
         self._next_look.stop()
         self._next_check.stop()
-        self._looking.shut_down()
-        self._checking.shut_down()
         self._watcher.stop()
 
     def _show(self, snapshot: Snapshot) -> None:
@@ -91,7 +91,7 @@ class ChangeMonitor(QObject):
         self._next_look.start(round(1000 * max(_LOOK_SECONDS, min(5, 4 * (time.monotonic() - self._began)))))
         if folders := self._watcher.take_changed():
             self.stale.emit(folders)
-        if notice := self._library.cache.take_damage_notice():
+        if notice := self._library.cache.take_damage_notice() or self._library.user_data.take_damage_notice():
             self.cache_lost.emit(notice)
         return bool(notice)
 
@@ -102,6 +102,13 @@ class ChangeMonitor(QObject):
     def _check_drives(self) -> None:
         if self.snapshot and not self._checking.busy:
             self._checking.start(partial(_reachable, self.snapshot))
+        if not self._identifying.busy:
+            self._identifying.start(lambda task: self._library.folders.drives.have_changed())
+
+    def _rescan_if(self, drives_changed: bool) -> None:
+        """A card was swapped, or a drive has come back in another place."""
+        if drives_changed and self.snapshot:
+            self.stale.emit(self.snapshot.added)
 
     def _compare_drives(self, reachable: dict[Path, bool]) -> None:
         before, self._reachable = self._reachable, reachable

@@ -53,14 +53,7 @@ class Indexing(QObject):
         self._queue(step)
 
     def relocate(self, old: Path, new: Path) -> None:
-        """The old place is removed last, so that its pictures are recognized and not decoded again."""
-
-        def step(task: Task) -> None:
-            if (path := self._folders.add(new)) != old:
-                self._library.rescan([path], task)
-                self._folders.remove(old)
-
-        self._queue(step)
+        self.change(lambda task: self._folders.relocate(old, new, task))
 
     def remove(self, folder: Path) -> None:
         self._queue(lambda task: self._folders.remove(folder))
@@ -84,7 +77,7 @@ class Indexing(QObject):
         self._queue(step)
 
     def retry_failures(self) -> None:
-        self._queue(lambda task: self._library.cache.files.retry_failures())
+        self._queue(lambda task: self._folders.retry_failures())
         self.rescan()
 
     def rescan(self, folders: list[Path] | None = None) -> None:

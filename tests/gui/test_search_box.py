@@ -1,0 +1,211 @@
+"""Finding a half-remembered photo with words and filters, and coming back to it the next day."""
+
+import shutil
+
+import pytest
+from PIL import Image
+from PySide6.QtCore import QPoint
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QApplication
+
+from cdebrowser import Library
+from cdebrowser.gui.widgets.images import to_image
+from tests.pictures import scene
+
+SHOTS = {
+    "red bus.jpg": ("Canon", "2019:07:14"),
+    "red bus again.jpg": ("Nikon", "2019:07:14"),
+    "old red bus.jpg": ("Canon", "2011:03:02"),
+    "harbor.jpg": ("Canon", "2019:08:01"),
+}
+
+
+@pytest.fixture
+def album(tmp_path):
+    (folder := tmp_path / "album").mkdir()
+    for seed, (name, (make, day)) in enumerate(SHOTS.items()):
+        exif = Image.Exif()
+        exif[0x010F], exif[0x0110] = make, f"{make} X1"
+        exif.get_ifd(0x8769)[0x9003] = f"{day} 1{seed}:00:00"
+        Image.fromarray(scene(seed, (150, 100))).save(folder / name, exif=exif)
+    return folder
+
+
+def names(user):
+    return [path.name for path in user.matches]
+
+
+def test_words_match_names_without_the_model_and_offer_the_year_and_the_camera(user, album):
+    user.start(album)
+    user.press("Ctrl+F")
+    user.type("red bus")
+    assert names(user) == ["red bus again.jpg", "red bus.jpg", "old red bus.jpg"]
+    assert user.cards.describe(0)[1] == "The words are in its name"
+    assert user.cards.describe(0)[-1] == "Jul 2019 · 150×100"
+    user.type(" 2019 canon")
+    assert user.chips == ["Filter by 2019", "Filter by Camera: Canon"]
+    user.press("Return")
+    assert (user.box.field.text(), user.chips) == ("red bus", ["Remove 2019", "Remove Camera: Canon"])
+    assert names(user) == ["red bus.jpg"]
+    assert QApplication.focusWidget() is user.box.field
+    user.click(user.box.chips[0])
+    assert names(user) == ["red bus.jpg", "old red bus.jpg"]
+
+
+def test_a_written_filter_narrows_the_tab_that_it_was_typed_in(user, album):
+    user.start(album)
+    user.type("camera")
+    user.type(":nikon ")
+    assert (user.box.field.text(), user.chips) == ("", ["Remove Camera: nikon"])
+    assert (user.context.navigation.tab, user.page.view.count) == ("library", 1)
+    user.press("Backspace")
+    assert (user.chips, user.page.view.count) == ([], 4)
+
+
+def test_a_bad_filter_gets_an_example(user, album):
+    user.start(album)
+    user.type("date:someday")
+    assert not user.notice
+    user.press("Return")
+    assert "date:2019-06" in user.notice
+
+
+def test_words_that_match_nothing_say_so_and_offer_a_way_on(user, album):
+    user.start(album)
+    user.type("date:2011 harbor")
+    view = user.search.matches
+    assert view.placeholder.title.text() == "No picture matches “harbor”"
+    assert view.meaning_button.isVisible()
+    user.click(view.widen_button)
+    assert names(user) == ["harbor.jpg"]
+
+
+def test_filters_and_words_narrow_a_search_by_picture(user, album):
+    user.start(album, album / "harbor.jpg")
+    user.type("camera:canon ")
+    assert set(names(user)) == {"red bus.jpg", "old red bus.jpg"}
+    user.type("old")
+    assert names(user) == ["old red bus.jpg"]
+    assert user.context.match.card.hit.score > 0
+    user.click(user.box.picture_chip)
+    assert (user.context.search.input.source, user.box.field.text()) == (None, "old")
+
+
+def test_many_chips_leave_room_to_type(user, album):
+    window = user.start(album)
+    user.type("".join(f"-name:{'long' * 4}{n} " for n in range(12)))
+    assert user.box.field.width() > 100
+    assert (len(user.context.scope.terms), window.width()) == (12, 1280)
+
+
+def test_same_day_leads_from_a_match_to_the_timeline(user, album):
+    user.start(album)
+    user.type("again")
+    user.press("Down", "D")
+    assert (user.context.navigation.tab, user.page.view.count) == ("library", 2)
+
+
+def test_a_change_of_folder_does_not_select_the_photo_of_the_same_rank(user, photos):
+    user.start(photos, photos / "bay/bay0.png")
+    user.click_cell(user.cards, 1)
+    user.context.scope.set_folder(photos / "park")
+    user.wait()
+    assert user.cards.card is user.cards.cards[0]
+    user.click_cell(user.cards, 2)
+    chosen = user.cards.card.hit.path
+    user.context.scope.set_folder(None)
+    user.wait()
+    assert user.context.selection.current == chosen
+
+
+def test_copies_lie_in_one_stack_that_opens(user, photos):
+    shutil.copy(photos / "bay/bay1.png", photos / "park/copy.png")
+    user.start(photos, photos / "bay/bay0.png")
+    (row,) = [row for row in range(user.cards.count) if user.cards.stack_text(row)]
+    assert (len(user.matches), user.cards.stack_text(row)) == (11, "2 copies")
+    user.click(user.cards.viewport(), user.cards.stack_tag(row, user.cards.places(row).picture).center())
+    assert set(names(user)[row : row + 2]) == {"bay1.png", "copy.png"}
+    user.press("S")
+    assert len(user.matches) == 11
+    user.click(user.search.stack_switch)
+    assert len(user.matches) == 12
+
+
+def test_scrolling_to_the_end_brings_more(user, photos):
+    user.start(photos, photos / "bay/bay0.png")
+    user.cards.set_cell_width(400)
+    user.type_into(user.open_settings().top, "6")
+    user.cards.scrollToBottom()
+    user.wait()
+    assert len(user.matches) == 11
+    assert user.cards.verticalScrollBar().value() > 0
+
+
+def test_the_next_start_has_the_tab_the_search_its_filters_and_its_likes(user, photos):
+    user.start(photos, photos / "bay/bay0.png")
+    user.press("End", "M", "Home", "L")
+    user.type("-name:market ")
+    user.click(user.search.query.hide_own, QPoint(6, 6))
+    before, input = user.matches, user.context.search.input
+    user.quit()
+    user.start()
+    assert user.matches == before
+    assert user.chips == ["Remove Not Name: market"]
+    now = user.context.search.input
+    assert (now.liked, now.disliked) == (input.liked, input.disliked)
+    assert len(now.examples) == 2
+
+
+def test_a_pasted_picture_and_the_editors_come_back_too(user, photos):
+    user.start(photos)
+    QGuiApplication.clipboard().setImage(to_image(scene(3, (180, 120))))
+    user.press("Ctrl+V", "Alt+2", "Space", "Alt+3", "Space", "Alt+4", "Space")
+    QGuiApplication.clipboard().clear()
+
+    def all_matches():
+        return [user.press(f"Alt+{n}") or user.matches for n in (4, 3, 2, 1)]
+
+    before = all_matches()
+    user.quit()
+    user.start()
+    assert all_matches() == before
+
+
+def test_the_settings_of_the_first_release_still_load(user, photos):
+    with Library() as library:
+        library.user_data.put_settings(
+            {
+                "theme": "system",
+                "geometry": "",
+                "sidebar_width": 260,
+                "inspector_width": 400,
+                "thumbnail_width": 120,
+                "card_width": 300,
+                "overlays": False,
+                "k": 4,
+                "hide_own_folder": True,
+                "method": {"name": "cde", "rings": 5},
+                "compared": [{"name": "cse"}],
+            }
+        )
+    window = user.start(photos, photos / "bay/bay0.png")
+    assert window.columns.sizes()[::2] == [260, 400]
+    assert (user.cards.cell_width, user.search.overlay_switch.isChecked()) == (300, False)
+    assert user.context.match.results.matcher.title == "CDE (rings=5)"
+    assert len(user.matches) == 4
+    assert "bay" not in {path.parent.name for path in user.matches}
+
+
+def test_the_inspector_is_hidden_and_stays_so(user, photos):
+    window = user.start(photos, photos / "bay/bay0.png")
+    sidebar, width = user.sidebar.geometry(), user.cards.width()
+    user.click(window.columns.inspector.hide_button)
+    assert user.cards.width() > width + 300
+    for key in ("Alt+2", "Alt+3", "Ctrl+1"):
+        user.press(key)
+        assert user.sidebar.geometry() == sidebar
+    user.quit()
+    window = user.start()
+    assert not window.columns.inspector.isVisible()
+    user.press("I")
+    assert window.columns.inspector.isVisible()
