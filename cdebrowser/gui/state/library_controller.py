@@ -81,7 +81,8 @@ class LibraryController(QObject):
             self._status.flash(f"The library is up to date: {summary}")
             self.scanned.emit()
         if report and report.passed_over and self._just_added:
-            self._notices.say(passed_over_text(report.passed_over))
+            passed = passed_over_text(report.passed_over)
+            self._notices.say(f"Files of types that cannot be read as pictures were passed over: {passed}.")
         self._just_added = False
 
     def _rebuild(self, notice: str) -> None:
