@@ -21,7 +21,7 @@ def tab_stops(user):
 def test_a_search_needs_only_the_keyboard(user, photos):
     user.start(photos)
     user.press("Home", "Right", "Return")
-    assert user.context.search.input.path == photos / "bay/bay1.png"
+    assert user.context.search.input.path == user.window.pages.page("library").view.paths([1])[0]
     user.press("Right")
     assert user.figure.inspection.rank == 2
     second = user.matches[1]

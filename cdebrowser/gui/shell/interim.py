@@ -1,39 +1,11 @@
 # mypy: ignore-errors
 """Adapters for the views that do not have a factory of their own yet."""
 
-from PySide6.QtWidgets import QStackedLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedLayout, QStackedWidget
 
 from cdebrowser.gui.state.preferences import Setting, restored_method, stored_method
 from cdebrowser.gui.widgets.controls import STRETCH, Choice, column, row
 from cdebrowser.gui.widgets.page import Page
-
-
-class LibraryPage(Page):
-    def __init__(self, context):
-        from cdebrowser.gui.library.browser import Browser
-
-        super().__init__()
-        width, self._scope = Setting("thumbnail_width", 150), None
-        self.browser = Browser(context.library.searcher, context.thumbnails, context.preferences[width])
-        self.browser.cell_width_range = (80, 300)
-        QStackedLayout(self).addWidget(self.browser)
-        context.commands.equip(self.browser)
-        self.browser.picked.connect(context.navigation.search_with)
-        self.browser.selectionModel().selectionChanged.connect(self.changed)
-        context.library_controller.changed.connect(self._show)
-        context.preferences.saving.connect(
-            lambda: context.preferences.__setitem__(width, self.browser.cell_width)
-        )
-        if context.library_controller.snapshot:
-            self._show(context.library_controller.snapshot)
-
-    @property
-    def view(self):
-        return self.browser
-
-    def _show(self, snapshot):
-        self.browser.show_files(snapshot.shown, from_top=self._scope != snapshot.scope)
-        self._scope = snapshot.scope
 
 
 class CleanupPage(Page):
@@ -103,41 +75,6 @@ class LabPage(Page):
             self.compare.follow()
 
 
-def sidebar(context):
-    from cdebrowser.gui.library.failures import FailuresDialog
-    from cdebrowser.gui.library.sidebar import LibrarySection
-    from cdebrowser.gui.library.storage import StorageDialog
-
-    controller = context.library_controller
-    section = LibrarySection(controller.indexing)
-    section.failures = section.storage = None
-
-    def show(snapshot):
-        section.show_snapshot(snapshot)
-        section.tree.choose(context.scope.folder)
-        if section.failures:
-            section.failures.show_failures(snapshot.failures)
-
-    def open_failures():
-        if not section.failures:
-            section.failures = FailuresDialog(context.window)
-            section.failures.retry_requested.connect(controller.indexing.retry_failures)
-            section.failures.show_requested.connect(context.navigation.show_in_folder)
-        section.failures.show_failures(controller.snapshot.failures if controller.snapshot else [])
-        section.failures.show()
-
-    def open_storage():
-        section.storage = section.storage or StorageDialog(context.library, context.window)
-        section.storage.show()
-
-    controller.changed.connect(show)
-    section.tree.folder_chosen.connect(context.scope.set_folder)
-    section.failures_requested.connect(open_failures)
-    context.commands.failures.triggered.connect(open_failures)
-    context.commands.storage.triggered.connect(open_storage)
-    return section
-
-
 def inspector(context):
     from cdebrowser.gui.inspector.panel import Inspector
 
@@ -150,24 +87,8 @@ def inspector(context):
     return made
 
 
-def _preview(context):
-    from cdebrowser.gui.library.preview import Preview
-
-    made = Preview(context.library.cache, context.window)
-    made.stepped.connect(context.selection.step)
-    made.stepped.connect(lambda: made.show_file(context.selection.current))
-    return made
-
-
 FACTORIES = {
-    "library.page:create_page": LibraryPage,
     "cleanup.page:create_page": CleanupPage,
     "lab.page:create_page": LabPage,
-    "library.sidebar:create_sidebar": sidebar,
-    "picks.tray:create_tray": lambda context: QWidget(),
     "inspector.panel:create_inspector": inspector,
-    "library.info:create_info": lambda context: QWidget(),
-    "library.preview:open_preview": lambda context: context.shared(_preview).show_file(
-        context.selection.current
-    ),
 }

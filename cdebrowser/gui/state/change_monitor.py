@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from cdebrowser.gui.state.snapshot import Snapshot, take_snapshot
+from cdebrowser.gui.state.snapshot import Snapshot
 from cdebrowser.gui.widgets.jobs import Runner
 from cdebrowser.gui.widgets.signals import TypedSignal
 from cdebrowser.library.indexing.watch import Watcher
@@ -28,7 +28,6 @@ class ChangeMonitor(QObject):
         super().__init__(parent)
         self._library = library
         self.snapshot: Snapshot | None = None
-        self.scope: Path | None = None
         self._watcher = Watcher(library)
         self._began = 0.0
         self._last_failure = ""
@@ -49,21 +48,17 @@ class ChangeMonitor(QObject):
     def look(self) -> None:
         self._next_look.stop()
         self._began = time.monotonic()
-        scope, last = self.scope, self.snapshot
-        self._looking.start(lambda task: take_snapshot(self._library, scope, last), interrupt=False)
+        last = self.snapshot
+        self._looking.start(lambda task: Snapshot.take(self._library, last), interrupt=False)
 
     def is_current(self) -> bool:
         """Reads the library, so it is not for the GUI thread of the running app."""
-        return take_snapshot(self._library, self.scope, self.snapshot) is self.snapshot
+        return Snapshot.take(self._library, self.snapshot) is self.snapshot
 
     def renew_watches(self) -> None:
         """Also after a scan, which may have found linked folders."""
         if self.snapshot:
             self._checking.start(partial(self._follow, self.snapshot), interrupt=False)
-
-    def set_scope(self, folder: Path | None) -> None:
-        self.scope = folder
-        self.look()
 
     def shut_down(self) -> None:
         self._next_look.stop()

@@ -33,7 +33,6 @@ class LibraryController(QObject):
         self.change_monitor.stale.connect(self.indexing.rescan)
         self.change_monitor.failed.connect(notices.say)
         self.change_monitor.cache_lost.connect(self._rebuild)
-        scope.changed.connect(self._follow_scope)
 
     @property
     def snapshot(self) -> Snapshot | None:
@@ -46,7 +45,7 @@ class LibraryController(QObject):
 
     def start(self) -> None:
         self._status.add_progress(self.indexing.runner, pausable=True, on_cancel=self._offer_to_go_on)
-        self._follow_scope()
+        self.change_monitor.look()
         self.indexing.resume_library()
 
     def _show(self, snapshot: Snapshot) -> None:
@@ -54,9 +53,6 @@ class LibraryController(QObject):
         if before != snapshot.added and chosen and not any(map(chosen.is_relative_to, snapshot.added)):
             self._scope.set_folder(None)
         self.changed.emit(snapshot)
-
-    def _follow_scope(self) -> None:
-        self.change_monitor.set_scope(self._scope.folder)
 
     def _offer_to_go_on(self) -> None:
         self.indexing.give_up()
