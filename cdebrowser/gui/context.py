@@ -37,7 +37,7 @@ class Context(QObject):
         self.selection = PictureSelection(self)
         self.search = SearchController(KINDS, self.preferences, self.scope, self)
         self.match = MatchSelection(self)
-        self.navigation = Navigation(self.search, self)
+        self.navigation = Navigation(self.search, self.scope, self)
         self.commands = Actions(window, self.selection)
         self._shared: dict[object, object] = {}
         self.library_controller.scanned.connect(self.thumbnails.renew_files)

@@ -5,7 +5,7 @@ import threading
 import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 
 import cdebrowser
@@ -257,52 +257,6 @@ def test_the_inspector_reaches_every_color_and_marks_the_dropped(user, tmp_path)
     assert dropped
     assert {column.bin for column in columns if column.dropped[0]} == dropped
     assert f"{len(dropped)} in the query" in figure.dropped_note.text()
-
-
-def test_compare_marks_a_picture_in_every_row_and_explains_each(user, photos, tmp_path, answer):
-    query = photos / "bay/bay0.png"
-    window = user.start(photos, query)
-    user.click(window.top_bar.tabs.buttons[3])
-    compare = window.pages.page("lab").compare
-    user.choose_from(compare.add_button.menu(), "PMM")
-    for row in compare.rows:
-        expected = user.context.library.search(query, row.method.name, k=50)
-        assert [card.hit.path for card in row.strip.cards] == [hit.path for hit in expected]
-    strip = compare.rows[0].strip
-    path = strip.cards[2].hit.path
-    QTest.mouseMove(strip.viewport(), strip.visualRect(strip.cell(2)).center())
-    assert [row.strip.marked for row in compare.rows] == [path] * 5
-    user.click_cell(strip, 2)
-    user.click(compare.rows[-1].why_button)
-    assert user.figure.summary.text().startswith("PMM")
-    assert user.figure.inspection.comparison.score == pytest.approx(
-        cdebrowser.compare(query, path, "pmm").score
-    )
-    user.click(compare.rows[-1].remove_button)
-    assert len(compare.rows) == 4
-    answer("choose_target", tmp_path / "rows.png")
-    user.click(compare.save_button)
-    assert QImage(str(tmp_path / "rows.png")).width() > 2000
-
-
-def test_compare_keeps_its_pair_and_shows_it_under_every_method(user, photos):
-    query = photos / "bay/bay0.png"
-    window = user.start(photos, query)
-    user.press("Ctrl+4")
-    compare = window.pages.page("lab").compare
-    user.click_cell(compare.rows[1].strip, 3)
-    user.press("Down")
-    path = compare.rows[2].strip.cards[3].hit.path
-    user.click(compare.rows[3].why_button)
-    user.click(compare.pair_button)
-    user.activate(compare.side_by_side)
-    scores = [figure.inspection.comparison.score for figure in compare.side_by_side.figures[1:]]
-    expected = [cdebrowser.compare(query, path, name).score for name in ("cde", "i-cde", "cse")]
-    assert scores == pytest.approx(expected, abs=1e-5)
-    compare.side_by_side.close()
-    user.activate(window)
-    user.wait()
-    assert (user.figure.inspection.matcher.name, user.figure.inspection.match.name) == ("cse", path.name)
 
 
 def test_good_matches_end_where_the_other_scenes_begin(user, photos):

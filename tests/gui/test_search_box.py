@@ -125,7 +125,7 @@ def test_copies_lie_in_one_stack_that_opens(user, photos):
     assert (len(user.matches), user.cards.stack_text(row)) == (11, "2 copies")
     user.click(user.cards.viewport(), user.cards.stack_tag(row, user.cards.places(row).picture).center())
     assert set(names(user)[row : row + 2]) == {"bay1.png", "copy.png"}
-    user.press("S")
+    user.press("C")
     assert len(user.matches) == 11
     user.click(user.search.stack_switch)
     assert len(user.matches) == 12
@@ -159,7 +159,8 @@ def test_the_next_start_has_the_tab_the_search_its_filters_and_its_likes(user, p
 def test_a_pasted_picture_and_the_editors_come_back_too(user, photos):
     user.start(photos)
     QGuiApplication.clipboard().setImage(to_image(scene(3, (180, 120))))
-    user.press("Ctrl+V", "Alt+2", "Space", "Alt+3", "Space", "Alt+4", "Space")
+    user.press("Ctrl+V")
+    user.press("Alt+2", "Space", "Alt+3", "Space", "Alt+4", "Space")
     QGuiApplication.clipboard().clear()
 
     def all_matches():

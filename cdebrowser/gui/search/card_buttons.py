@@ -15,7 +15,7 @@ class CardButton(Enum):
     SEARCH = "Search with this picture (Enter)"
     LESS = "Less like this (L)"
     MORE = "More like this (M)"
-    STACK = "Show or hide the copies (S)"
+    STACK = "Show or hide the copies (C)"
 
 
 def button_places(picture: QRectF, *, likable: bool) -> dict[CardButton, QRectF]:

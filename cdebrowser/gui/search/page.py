@@ -14,7 +14,7 @@ from cdebrowser.gui.state.matches import MatchesController
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import STRETCH, ElidedLabel, button, column, focus_first, row
 from cdebrowser.gui.widgets.grid import Grid
-from cdebrowser.gui.widgets.keys import command, switch_for
+from cdebrowser.gui.widgets.keys import switch_for
 from cdebrowser.gui.widgets.page import Page
 
 _BUSY_AFTER_MS = 200  # a search that ends sooner should not flash a bar
@@ -96,13 +96,16 @@ class SearchPage(Page):
         self.matches.cards.selectionModel().selectionChanged.connect(self.changed)
         context.commands.stack_copies.toggled.connect(self.matches.cards.set_stacked)
         context.commands.method_settings.toggled.connect(self._open_settings)
-        cards = self.matches.cards
-        command(cards, "Open or close the stack", lambda: cards.toggle_stack(cards.currentIndex().row()), "S")
+        context.commands.toggle_stack.triggered.connect(self._toggle_stack)
         start_meaning(context).described.connect(controller.refresh_soon)
         context.status.add_progress(controller.runner, on_cancel=controller.stop)
         controller.runner.busy_changed.connect(lambda busy: self._busy.start() if busy else self._refresh())
         for signal in (self._busy.timeout, controller.changed, context.search.changed):
             signal.connect(self._refresh)
+
+    def _toggle_stack(self) -> None:
+        if self.isVisible():
+            self.matches.cards.toggle_stack(self.matches.cards.currentIndex().row())
 
     def _open_settings(self, opened: bool) -> None:
         self._refresh()

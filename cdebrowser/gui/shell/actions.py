@@ -38,12 +38,14 @@ class Actions:
         self.more = make("&More like this", "M", "+")
         self.less = make("&Less like this", "L", "-")
         self.same_day = make("Pictures of the same &day", "D")
+        self.toggle_stack = make("Show or hide its &copies", "C")
         self.preview = make("&Preview", "Space")
         self.view_outside = make("Open in the system &viewer", "Ctrl+Return")
         self.show_in_folder = make("Show in &folder", "Ctrl+Shift+Return")
         self.copy_path = make("Copy pa&th", Key.Copy)
         # These keys mean something else in a text field or on a button.
-        self._in_views = [self.search_with, self.more, self.less, self.same_day, self.preview, self.copy_path]
+        self._in_views = [self.search_with, self.more, self.less, self.same_day, self.toggle_stack]
+        self._in_views += [self.preview, self.copy_path]
         for action in self._in_views:
             action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
 
@@ -126,7 +128,7 @@ class Actions:
             ],
             "Picture": [
                 [self.search_with, self.more, self.less, self.same_day],
-                [self.preview, self.view_outside, self.show_in_folder],
+                [self.preview, self.toggle_stack, self.view_outside, self.show_in_folder],
                 [self.copy_path, self.copy_files],
             ],
             "Search": [

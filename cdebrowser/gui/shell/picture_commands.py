@@ -1,13 +1,13 @@
 """What can be done with the selected pictures and with the results."""
 
 from collections.abc import Callable
+from datetime import date
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject
 
 from cdebrowser.gui.context import Context
-from cdebrowser.gui.library.timeline_controller import TimelineController
 from cdebrowser.gui.picks.exporter import Exporter
 from cdebrowser.gui.shell import registry
 from cdebrowser.gui.state.results import Results
@@ -31,8 +31,10 @@ class PictureCommands(QObject):
         actions, selection, search = context.commands, context.selection, context.search
         self.writing: Runner[str] = Runner(self)
         self._launching: Runner[None] = Runner(self)
+        self._dating: Runner[date] = Runner(self)
+        self._dating.succeeded.connect(context.navigation.show_day)
         self.writing.succeeded.connect(context.status.flash)
-        for runner in (self.writing, self._launching):
+        for runner in (self.writing, self._launching, self._dating):
             runner.failed.connect(context.notices.say)
         context.status.add_progress(self.writing)
         context.navigation.file_manager_requested.connect(partial(self._launch, desktop.show_in_folder))
@@ -70,7 +72,7 @@ class PictureCommands(QObject):
 
     def _show_same_day(self) -> None:
         if path := self._context.selection.current:
-            self._context.shared(TimelineController).show_same_day(path)
+            self._dating.start(lambda task: self._context.library.info(path).date.date())
 
     def _launch(self, command: Callable[[Path, Task], None], path: Path | None) -> None:
         if path:

@@ -1,6 +1,7 @@
 """Going from any view to another."""
 
 from collections.abc import Sequence
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +9,11 @@ from PySide6.QtCore import QObject, Signal
 
 from cdebrowser.engine.core.arrays import Pixels
 from cdebrowser.engine.core.contract import Method
+from cdebrowser.gui.state.scope import ScopeController
 from cdebrowser.gui.state.search import SearchController
 from cdebrowser.gui.state.search_input import PICTURE, QueryKind
 from cdebrowser.gui.widgets.signals import TypedSignal
+from cdebrowser.library.filters.dates import Date
 
 
 class Navigation(QObject):
@@ -18,9 +21,9 @@ class Navigation(QObject):
     kind_shown = Signal()  # its editor should get the keyboard
     file_manager_requested = TypedSignal[Path]()
 
-    def __init__(self, search: SearchController, parent: QObject) -> None:
+    def __init__(self, search: SearchController, scope: ScopeController, parent: QObject) -> None:
         super().__init__(parent)
-        self._search = search
+        self._search, self._scope = search, scope
         self.typing = False  # while typed words change the tab; the search box then keeps the keyboard
         self.matches_in_front = False  # whether the page in front shows the search's matches
 
@@ -58,6 +61,12 @@ class Navigation(QObject):
         self._search.set_kind(kind)
         self.show_tab("search")
         self.kind_shown.emit()
+
+    def show_day(self, day: date) -> None:
+        """All pictures of that day, whatever narrowed the view before."""
+        self._scope.set_folder(None)
+        self._scope.set_terms([Date.day(day)])
+        self.show_tab("library")
 
     def go(self, step: int) -> None:
         """Back or forward through the searches."""

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -77,10 +76,6 @@ class Results:
 
     def card_of(self, path: Path | None) -> Card | None:
         return next((card for card in self.cards if card.hit.path == path), None)
-
-
-def find_results(searcher: Any, *rest: Any) -> Results:
-    return find_matches(Library(), *rest)
 
 
 def find_matches(

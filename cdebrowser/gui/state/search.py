@@ -68,10 +68,6 @@ class SearchController(QObject):
         return self.history.current.input
 
     @property
-    def request(self) -> SearchInput:
-        return self.input
-
-    @property
     def method(self) -> Method:
         """The chosen one, unless there are words, which only `meaning` understands."""
         chosen = self.options.method

@@ -1,3 +1,0 @@
-from cdebrowser.gui.state.search import SearchController
-
-Session = SearchController
