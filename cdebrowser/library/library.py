@@ -328,6 +328,7 @@ class Library:
         default, matrices = make_method(), self.searcher.matrices
         if default.sample_size and not matrices.is_settled(default, self.cache.files.revision()):
             matrices.refit_if_drifted(default, self.searcher.catalog(), task)
+            matrices.store_ahead(make_method("cde"), self.searcher.catalog(), task)
         return report
 
     def _narrowed(self, within: PathLike | None) -> Path | None:

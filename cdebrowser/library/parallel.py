@@ -1,19 +1,15 @@
 """Work on all cores, with a bounded look-ahead."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
+from cdebrowser.cores import core_count as core_count
 from cdebrowser.library.blas import one_blas_thread
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-
-
-def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def batched(items: Sequence[Item], size: int) -> Iterator[list[Item]]:

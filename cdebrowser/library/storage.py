@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from cdebrowser.engine import duplicates, queries
+from cdebrowser.engine.core.contract import Method
+from cdebrowser.engine.methods.custom.method import CustomMethod
 from cdebrowser.engine.registry import METHODS, make_method
 from cdebrowser.errors import Error
 from cdebrowser.library.indexing.features import DEFAULT_FEATURES
@@ -30,7 +32,7 @@ def stored_items(library: Library) -> list[Stored]:
     items = [Stored("thumbnails", "Every view", *library.cache.thumbnail_size(), clearable=False)]
     for key, (pictures, size) in library.cache.descriptors.sizes().items():
         name = key.split()[0]
-        users = ", ".join(method.label for method in METHODS.values() if method().feature.name == name)
+        users = ", ".join(method.label for method in METHODS.values() if _feature_name(method) == name)
         items.append(Stored(key, users or _PURPOSES.get(name, "Nothing"), pictures, size, key not in needed))
     matrices, usual = library.cache.models.sizes(), make_method().matrix_key
     for name, keys in ((_MATRIX, matrices.keys() & {usual}), (_OTHER_MATRICES, matrices.keys() - {usual})):
@@ -38,6 +40,11 @@ def stored_items(library: Library) -> list[Stored]:
             size = sum(matrices[key] for key in keys)
             items.append(Stored(name, "A quick start", len(library), size, name == _OTHER_MATRICES))
     return items
+
+
+def _feature_name(method: type[Method]) -> str:
+    """A plug-in's feature bears its name, and is not loaded just for this."""
+    return method.name if issubclass(method, CustomMethod) else method().feature.name
 
 
 def clear(library: Library, keys: list[str]) -> None:

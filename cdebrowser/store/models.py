@@ -1,16 +1,18 @@
 """What a method learned from the library, and the matrix prepared with it."""
 
-import io
-import zipfile
+import json
+import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+import xxhash
 from numpy.typing import NDArray
 
 from cdebrowser.store.database import DamagedError, Database
 
 Arrays: TypeAlias = Mapping[str, NDArray[Any]]
+_STEP = 16  # bytes: the checksum's size, and the multiple at which every array starts
 
 
 class ModelState(NamedTuple):
@@ -66,14 +68,22 @@ class Models:
 
 
 def _pack(arrays: Arrays) -> bytes:
-    packed = io.BytesIO()
-    named: dict[str, Any] = dict(arrays)
-    np.savez(packed, **named)
-    return packed.getvalue()
+    """A checksum, a line of JSON that lists the arrays, then their bytes. They can be used where they lie."""
+    listed = json.dumps([(name, array.dtype.str, array.shape) for name, array in arrays.items()]).encode()
+    pieces = [listed + b"\n", *(array.tobytes() for array in arrays.values())]
+    body = b"".join(piece.ljust(_aligned(len(piece)), b"\0") for piece in pieces)
+    return xxhash.xxh3_128_digest(body) + body
 
 
 def _unpack(packed: bytes) -> Arrays:
-    try:
-        return dict(np.load(io.BytesIO(packed)))
-    except (zipfile.BadZipFile, ValueError, EOFError, TypeError, NotImplementedError) as error:
-        raise DamagedError from error
+    if not isinstance(packed, bytes) or xxhash.xxh3_128_digest(memoryview(packed)[_STEP:]) != packed[:_STEP]:
+        raise DamagedError
+    end, arrays = packed.index(b"\n", _STEP) + 1, {}
+    for name, dtype, shape in json.loads(packed[_STEP:end]):
+        arrays[name] = np.frombuffer(packed, dtype, math.prod(shape), _aligned(end)).reshape(shape)
+        end = _aligned(end) + arrays[name].nbytes
+    return arrays
+
+
+def _aligned(size: int) -> int:
+    return -(-size // _STEP) * _STEP

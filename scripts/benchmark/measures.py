@@ -34,10 +34,10 @@ def rescan(cache: str) -> tuple[float, float]:
 def queries(cache: str, method: str, count: int) -> dict[str, float]:
     """The first search in a new process, the median of those that follow, and the memory."""
     with Library(cache) as library:
-        paths: list[Path] = []
-        listing = seconds(lambda: paths.extend(spread_paths(library, count + 1)))
+        paths = spread_paths(library, count + 1)
+    with Library(cache) as library:
         first, *later = (seconds(partial(library.search, path, method)) for path in paths)
-    return {"first": listing + first, "later": median(later), "peak": memory(peak=True)}
+    return {"first": first, "later": median(later), "peak": memory(peak=True)}
 
 
 def cache_size(*folders: str) -> tuple[int, float]:

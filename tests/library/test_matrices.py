@@ -2,7 +2,7 @@
 
 import pytest
 
-from cdebrowser import Library
+from cdebrowser import Library, compare
 from cdebrowser.engine.registry import make_method
 from cdebrowser.library.search import matrices
 from tests.pictures import save_scenes, scene
@@ -63,3 +63,21 @@ def test_a_stored_matrix_serves_later_runs_and_takes_in_new_pictures(library, ph
         other.index()
         assert ranking(library) == ranking(other)
         assert learned == [10, 16]
+
+
+def test_a_large_librarys_cde_matrix_is_stored_at_indexing_and_follows_changes(library, photos, monkeypatch):
+    monkeypatch.setattr(matrices, "UNLEARNED_STORED_FROM", 4)
+    monkeypatch.setattr(matrices, "BLOCK_SIZE", 2)
+    monkeypatch.setattr("cdebrowser.engine.core.matrix._BLOCKS_PER_WORKER", 1)
+    library.index(photos)
+    cde, prepared = type(make_method("cde")), []
+    prepare = cde.prepare
+    monkeypatch.setattr(cde, "prepare", lambda *given: prepared.append(len(given[1])) or prepare(*given))
+    with Library(library.locations.cache) as again:
+        stored = ranking(again, "cde")
+    assert prepared == [1]  # the query alone
+    assert stored == {path: round(compare(scene(1), path, "cde").score, 3) for path in stored}
+    new = save_scenes(photos, 3, first=20)
+    library.index()
+    with Library(library.locations.cache) as again:
+        assert ranking(again, "cde").keys() == {*stored, *new}

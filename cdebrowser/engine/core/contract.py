@@ -65,7 +65,6 @@ class Matcher(ABC):
     label: ClassVar[str]
     version: ClassVar[int] = 1  # of `learn` and `prepare`
     sample_size: ClassVar[int] = 0  # how many pictures `learn` wants to see
-    stores_matrix: ClassVar[bool] = False  # in the cache, so that a program's first search is quick
     good_score: ClassVar[float | None] = None  # where good matches end, if scores mean that much
     copy_score: ClassVar[float] = 1  # higher scores mean a copy, so re-ranking lifts nothing past it
     shortlist_size: ClassVar[int] = 300  # how many of the best rows are scored again and re-ranked
@@ -77,6 +76,11 @@ class Matcher(ABC):
     @property
     def title(self) -> str:
         return self.label
+
+    @property
+    def stores_matrix(self) -> bool:
+        """Whether its matrix is kept in the cache, which makes a program's first search quick."""
+        return False
 
     @property
     def reranks(self) -> bool:

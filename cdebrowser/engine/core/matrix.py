@@ -1,14 +1,20 @@
 """A whole collection, prepared for one matcher, and the rankings drawn from it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cdebrowser.cores import core_count
 from cdebrowser.engine.core.arrays import Arrays, Descriptor, Floats, Ints, Mask
 
 BLOCK_SIZE = 4096
+_BLOCKS_PER_WORKER = 4  # fewer are scored sooner than a thread starts
+_MOST_WORKERS = 4  # more only wait for memory and for each other
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -31,22 +37,30 @@ class Matrix:
         return len(self.tiebreak)
 
     def map(self, compute: Callable[[Arrays], Floats]) -> Floats:
-        """Join what `compute` gives for each block, along the first axis."""
+        """Join what `compute` gives for each block."""
         if not self.blocks:
             return np.empty(0, np.float32)
-        return np.concatenate([compute(block) for block in self.blocks])
+        return np.concatenate(self.each_block(compute))
+
+    def each_block(self, compute: Callable[[Arrays], T]) -> list[T]:
+        """On threads for a large matrix. Unlike those of BLAS, they do not spin while a core is busy."""
+        workers = min(_MOST_WORKERS, core_count(), len(self.blocks) // _BLOCKS_PER_WORKER)
+        if workers < 2:
+            return [compute(block) for block in self.blocks]
+        shares = np.array_split(np.arange(len(self.blocks)), workers)
+        with ThreadPoolExecutor(workers, "score") as pool:
+            done = pool.map(lambda share: [compute(self.blocks[number]) for number in share], shares)
+            return [result for results in done for result in results]
 
     def take(self, name: str, rows: Ints) -> Descriptor:
         """Some rows of a block array whose first axis is the picture."""
+        if len(self.blocks) == 1 or not len(rows):
+            return np.asarray(self.blocks[0][name][rows])
         owners = np.searchsorted(self.starts, rows, side="right") - 1
-        first = self.blocks[0][name]
-        taken = np.empty((len(rows), *first.shape[1:]), first.dtype)
-        for owner in np.unique(owners):
-            inside = owners == owner
-            taken[inside] = self.blocks[owner][name][rows[inside] - self.starts[owner]]
-        return taken
+        arrays, places = [block[name] for block in self.blocks], (rows - self.starts[owners]).tolist()
+        return np.array([arrays[owner][place] for owner, place in zip(owners.tolist(), places, strict=True)])
 
-    def best(self, scores: Floats, k: int, allowed: Mask) -> Ints:
+    def best(self, scores: Floats | Ints, k: int, allowed: Mask) -> Ints:
         """The k allowed rows with the highest scores, best first."""
         if k < 1:
             return np.empty(0, np.intp)

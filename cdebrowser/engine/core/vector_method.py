@@ -47,10 +47,7 @@ class VectorMethod(Method):
 
 def scan_blocks(matrix: Matrix, count: int, score: Callable[[Arrays], Floats]) -> Floats:
     """Examples × rows, from what `score` gives for each block."""
-    scores = np.empty((count, len(matrix)), np.float32)
-    for block, start, end in zip(matrix.blocks, matrix.starts, matrix.starts[1:], strict=False):
-        scores[:, start:end] = score(block)
-    return scores
+    return np.concatenate([np.empty((count, 0), np.float32), *matrix.each_block(score)], 1, dtype=np.float32)
 
 
 def unit_rows(rows: Floats) -> Floats:

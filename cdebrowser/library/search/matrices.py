@@ -24,12 +24,15 @@ from cdebrowser.store.files import Revision
 
 # Arrays that ride along in a block or model, under names that no method uses.
 _PICTURES, _TIEBREAK, _SAMPLE = "library.pictures", "library.tiebreak", "library.sample"
+_BLOCK_FORMAT = "raw"  # part of every stamp, so that blocks in an earlier format are never read
 _MEMORY_FOR_IDLE_MATRICES = 600_000_000
 # Up to this size a refit is cheap, so the model follows every change and depends on the content alone.
 _ALWAYS_REFIT_UP_TO = 5000
 _REFIT_AT_DRIFT = 0.15
 # A smaller library's model is quickly learned anew in each run, and would outweigh its pictures in the cache.
 STORED_FROM = 256
+UNLEARNED_STORED_FROM = 20_000  # below this, a matrix without a model is built in a blink
+_MOST_ROWS = 1.25  # for each picture; the others are those of removed pictures
 
 
 class Pictures(Protocol):
@@ -92,7 +95,7 @@ class Matrices:
                 prepared is None or prepared.revision != catalog.revision or self._replaced(matcher, prepared)
             ):
                 prepared = self._stored(matcher, prepared)
-                if prepared is None or self._starved(matcher, prepared, catalog):
+                if prepared is None or self._is_outgrown(matcher, prepared, catalog):
                     prepared = self._rebuild(matcher, catalog, task)
                 else:
                     prepared = self._extend(matcher, prepared, catalog, task, store=True)
@@ -101,16 +104,29 @@ class Matrices:
     def refit_if_drifted(self, matcher: Matcher, catalog: Pictures, task: Task) -> None:
         """Refit if the library has changed enough. Searches use the old model until the new one is whole."""
         if (count := len(catalog.pictures)) < STORED_FROM:
-            if self._cache.models.state(matcher.matrix_key):
-                self._cache.models.clear(matcher.matrix_key)
+            self._drop_stored(matcher)
             return
         prepared = self.current(matcher, catalog, task)
         limit = 0 if count <= _ALWAYS_REFIT_UP_TO else _REFIT_AT_DRIFT
-        if _drift(matcher, prepared, catalog) > limit or len(prepared.pictures) > 1.25 * count:
+        if _drift(matcher, prepared, catalog) > limit or len(prepared.pictures) > _MOST_ROWS * count:
             prepared = self._rebuild(matcher, catalog, task)
             with self._turn(matcher, task):
                 self._hold(matcher, prepared)
         self._cache.models.mark_settled(matcher.matrix_key, catalog.revision.latest)
+
+    def store_ahead(self, matcher: Matcher, catalog: Pictures, task: Task) -> None:
+        """Build and store a large library's matrix once, so that even its first search need not."""
+        unbuilt = not self._cache.models.state(matcher.matrix_key)
+        if unbuilt and len(catalog.pictures) >= UNLEARNED_STORED_FROM:
+            with self._turn(matcher, task):
+                self._rebuild(matcher, catalog, task)
+
+    def load_stored(self, matcher: Matcher, task: Task) -> None:
+        """Read the stored matrix, which needs no catalog and so can be done while that is read."""
+        if matcher.stores_matrix and matcher.matrix_key not in self._held:
+            with self._turn(matcher, task):
+                if stored := self._stored(matcher, self._held.get(matcher.matrix_key)):
+                    self._hold(matcher, stored)
 
     def is_settled(self, matcher: Matcher, revision: Revision) -> bool:
         state = self._cache.models.state(matcher.matrix_key)
@@ -164,8 +180,15 @@ class Matrices:
         # Two programs that wrote blocks at once can leave a picture in two of them.
         return prepared if np.diff(np.sort(prepared.pictures)).all() else None
 
-    def _starved(self, matcher: Matcher, prepared: Prepared, catalog: Pictures) -> bool:
-        """Whether the model saw far fewer pictures than it could now, as early in a first indexing."""
+    def _drop_stored(self, matcher: Matcher) -> None:
+        if self._cache.models.state(matcher.matrix_key):
+            with suppress(StorageError):
+                self._cache.models.clear(matcher.matrix_key)
+
+    def _is_outgrown(self, matcher: Matcher, prepared: Prepared, catalog: Pictures) -> bool:
+        """Whether the model saw far fewer pictures than it could now, or too many rows are left over."""
+        if not matcher.sample_size:
+            return len(prepared.pictures) > _MOST_ROWS * len(catalog.pictures)
         return 2 * len(prepared.matrix.model[_SAMPLE]) < min(matcher.sample_size, len(catalog.pictures))
 
     def _rebuild(self, matcher: Matcher, catalog: Pictures, task: Task) -> Prepared:
@@ -175,7 +198,10 @@ class Matrices:
             model = {**matcher.learn(list(sample.values())), _SAMPLE: catalog.tiebreak[rows]}
         stamp = _version(matcher) + xxhash.xxh3_64_hexdigest(model[_SAMPLE].tobytes())
         prepared = self._extend(matcher, Prepared.of(stamp, model, []), catalog, task, store=False)
-        if matcher.stores_matrix and len(catalog.pictures) >= STORED_FROM:
+        stored_from = STORED_FROM if matcher.sample_size else UNLEARNED_STORED_FROM
+        if matcher.stores_matrix and len(catalog.pictures) < stored_from:
+            self._drop_stored(matcher)
+        elif matcher.stores_matrix:
             with suppress(StorageError):  # a full disk need not stop a search
                 self._cache.models.replace(matcher.matrix_key, stamp, model)
             self._store_blocks(matcher, prepared, 0)
@@ -228,7 +254,7 @@ class Matrices:
 
 
 def _version(matcher: Matcher) -> str:
-    return f"{matcher.version}/{stored_key(matcher.feature).version}/"
+    return f"{_BLOCK_FORMAT}/{matcher.version}/{stored_key(matcher.feature).version}/"
 
 
 def _is_fresh(matcher: Matcher, prepared: Prepared, catalog: Pictures) -> bool:

@@ -17,6 +17,7 @@ from cdebrowser.engine.queries.part import SHORTLIST, PartMatcher, refine
 from cdebrowser.engine.queries.sketch import SketchMatcher
 from cdebrowser.errors import DescriptorError, ParameterError
 from cdebrowser.imaging import ImageSource
+from cdebrowser.library.blas import one_blas_thread
 from cdebrowser.library.filters.scope import Scope
 from cdebrowser.library.indexing.extraction import ExtractionError, check_lengths
 from cdebrowser.library.search.picture_source import PictureSource
@@ -97,7 +98,8 @@ class PartQuery(Query):
         hits: list[Hit] = []
         for start in range(0, len(found.hits), SHORTLIST):
             task.report("Looking for the part", start, len(found.hits))
-            hits += _located(searcher, part, found.hits[start : start + SHORTLIST])
+            with one_blas_thread():
+                hits += _located(searcher, part, found.hits[start : start + SHORTLIST])
         hits.sort(key=lambda hit: -hit.score)
         found = replace(found, hits=hits[:k], good=matcher.good_count([hit.score for hit in hits[:k]]))
         return Answer(found, matcher, query, PictureSource(searcher.cache, part))

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from cdebrowser.engine.core.arrays import Arrays, Descriptor, Ints, Mask
 from cdebrowser.engine.core.comparison import Comparison
 from cdebrowser.engine.core.contract import Matcher
 from cdebrowser.engine.core.matrix import Examples
+from cdebrowser.library.blas import one_blas_thread
 from cdebrowser.library.catalog import Catalog, Entry, Selection
 from cdebrowser.library.filters.scope import Scope
 from cdebrowser.library.indexing.descriptors import fetch_descriptors
@@ -73,6 +75,11 @@ class Searcher:
         leave_out: Sequence[FileRow],
         task: Task,
     ) -> Found:
+        if self._catalog is None:
+            with ThreadPoolExecutor(1, "matrix") as pool:
+                loading = pool.submit(self.matrices.load_stored, matcher, task)
+                self.catalog().select(scope)
+                loading.result()
         catalog = self.catalog()
         prepared = self.matrices.current(matcher, catalog, task)
         selection = catalog.select(scope)
@@ -92,7 +99,8 @@ class Searcher:
             return [found.get(picture, query.descriptor) for picture in pictures]
 
         matrix = replace(prepared.matrix, descriptors_of=descriptors_of)
-        ranking = matcher.rank(query, matrix, min(k, len(allowed)), allowed)
+        with one_blas_thread():
+            ranking = matcher.rank(query, matrix, min(k, len(allowed)), allowed)
         places: list[tuple[int, int]] = []  # the rank of a picture, and one of its files
         for rank, picture in enumerate(prepared.pictures[ranking.rows].tolist()):
             places += [(rank, file) for file in selection.files_of(picture) if file not in skipped]

@@ -46,7 +46,6 @@ class Fusion(Method):
     summary = "Color, spread, layout and texture together, tuned to your library."
     version = 4
     sample_size = 2048
-    stores_matrix = True
     good_score = 0.4
     copy_score = COPY_SCORE
     shortlist_size = 600
@@ -63,6 +62,10 @@ class Fusion(Method):
     @property
     def color_view(self) -> Cde:
         return Cde()
+
+    @property
+    def stores_matrix(self) -> bool:
+        return True
 
     @property
     def matrix_key(self) -> str:

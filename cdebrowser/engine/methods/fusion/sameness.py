@@ -11,6 +11,7 @@ from cdebrowser.engine.methods.fusion.pyramid import pyramid
 SAME = "Nearly the same picture"
 COPY_SCORE = 0.85  # only a copy, or the next frame of a burst, scores higher
 _SUSPECTS = 32  # pictures that join the shortlist because they may be copies
+_BLOCKS_AT_ONCE = 8
 _LUMA_SIDE, _CHROMA_SIDE = 12, 4
 SIZE = _LUMA_SIDE**2 + 2 * _CHROMA_SIDE**2
 _CHROMA_SLACK = 4  # levels by which strong compression moves Cr and Cb
@@ -38,7 +39,13 @@ def bands(mosaics: Pixels) -> Ints:
 def suspects(mosaic: Pixels, matrix: Matrix, allowed: Mask) -> Ints:
     """The rows that are likeliest to be copies, for a matrix whose blocks hold `bands`."""
     ours = bands(mosaic[None])
-    closeness = matrix.map(lambda block: -np.abs(block["bands"] - ours).sum(axis=0, dtype=np.int16))
+    closeness = np.zeros(len(matrix), np.int16)
+    # A few blocks at a time stay in the processor's cache, and take fewer calls than each alone.
+    for first in range(0, len(matrix.blocks), _BLOCKS_AT_ONCE):
+        gaps = np.hstack([block["bands"] for block in matrix.blocks[first : first + _BLOCKS_AT_ONCE]])
+        gaps -= ours
+        start = matrix.starts[first]
+        closeness[start : start + gaps.shape[1]] -= np.abs(gaps, out=gaps).sum(axis=0, dtype=np.int16)
     return matrix.best(closeness, _SUSPECTS, allowed)
 
 

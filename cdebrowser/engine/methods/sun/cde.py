@@ -26,6 +26,10 @@ class Cde(RingMethod, WeightedIntersection):
         return RingCounts(self.bins, self.rings)
 
     @property
+    def stores_matrix(self) -> bool:
+        return self.matrix_key == Cde().matrix_key  # not for every setting that somebody tries
+
+    @property
     def measure(self) -> Measure:
         return Measure("entropy", "Entropy", "bits", math.log2(self.rings) or None)
 
