@@ -1,5 +1,6 @@
-"""The files that could not be read, each with its cause."""
+"""The files that could not be read, each with its cause, and those that were passed over."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
@@ -9,7 +10,7 @@ from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import STRETCH, button, column, label, row, table_view, tooltip
 from cdebrowser.gui.widgets.grid import Index
 from cdebrowser.gui.widgets.signals import TypedSignal
-from cdebrowser.library.indexing.report import Failure
+from cdebrowser.library.indexing.report import Failure, passed_over_text
 from cdebrowser.library.paths import printable
 from cdebrowser.library.wording import plural
 
@@ -25,7 +26,7 @@ class FailuresDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Files not read")
         self._model = _Failures(self)
-        self.summary = label(wrap=True)
+        self.summary, self.passed_over = label(wrap=True), label(wrap=True)
         self.table = table_view("Files not read", self._model)
         self.table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.table.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
@@ -35,10 +36,15 @@ class FailuresDialog(QDialog):
         self.retry_button = button("Try all again", self.retry_requested.emit, "primary")
         buttons = row(button("Show in folder", self._show_in_folder), STRETCH, self.retry_button)
         buttons.addWidget(button("Close", self.close))
-        self.setLayout(column(self.summary, self.table, buttons, margin=theme.MARGIN))
+        self.setLayout(column(self.summary, self.table, self.passed_over, buttons, margin=theme.MARGIN))
         self.resize(900, 440)
 
-    def show_failures(self, failures: list[Failure]) -> None:
+    def show_unread(self, failures: list[Failure], passed_over: Mapping[str, int]) -> None:
+        self.passed_over.setText(
+            f"Passed over: {passed_over_text(passed_over)}. CDE Browser does not read these kinds of file. "
+            "To find such a picture, save a copy as JPEG, PNG or TIFF."
+        )
+        self.passed_over.setVisible(bool(passed_over))
         if failures != self._model.failures:
             self._model.replace(failures)
             self.table.selectRow(0)
@@ -46,7 +52,7 @@ class FailuresDialog(QDialog):
         self.summary.setText(
             f"{plural(len(failures), 'file')} could not be read. Each is tried again when it changes."
             if failures
-            else "Every picture in the library was read."
+            else "No file failed to be read."
         )
 
     def _show_in_folder(self) -> None:

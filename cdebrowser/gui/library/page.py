@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QActionGroup, QHideEvent, QShowEvent
+from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QMenu
 
 from cdebrowser.gui.context import Context
@@ -71,12 +71,6 @@ class LibraryPage(Page):
 
     def take_keys(self) -> None:
         self.timeline.setFocus()
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self.controller.watch(True)
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        self.controller.watch(False)
 
     def _add_choices(self, choices: list[Order] | list[Headings], chosen: Order | Headings) -> None:
         group = QActionGroup(self)

@@ -22,17 +22,18 @@ class Sidebar(QWidget):
         self.storage: StorageDialog | None = None
         self.failures_button = button("", self._open_failures, "quiet", "See which, and why")
         self.failures_button.hide()
-        sections = surface(column(self.folders, self.filters, STRETCH, gap=theme.GAP))
-        self.setLayout(column(scrolling(sections), row(self.failures_button, STRETCH), gap=0))
+        folders = column(self.folders, row(self.failures_button, STRETCH), gap=0)
+        self.setLayout(column(scrolling(surface(column(folders, self.filters, STRETCH, gap=theme.TIGHT)))))
         context.library_controller.changed.connect(self._show)
         context.commands.failures.triggered.connect(self._open_failures)
         context.commands.storage.triggered.connect(self._open_storage)
 
     def _show(self, snapshot: Snapshot) -> None:
-        self.failures_button.setText(f"{plural(len(snapshot.failures), 'file')} not read…")
-        self.failures_button.setVisible(bool(snapshot.failures))
+        unread = len(snapshot.failures) + sum(snapshot.passed_over.values())
+        self.failures_button.setText(f"{plural(unread, 'file')} not read…")
+        self.failures_button.setVisible(bool(unread))
         if self.failures:
-            self.failures.show_failures(snapshot.failures)
+            self.failures.show_unread(snapshot.failures, snapshot.passed_over)
 
     def _open_failures(self) -> None:
         controller = self._context.library_controller
@@ -40,7 +41,8 @@ class Sidebar(QWidget):
             self.failures = FailuresDialog(self._context.window)
             self.failures.retry_requested.connect(controller.indexing.retry_failures)
             self.failures.show_requested.connect(self._context.navigation.show_in_folder)
-        self.failures.show_failures(controller.snapshot.failures if controller.snapshot else [])
+        if controller.snapshot:
+            self._show(controller.snapshot)
         self.failures.show()
 
     def _open_storage(self) -> None:

@@ -22,7 +22,7 @@ _MOST_INFOS = 3000  # several screens of the smallest cards
 
 
 class TimelineController(QObject):
-    """Lays the timeline out on a worker, and only while a view watches it."""
+    """Lays the timeline out on a worker, whenever the library, the filters or the order change."""
 
     changed = Signal()
     infos_loaded = Signal()
@@ -35,7 +35,6 @@ class TimelineController(QObject):
         self.timeline: Timeline | None = None
         self.selection = CardSelection(self)
         self._opened: frozenset[int] = frozenset()
-        self._watched, self._stale = False, True
         self._infos: OrderedDict[int, Info] = OrderedDict()
         self._asked: set[int] = set()  # files whose info was asked for since the library last changed
         self._wanted: list[int] = []
@@ -51,16 +50,12 @@ class TimelineController(QObject):
         context.library_controller.changed.connect(self._refresh)
         context.scope.changed.connect(self._refresh)
         context.commands.stack_copies.toggled.connect(self._refresh)
+        self._refresh()
 
     @property
     def selected(self) -> Selected:
         info = None if (card := self.selection.leading) is None else self.info(card)
         return self.selection.selected(info.path if info else None)
-
-    def watch(self, watched: bool) -> None:
-        self._watched = watched
-        if self._stale:
-            self._refresh()
 
     def arrange(self, choice: Order | Headings) -> None:
         if isinstance(choice, Order):
@@ -88,9 +83,7 @@ class TimelineController(QObject):
         return self._infos.get(file)
 
     def _refresh(self) -> None:
-        snapshot = self._context.library_controller.snapshot
-        self._stale = not (self._watched and snapshot)
-        if self._stale or not snapshot:
+        if not (snapshot := self._context.library_controller.snapshot):
             return
         catalog, opened, stacked = (
             snapshot.catalog,

@@ -11,6 +11,7 @@ from cdebrowser.gui.state.snapshot import Snapshot
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import tooltip
 from cdebrowser.gui.widgets.signals import TypedSignal
+from cdebrowser.library.drives import drive_of
 from cdebrowser.library.paths import printable
 
 _MOST_ROWS = 10  # more would push the filters out of sight, so the tree then scrolls
@@ -64,7 +65,16 @@ class FolderTree(QTreeWidget):
         return item.folder if isinstance(item, _Item) else None
 
     def name_of(self, folder: Path) -> str:
-        return "Sample pictures" if folder == self._samples else printable(folder.name or folder)
+        """A folder that was added from a card or another drive also carries the drive's name."""
+        if folder == self._samples:
+            return "Sample pictures"
+        name, snapshot = folder.name or str(folder), self._snapshot
+        if snapshot and (drive := drive_of(folder, snapshot.drives)) and drive.name:
+            if folder == drive.place:
+                name = drive.name
+            elif folder in snapshot.added and drive.removable:
+                name = f"{drive.name} › {name}"
+        return printable(name)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self._snapshot, before = snapshot, self.folder
@@ -129,7 +139,9 @@ class FolderTree(QTreeWidget):
         held = [state for state, holds in states.items() if holds]
         count, state = "" if states["excluded"] else f"{snapshot.count(folder):,}", next(iter(held), "")
         item.show(
-            CountRow(item.text(0), count, state, folder == self.folder, state in ("excluded", "offline"))
+            CountRow(
+                self.name_of(folder), count, state, folder == self.folder, state in ("excluded", "offline")
+            )
         )
         item.setToolTip(0, tooltip(folder, *(_STATES[one] for one in held)))
         policy = QTreeWidgetItem.ChildIndicatorPolicy

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cdebrowser.library.catalog import Catalog
+from cdebrowser.library.drives import Drive
 from cdebrowser.library.indexing.report import Failure
 from cdebrowser.library.library import Library
 from cdebrowser.library.paths import joined, natural_key
@@ -23,24 +24,28 @@ class Snapshot:
     subfolders: Mapping[bytes, list[bytes]]
     offline: list[Path]
     failures: list[Failure]
+    passed_over: Mapping[str, int]  # videos and other files that are not read, by ending
+    drives: list[Drive]
 
     @classmethod
     def take(cls, library: Library, last: "Snapshot | None") -> "Snapshot":
         """`last` itself if nothing has changed since."""
         catalog, folders = library.catalog(), library.folders
-        added, excluded, protected = folders.added(), folders.excluded(), library.cleanup.protected()
-        if last and (catalog, added, excluded, protected) == (
+        chosen = (folders.added(), folders.excluded(), library.cleanup.protected())
+        drives = folders.drives.known()
+        if last and (catalog, drives, *chosen) == (
             last.catalog,
+            last.drives,
             last.added,
             last.excluded,
             last.protected,
         ):
             return last
         offline = [joined(path) for path in catalog.offline]
-        empty = dict.fromkeys(map(os.fsencode, [*excluded, *offline]), 0)
+        empty = dict.fromkeys(map(os.fsencode, [*chosen[1], *offline]), 0)
         counts, subfolders = _tree(empty | catalog.counts())
-        total, failures = len(catalog.select()), folders.failures()
-        return cls(catalog, added, excluded, protected, total, counts, subfolders, offline, failures)
+        unread = folders.failures(), folders.passed_over()
+        return cls(catalog, *chosen, len(catalog.select()), counts, subfolders, offline, *unread, drives)
 
     @property
     def revision(self) -> object:

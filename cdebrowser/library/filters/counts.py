@@ -114,7 +114,7 @@ def _labels(
 
     def choice(label: int, above: int = 0) -> Choice:
         text = pool.labels[label]
-        name = text.removeprefix(f"{pool.labels[above]} ") if kind is Camera else text
+        name = text.partition(" ")[2] if above and kind is Camera else text
         return Choice(kind(text, exact=True), name, int(counts[label]), label in chosen, nested=bool(above))
 
     if kind is Keyword:

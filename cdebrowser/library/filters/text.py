@@ -18,6 +18,7 @@ FILLER_WORDS = {
     *("a", "an", "the", "my", "and", "of", "in", "on", "at", "by", "from", "with"),
     *("taken", "photo", "photos", "picture", "pictures"),
 }
+_LONGEST_INITIALS = 3  # "SONY" reads better as "Sony", but "DJI" stays
 PUNCTUATION = ",;!?\"'“”()"
 
 
@@ -49,13 +50,15 @@ class TextTerm(Term):
 
 
 def _make_and_model(camera: str) -> list[str]:
-    return [camera.partition(" ")[0], camera]
+    make = camera.partition(" ")[0]
+    is_word = make.isupper() and len(make) > _LONGEST_INITIALS
+    return [make.title() if is_word else make, camera]
 
 
 class Camera(TextTerm):
     field = "camera"
     hint = 'a part of the make or model: camera:nikon or camera:"eos 5d"'
-    column = LabelColumn("camera", _make_and_model)
+    column = LabelColumn("camera", _make_and_model, nested=True)
 
 
 class Lens(TextTerm):
@@ -81,7 +84,7 @@ class Keyword(TextTerm):
 class Place(TextTerm):
     field = "place"
     hint = 'a town, region or country: place:lisbon or place:"new york"'
-    column = LabelColumn("place")
+    column = LabelColumn("place", nested=True)
 
     def matches(self, catalog: Catalog) -> Mask:
         """Also takes a place as Info shows it: "Lisbon, Portugal"."""

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from operator import methodcaller
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,7 +31,8 @@ class TextColumn:
 class LabelColumn(TextColumn):
     """Labels that many files share. They can be searched and counted."""
 
-    split: Callable[[str], Sequence[str]] = lambda text: text.split("\n")
+    split: Callable[[str], Sequence[str]] = methodcaller("split", "\n")
+    nested: bool = False  # see `LabelPool`
 
 
 class _Loaded(NamedTuple):
@@ -44,36 +46,44 @@ class Columns:
 
     def __init__(self, reader: ColumnReader) -> None:
         self.reader = reader
-        self._lock = threading.RLock()
+        self._locks: dict[NumberColumn | TextColumn, threading.RLock] = {}
         self._loaded: dict[NumberColumn | TextColumn, _Loaded] = {}
         self._pools: dict[TextColumn, TextPool | LabelPool] = {}
 
     def values(self, column: NumberColumn | TextColumn, files: Ids) -> NDArray[Any]:
-        with self._lock:
+        with self._lock(column):
             old = self._loaded.get(column)
             if old is None or old.files is not files:
                 old = self._loaded[column] = self._renewed(column, files, old)
             return old.values
 
     def containing(self, column: TextColumn, files: Ids, part: str) -> Mask:
-        with self._lock:
+        with self._lock(column):
             numbers = self.values(column, files)
             return self._pool(column).containing(part).take(numbers)
 
     def with_word(self, column: TextColumn, files: Ids, word: str) -> Mask:
-        with self._lock:
+        with self._lock(column):
             numbers = self.values(column, files)
             return self._pool(column).with_word(word).take(numbers)
 
     def label_counts(self, column: LabelColumn, files: Ids, among: Mask) -> tuple[LabelPool, Ints]:
-        with self._lock:
+        with self._lock(column):
             numbers, pool = self.values(column, files), self._pool(column)
             assert isinstance(pool, LabelPool)
             return pool, pool.label_counts(numbers[among])
 
+    def _lock(self, column: NumberColumn | TextColumn) -> "threading.RLock":
+        """One for each column, so that the timeline's dates do not wait for the sidebar's keywords."""
+        return self._locks.setdefault(column, threading.RLock())
+
     def _pool(self, column: TextColumn) -> TextPool | LabelPool:
         if column not in self._pools:
-            self._pools[column] = LabelPool(column.split) if isinstance(column, LabelColumn) else TextPool()
+            self._pools[column] = (
+                LabelPool(column.split, nested=column.nested)
+                if isinstance(column, LabelColumn)
+                else TextPool()
+            )
         return self._pools[column]
 
     def _renewed(self, column: NumberColumn | TextColumn, files: Ids, old: _Loaded | None) -> _Loaded:

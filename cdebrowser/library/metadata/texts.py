@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -71,12 +72,12 @@ class TextPool:
 class LabelPool:
     """Sets of labels by number, such as each photo's keywords. It only grows. Number 0 is the empty set.
 
-    Labels that differ only in case or accents are one label. Where a set runs from broad to narrow, as
-    country, region and town do, `narrower` leads from its first label to its last.
+    Labels that differ only in case or accents are one label. If sets are `nested` from broad to narrow, as
+    country, region and town are, `narrower` leads from its first label to its last.
     """
 
-    def __init__(self, split: Callable[[str], Sequence[str]]) -> None:
-        self._split = split
+    def __init__(self, split: Callable[[str], Sequence[str]], *, nested: bool) -> None:
+        self._split, self._nested = split, nested
         self.labels = [""]
         self.narrower: dict[int, set[int]] = {}
         self._numbers = {"": 0}  # by folded label
@@ -89,18 +90,25 @@ class LabelPool:
         return self._count
 
     def add(self, texts: Sequence[str]) -> None:
-        known, sizes = len(self.labels), []
-        members: list[int] = []
-        for text in texts:
-            labels = [self._spellings.get(one) or self._number(one) for one in self._split(text) if one]
-            if labels:
-                self.narrower.setdefault(labels[0], set()).add(labels[-1])
-            distinct = set(labels)
-            sizes.append(len(distinct))
-            members += distinct
+        parts, known = list(map(self._split, texts)), len(self.labels)
+        written = list(chain.from_iterable(parts))
+        for label in dict.fromkeys(written):
+            if label not in self._spellings:
+                self._spellings[label] = self._numbers.setdefault(fold(label), len(self.labels))
+                if self._spellings[label] == len(self.labels):
+                    self.labels.append(label)
         self._texts.add(self.labels[known:])
-        sets = np.repeat(np.arange(self._count, self._count + len(texts)), sizes)
-        self._members = np.concatenate([self._members, np.array([sets, members], np.int32)], axis=1)
+        labels = np.fromiter(map(self._spellings.__getitem__, written), np.int64, len(written))
+        sets = np.repeat(np.arange(len(texts)) + self._count, list(map(len, parts)))[labels != 0]
+        labels = labels[labels != 0]
+        if self._nested:
+            firsts, lasts = labels[np.diff(sets, prepend=0) != 0], labels[np.diff(sets, append=0) != 0]
+            for first, last in zip(firsts.tolist(), lasts.tolist(), strict=True):
+                self.narrower.setdefault(first, set()).add(last)
+        pairs = np.sort(sets << 32 | labels)
+        pairs = pairs[np.diff(pairs, prepend=0) != 0]  # a town may be named like its region
+        members = np.array([pairs >> 32, pairs & 0xFFFFFFFF], np.int32)
+        self._members = np.concatenate([self._members, members], axis=1)
         self._count += len(texts)
 
     def number_of(self, label: str) -> int | None:
@@ -123,12 +131,6 @@ class LabelPool:
         mask = np.zeros(self._count, bool)
         mask[holders[labels[members]]] = True
         return mask
-
-    def _number(self, label: str) -> int:
-        number = self._spellings[label] = self._numbers.setdefault(fold(label), len(self.labels))
-        if number == len(self.labels):
-            self.labels.append(label)
-        return number
 
 
 def _encoded(text: str) -> bytes:
