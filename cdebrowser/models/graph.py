@@ -2,7 +2,7 @@
 
 from enum import Enum, auto
 from itertools import count, takewhile
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,19 +14,24 @@ _RUNTIME = "com.microsoft"  # the domain of onnxruntime's own operators
 _RUNTIME_OPERATORS = {"DynamicQuantizeMatMul", "FastGelu", "MatMulNBits", "MultiHeadAttention"}
 
 
+class Graph(NamedTuple):
+    serialized: bytes
+    matrices: Weights  # handed to the runtime apart, which spares copying them through the serialized form
+
+
 class Arithmetic(Enum):
     SIGNED = auto()  # 8 bits, the quickest
     UNSIGNED = auto()  # 8 bits, for processors whose signed products overflow
     FLOAT = auto()  # for a GPU
 
 
-def picture_graph(weights: Weights, arithmetic: Arithmetic) -> bytes:
+def picture_graph(weights: Weights, arithmetic: Arithmetic) -> Graph:
     """`patches` (1 × patches × values) and `masks` (n × patches) give n vectors.
 
     A mask is added to the pooling head's attention: zeros for the whole picture, and a large negative
     number for each patch to leave out.
     """
-    graph = _Graph(weights, arithmetic)
+    graph = _Builder(weights, arithmetic)
     patches = graph.layers(graph.linear("embedding", "patches"))
     attention = graph.add("Transpose", graph.linear("head.attention", patches), perm=[2, 0, 1])
     shares = graph.add("Softmax", graph.add("Add", attention, "masks"))
@@ -39,34 +44,35 @@ def picture_graph(weights: Weights, arithmetic: Arithmetic) -> bytes:
     return graph.finish({"patches": 3, "masks": 2}, {"vectors": vectors})
 
 
-def text_graph(weights: Weights) -> bytes:
+def text_graph(weights: Weights) -> Graph:
     """`tokens` (1 × positions × width), which are rows of the token table, give one vector."""
-    graph = _Graph(weights)
+    graph = _Builder(weights)
     positions = graph.layers(graph.add("Add", "tokens", weights["positions"]))
     last = graph.add("Gather", positions, np.array(-1), axis=1)
     return graph.finish({"tokens": 3}, {"vectors": graph.linear("head", last)})
 
 
-def layer_input_graph(weights: Weights) -> bytes:
+def layer_input_graph(weights: Weights) -> Graph:
     """`patches` give the input of each matrix that follows a layer norm, under that matrix's name."""
-    graph = _Graph(weights)
+    graph = _Builder(weights)
     graph.layers(graph.linear("embedding", "patches"))
     wanted = {name: value for name, value in graph.inputs.items() if name.endswith(("qkv", "fc1"))}
     return graph.finish({"patches": 3}, wanted)
 
 
-def product_graph(matrix: NDArray[np.int8]) -> bytes:
+def product_graph(matrix: NDArray[np.int8]) -> Graph:
     """`rows` times one matrix in signed arithmetic, to try the processor."""
     ones = np.ones(len(matrix), np.float32)
-    graph = _Graph({"only.weight": matrix, "only.scale": ones, "only.bias": 0 * ones})
+    graph = _Builder({"only.weight": matrix, "only.scale": ones, "only.bias": 0 * ones})
     return graph.finish({"rows": 2}, {"products": graph.linear("only", "rows")})
 
 
-class _Graph:
+class _Builder:
     def __init__(self, weights: Weights, arithmetic: Arithmetic = Arithmetic.SIGNED) -> None:
         self._weights, self._arithmetic = weights, arithmetic
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME, 1)]
         self._model = ModelProto(ir_version=8, opset_import=opsets)
+        self._matrices: Weights = {}
         self._names = map(str, count())
         self.inputs: dict[str, str] = {}  # of each matrix
 
@@ -111,7 +117,7 @@ class _Graph:
             )
         return self.add("DynamicQuantizeMatMul", x, weight.T, scale, "", bias)
 
-    def finish(self, input_ranks: dict[str, int], outputs: dict[str, str]) -> bytes:
+    def finish(self, input_ranks: dict[str, int], outputs: dict[str, str]) -> Graph:
         graph = self._model.graph
         graph.name = "tower"
         for name, rank in input_ranks.items():
@@ -119,8 +125,7 @@ class _Graph:
         for name, value in outputs.items():
             graph.node.append(helper.make_node("Identity", [value], [name]))
             graph.output.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, None))
-        serialized: bytes = self._model.SerializeToString()
-        return serialized
+        return Graph(self._model.SerializeToString(), self._matrices)
 
     def _norm(self, name: str, x: str) -> str:
         gain, shift = self._weights[f"{name}.weight"], self._weights[f"{name}.bias"]
@@ -137,7 +142,16 @@ class _Graph:
 
     def _constant(self, values: NDArray[Any]) -> str:
         name = next(self._names)
-        self._model.graph.initializer.append(numpy_helper.from_array(values, name))
+        if values.ndim < 2:
+            tensor = numpy_helper.from_array(values, name)
+        else:
+            self._matrices[name] = np.ascontiguousarray(values)
+            kind = helper.np_dtype_to_tensor_dtype(values.dtype)
+            tensor = TensorProto(
+                name=name, dims=values.shape, data_type=kind, data_location=TensorProto.EXTERNAL
+            )
+            tensor.external_data.add(key="location", value=name)
+        self._model.graph.initializer.append(tensor)
         return name
 
 

@@ -8,7 +8,7 @@ from types import ModuleType
 import numpy as np
 from numpy.typing import NDArray
 
-from cdebrowser.models.graph import Arithmetic, product_graph
+from cdebrowser.models.graph import Arithmetic, Graph, product_graph
 
 _CPU = "CPUExecutionProvider"
 # Core ML is in every build for macOS, but lacks the attention operator and would hand each layer back.
@@ -18,17 +18,19 @@ _GPUS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "DmlExecutionProv
 class Session:
     """Several threads may run it at once. Each run takes `threads` cores."""
 
-    def __init__(self, graph: bytes, provider: str = _CPU, threads: int = 1) -> None:
+    def __init__(self, graph: Graph, provider: str = _CPU, threads: int = 1) -> None:
         runtime = _onnxruntime()
         options = runtime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = 3
         options.enable_mem_pattern = provider == _CPU
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self._session = runtime.InferenceSession(graph, options, list(dict.fromkeys([provider, _CPU])))
-        # The runtime keeps the graph in order to fall back on another provider, which doubles its memory.
-        self._session.disable_fallback()
-        self._session._model_bytes = None
+        matrices = [runtime.OrtValue.ortvalue_from_numpy(matrix) for matrix in graph.matrices.values()]
+        options.add_external_initializers(list(graph.matrices), matrices)
+        self._session = runtime.InferenceSession(
+            graph.serialized, options, list(dict.fromkeys([provider, _CPU]))
+        )
+        self._session.disable_fallback()  # it would build the session again, from matrices that are freed
         self._turn = nullcontext() if provider == _CPU else threading.Lock()  # DirectML allows one run
 
     def run(self, **inputs: NDArray[np.float32]) -> NDArray[np.float32]:
