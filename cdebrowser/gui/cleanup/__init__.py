@@ -1,5 +1,1 @@
-"""The Duplicates tab."""
-
-from cdebrowser.gui.cleanup.view import DuplicatesView
-
-__all__ = ["DuplicatesView"]
+"""The Clean up tab."""

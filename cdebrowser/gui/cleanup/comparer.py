@@ -7,39 +7,42 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QTransform
 from PySide6.QtWidgets import QWidget
 
+from cdebrowser.engine.duplicates import Relation
 from cdebrowser.gui.cleanup.pair import Pair, Side, load_pair
 from cdebrowser.gui.cleanup.panes import STEP, Pane, Viewpoint
-from cdebrowser.gui.state.thumbnails import Thumbnails
+from cdebrowser.gui.cleanup.wording import folder_text
+from cdebrowser.gui.context import Context
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import STRETCH, Choice, ElidedLabel, column, label, row, surface, tooltip
 from cdebrowser.gui.widgets.jobs import Runner
 from cdebrowser.gui.widgets.keys import button_for, command
 from cdebrowser.library.catalog import Entry
-from cdebrowser.library.duplicates.groups import Group
-from cdebrowser.store.cache import Cache
+from cdebrowser.library.duplicates.model import Hold, Member
 
 
 class Comparer(QWidget):
-    def __init__(self, cache: Cache, thumbnails: Thumbnails, owner: QWidget) -> None:
+    def __init__(self, context: Context, owner: QWidget) -> None:
         """The keys work anywhere in `owner`."""
         super().__init__()
-        self._cache, self._thumbnails = cache, thumbnails
-        self._reason = ""
+        self._context = context
+        self._member: Member | None = None
+        self._wants_highlight = True
         self._flipped_to: int | None = None
         self.viewpoint = Viewpoint(self)
         self.viewpoint.changed.connect(self._describe)
-        self.runner = Runner(self)
+        self.runner: Runner[Pair] = Runner(self)
         self.runner.succeeded.connect(self._show_pair)
         self.runner.failed.connect(self._show_failure)
-        thumbnails.loaded.connect(self._fill_in)
+        context.thumbnails.loaded.connect(self._fill_in)
 
         self.panes = [Pane(self.viewpoint, side) for side in (0, 1)]
         self.titles = [ElidedLabel("strong"), ElidedLabel("strong")]
+        self.folders = [ElidedLabel(), ElidedLabel()]
         self.notes = [ElidedLabel("muted"), ElidedLabel("muted")]
         halves = row()
         self._halves = []
-        for title, note, pane in zip(self.titles, self.notes, self.panes, strict=True):
-            self._halves.append(surface(column(title, note, 2, pane, gap=2)))
+        for *lines, pane in zip(self.titles, self.folders, self.notes, self.panes, strict=True):
+            self._halves.append(surface(column(*lines, 2, pane, gap=1)))
             halves.addWidget(self._halves[-1], 1)
         self.mode = Choice("Way to compare", ["Side by side", "Flip"])
         self.mode.chosen.connect(self._set_mode)
@@ -48,8 +51,12 @@ class Comparer(QWidget):
         command(owner, "Side by side", self.mode.buttons[0].click, "S")
         command(owner, "Flip", self.mode.buttons[1].click, "F")
         self.zoom_text = label(role="muted")
+        self._highlight = command(owner, "Highlight where it differs", self._toggle_highlight, "D")
+        self.highlight_button = button_for(self._highlight, "Differences")
+        self.highlight_button.setCheckable(True)
         self.controls = row(
             self.mode,
+            self.highlight_button,
             theme.GAP,
             button_for(command(owner, "Zoom out", lambda: self.in_sight.zoom_by(1 / STEP), "-"), "−"),
             button_for(command(owner, "Zoom in", lambda: self.in_sight.zoom_by(STEP), "+", "="), "+"),
@@ -64,10 +71,13 @@ class Comparer(QWidget):
         )
         self.setLayout(column(halves, self.controls))
 
-    def compare(self, group: Group, copy: Entry) -> None:
-        files, before = (group.keeper, copy), self.viewpoint.pair
+    def compare(self, keeper: Entry, member: Member) -> None:
+        self._member, copy = member, member.file
+        files, before = (keeper, copy), self.viewpoint.pair
         at_hand = before.sides if before else ()
-        self._reason = group.reason
+        differs = member.relation in (Relation.VERSION, Relation.SIMILAR)
+        self._highlight.setEnabled(differs)
+        self.viewpoint.highlighted = differs and self._wants_highlight
         if files == tuple(side.file for side in at_hand):
             self._describe()
             return
@@ -80,7 +90,7 @@ class Comparer(QWidget):
             self.viewpoint.changed.emit()
         else:
             self.viewpoint.look_at(QPointF(), None)
-        self.runner.start(partial(load_pair, self._cache, files, at_hand))
+        self.runner.start(partial(load_pair, self._context.library, files, at_hand))
 
     def clear(self) -> None:
         self.runner.cancel()
@@ -93,6 +103,10 @@ class Comparer(QWidget):
     def _zoom_to(self, zoom: float | None) -> None:
         self.viewpoint.look_at(self.viewpoint.center, zoom)
 
+    def _toggle_highlight(self) -> None:
+        self.viewpoint.highlighted = self._wants_highlight = not self._wants_highlight
+        self.viewpoint.changed.emit()
+
     def _set_mode(self, flipping: int) -> None:
         focused = any(pane.hasFocus() for pane in self.panes)
         self._flipped_to = int(not self._flipped_to) if flipping else None
@@ -104,7 +118,7 @@ class Comparer(QWidget):
         self.viewpoint.changed.emit()
 
     def _preview(self, file: Entry, note: str = "Reading the file…") -> Side:
-        image = self._thumbnails.get(file.picture)
+        image = self._context.thumbnails.get(file.picture)
         return Side(file, [] if image is None else [image], note)
 
     def _fill_in(self) -> None:
@@ -121,19 +135,22 @@ class Comparer(QWidget):
             self._show_pair(replace(pair, sides=(pair.sides[0], replace(pair.sides[1], note=message))))
 
     def _describe(self) -> None:
-        if not (pair := self.viewpoint.pair):
+        if not (pair := self.viewpoint.pair) or not (member := self._member):
             return
-        keeper, copy = (side.file for side in pair.sides)
-        if copy.hash == keeper.hash:
-            kind, difference = "Identical", "The same byte for byte"
-        else:
-            share = copy.width * copy.height / (keeper.width * keeper.height)
-            edits = [*pair.edits, "as many pixels" if share == 1 else f"{share:.0%} of the pixels"]
-            edits += ["shown lined up"] if pair.edits and self.viewpoint.lined_up else []
-            kind, difference = "Edited", ", ".join(edits).capitalize()
-        texts = ("Keep", f"Why: {self._reason}"), (kind, difference)
-        for side, title, note, (role, text) in zip(pair.sides, self.titles, self.notes, texts, strict=True):
-            title.show_text(f"{role}: {side.file.path.name}", side.file.path)
-            note.show_text(side.note or text)
+        changes = (
+            "The same byte for byte"
+            if member.relation is Relation.IDENTICAL
+            else ", ".join(member.changes).capitalize()
+        )
+        held_back = "" if member.hold is Hold.NOT_A_COPY else member.held_back
+        texts = ("Keep", f"Why: {member.reason}"), (member.relation.capitalize(), held_back or changes)
+        for place, (side, (role, text)) in enumerate(zip(pair.sides, texts, strict=True)):
+            path = side.file.path
+            self.titles[place].show_text(f"{role}: {path.name}", path)
+            self.folders[place].show_text(
+                f"in {folder_text(path.parent, self._context.library_controller.added)}", path.parent
+            )
+            self.notes[place].show_text(side.note or text)
+        self.highlight_button.setChecked(self.viewpoint.highlighted)
         zoom = self.viewpoint.zoom
         self.zoom_text.setText(f"{zoom * self.devicePixelRatio():.0%}" if zoom else "")

@@ -9,16 +9,13 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QTransform
 
 from cdebrowser import imaging
-from cdebrowser.engine.core.arrays import Floats
-from cdebrowser.engine.duplicates import line_up
-from cdebrowser.engine.duplicates.alignment import window_at
 from cdebrowser.gui.widgets.images import to_image
 from cdebrowser.library.catalog import Entry
-from cdebrowser.library.duplicates.groups import stored_thumbnail
-from cdebrowser.library.indexing.scan import is_placeholder
+from cdebrowser.library.library import Library
 from cdebrowser.progress import Task
-from cdebrowser.store.cache import Cache
 
+_HIGHLIGHT = (255, 0, 200)  # a color that photos rarely hold
+_HIGHLIGHT_OPACITY = 0.5  # what differs stays readable under it
 LONGEST_SIDE = 10_000  # two pictures of this size take about 800 MB
 
 
@@ -37,34 +34,32 @@ class Side:
 class Pair:
     sides: tuple[Side, Side]
     onto_first: QTransform = field(default_factory=QTransform)  # from the second's pixels to the first's
-    edits: Sequence[str] = ()
+    highlight: QImage | None = None  # over the first's frame, where the two differ
 
 
-def load_pair(cache: Cache, files: tuple[Entry, Entry], at_hand: Sequence[Side], task: Task) -> Pair:
+def load_pair(library: Library, files: tuple[Entry, Entry], at_hand: Sequence[Side], task: Task) -> Pair:
     """`at_hand` are sides that need not be read again."""
-    small = [stored_thumbnail(cache, file.picture) for file in files]
     known = {side.file: side for side in at_hand if side.images and not side.note}
-    first, second = (
-        known.get(file) or _load(file, pixels, task) for file, pixels in zip(files, small, strict=True)
-    )
+    first, second = (known.get(file) or _load(library, file, task) for file in files)
     if first.file.hash == second.file.hash:
         return Pair((first, second))
-    fit = None if small[0] is None or small[1] is None else line_up(small[0], small[1])
-    matrix = _from_square(first.file) @ np.linalg.inv(
-        _from_square(second.file) @ (fit.placement if fit else np.eye(3))
-    )
-    return Pair((first, second), QTransform(*matrix[:2].T.ravel().tolist()), fit.edits if fit else ())
+    task.check()
+    difference = library.copies.difference(*files)
+    onto_first = QTransform(*np.linalg.inv(difference.placement)[:2].T.ravel().tolist())
+    return Pair((first, second), onto_first, None if difference.mask is None else _highlight(difference.mask))
 
 
-def _from_square(file: Entry) -> Floats:
-    return window_at(file.width / 2, file.height / 2, file.width / 2, file.height / 2)
+def _highlight(mask: imaging.Pixels) -> QImage:
+    layer = np.empty((*mask.shape, 4), np.uint8)
+    layer[..., :3], layer[..., 3] = _HIGHLIGHT, mask * _HIGHLIGHT_OPACITY
+    return to_image(layer)
 
 
-def _load(file: Entry, thumbnail: imaging.Pixels | None, task: Task) -> Side:
+def _load(library: Library, file: Entry, task: Task) -> Side:
     task.check()
     try:
         status = os.stat(file.path)
-        if is_placeholder(status):
+        if imaging.is_placeholder(status):
             problem = "the file is only in the cloud"
         elif status.st_size != file.size or abs(status.st_mtime - file.modified) > 0.001:
             problem = "the file has changed since it was indexed"
@@ -74,7 +69,8 @@ def _load(file: Entry, thumbnail: imaging.Pixels | None, task: Task) -> Side:
         problem = "the file is not there now"
     except imaging.UnreadableError as error:
         problem = error.reason
-    return Side(file, [] if thumbnail is None else [to_image(thumbnail)], f"Thumbnail only: {problem}")
+    thumbnails = library.thumbnails([file.picture]).values()
+    return Side(file, list(map(to_image, thumbnails)), f"Thumbnail only: {problem}")
 
 
 def _halvings(image: QImage) -> list[QImage]:

@@ -25,6 +25,7 @@ class Viewpoint(QObject):
         self.zoom: float | None = None  # None fits the pane
         self.center = QPointF()
         self.lined_up = False
+        self.highlighted = False
 
     def look_at(self, center: QPointF, zoom: float | None) -> None:
         if self.pair:
@@ -76,6 +77,9 @@ class Pane(QWidget):
                 painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not blocky)
                 painter.setTransform(transform)
                 painter.drawImage(side.frame, image)
+                if self._view.highlighted and self._side and (layer := self._view.pair.highlight):
+                    painter.setTransform(self._from_first())
+                    painter.drawImage(self._view.pair.sides[0].frame, layer)
                 painter.resetTransform()
             if self.hasFocus():
                 painter.setPen(theme.colors().accent)

@@ -4,150 +4,128 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
-from cdebrowser.errors import Error
 from cdebrowser.gui.cleanup.comparer import Comparer
+from cdebrowser.gui.cleanup.controller import CleanupController
 from cdebrowser.gui.cleanup.file_table import FileTable
 from cdebrowser.gui.cleanup.group_list import GroupList
-from cdebrowser.gui.cleanup.review import Review
-from cdebrowser.gui.state.thumbnails import Thumbnails
-from cdebrowser.gui.widgets import desktop, dialogs, theme
-from cdebrowser.gui.widgets.controls import column, dropdown, surface
+from cdebrowser.gui.context import Context
+from cdebrowser.gui.widgets import desktop, theme
+from cdebrowser.gui.widgets.controls import STRETCH, column, dropdown, row, surface
 from cdebrowser.gui.widgets.jobs import Runner
 from cdebrowser.gui.widgets.keys import button_for, command
-from cdebrowser.library.catalog import Entry
-from cdebrowser.library.duplicates.groups import Group
-from cdebrowser.progress import Task
-from cdebrowser.store.cache import Cache
+from cdebrowser.library.cleanup.review import can_tick
+from cdebrowser.library.duplicates.model import Group, Member
 
 
 class ReviewPanel(QSplitter):
-    changed = Signal()  # the review has
-    parted = Signal(object)  # the marks to store
-    search_requested = Signal(object)
-
-    def __init__(self, review: Review, cache: Cache, thumbnails: Thumbnails) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__(childrenCollapsible=False)
-        self._review = review
-        self._opening = Runner(self)
-        self._opening.failed.connect(self._tell_not_opened)
-        self.groups = GroupList(review, thumbnails)
+        self._controller = controller = context.shared(CleanupController)
+        self._opening: Runner[None] = Runner(self)
+        self._opening.failed.connect(context.notices.say)
+        self.groups = GroupList(context)
         self.groups.moved.connect(self._show_group)
-        self.comparer = Comparer(cache, thumbnails, self)
-        self.files = FileTable(review)
+        self.comparer = Comparer(context, self)
+        self.files = FileTable(context)
         self.files.moved.connect(self._show_file)
-        self.files.toggled.connect(self._tick_file)
+        controller.changed.connect(self.files.viewport().update)
 
-        self._keep = command(self, "Keep this instead", self._on_file(self._keep_file), "K")
-        self._tick = command(self, "Tick for the trash", self._on_file(self._tick_file), "T", "Del")
-        self._mark = command(self, "Not a duplicate", self._on_file(self._part), "N")
-        on_files = [
+        on_member, on_path = self._on_member, self._on_path
+        self._keep = command(
+            self, "Keep this instead", on_member(lambda group, one: controller.keep(group, one.file)), "K"
+        )
+        self._mark = command(
+            self, "Not a duplicate", on_member(lambda group, one: controller.mark(group, one.file)), "N"
+        )
+        self._tick = command(
+            self,
+            "Tick for the trash",
+            on_member(lambda group, one: controller.toggle(group, [one])),
+            "T",
+            "Del",
+        )
+        others = [
             self._tick,
-            command(self, "Tick all copies in this group", self._tick_group, "Shift+T", "Shift+Del"),
-            command(self, "None of these are duplicates", partial(self._part, None), "Shift+N"),
-            command(self, "Find similar pictures", self._on_file(self._search_with)),
-            command(self, "Open", self._on_file(partial(self._hand_over, desktop.open_file))),
-            command(self, "Show in folder", self._on_file(partial(self._hand_over, desktop.show_in_folder))),
+            command(self, "Tick this group’s safe copies", self._tick_group, "Shift+T", "Shift+Del"),
+            command(self, "None of these are duplicates", self._mark_group, "Shift+N"),
+            command(
+                self, "Keep this folder’s files first", on_path(lambda path: controller.prefer(path.parent))
+            ),
+            command(self, "Protect this folder", on_path(lambda path: controller.protect(path.parent, True))),
+            command(
+                self,
+                "Clear this folder of what exists elsewhere",
+                on_path(lambda path: controller.clear_folder(path.parent)),
+            ),
+            command(self, "Find similar pictures", on_path(context.navigation.search_with)),
+            command(
+                self, "Open", on_path(lambda path: self._opening.start(partial(desktop.open_file, path)))
+            ),
+            command(self, "Show in folder", on_path(context.navigation.show_in_folder)),
         ]
-        steps = [
-            command(self, "Next group", lambda: self.groups.go_to(self.groups.row + 1), "]"),
-            command(self, "Previous group", lambda: self.groups.go_to(self.groups.row - 1), "["),
-        ]
-        self.files.addActions([self._keep, self._mark, *on_files])
-        enlarge = command(self, "Enlarge", self._toggle_enlarged, "E")
-        self._enlarge = button_for(enlarge)
-        self._enlarge.setCheckable(True)
-        controls = self.comparer.controls
-        controls.insertWidget(controls.indexOf(self.comparer.zoom_text) - 1, self._enlarge)
+        self.files.addActions([self._keep, self._mark, *others])
         menu = QMenu(self)
-        menu.addActions([*on_files, *steps])
-        for one in (button_for(self._keep), button_for(self._mark), dropdown("More", menu)):
-            controls.addWidget(one)
+        menu.addActions(others)
+        menu.addAction(command(self, "Next group", lambda: self.groups.go_to(self.groups.row + 1), "]"))
+        menu.addAction(command(self, "Previous group", lambda: self.groups.go_to(self.groups.row - 1), "["))
+        self._enlarge = button_for(command(self, "Enlarge", self._toggle_enlarged, "E"))
+        self._enlarge.setCheckable(True)
+        self.comparer.controls.addWidget(self._enlarge)
 
-        self._table_part = surface(column(self.files, margin=theme.TIGHT), "panel")
+        buttons = row(
+            button_for(self._keep), button_for(self._mark), dropdown("More", menu), STRETCH, gap=theme.TIGHT
+        )
+        self._table_part = surface(column(self.files, buttons, margin=theme.GAP, gap=theme.TIGHT), "panel")
         details = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        details.addWidget(surface(column(self.comparer, margin=theme.GAP + 2), "panel"))
+        details.addWidget(surface(column(self.comparer, margin=theme.GAP), "panel"))
         details.addWidget(self._table_part)
-        details.setSizes([730, 270])
+        details.setSizes([690, 310])
         self.addWidget(self.groups)
         self.addWidget(details)
         self.setStretchFactor(1, 1)
-        self.setSizes([290, 900])
-
-    @property
-    def group(self) -> Group | None:
-        return (
-            self._review.groups[self.groups.row] if 0 <= self.groups.row < len(self._review.groups) else None
-        )
-
-    def reload(self, row: int) -> None:
-        self.groups.reload(row)
-        if not self.group:
-            self.files.show_group(None)
-            self.comparer.clear()
-        self.changed.emit()
+        self.setSizes([260, 900])
 
     def take_focus(self) -> None:
         if self.isVisible():
             (self.comparer.in_sight if self.groups.isHidden() else self.groups).setFocus()
 
-    def show_ticks(self) -> None:
-        self.groups.redraw()
-        self.files.viewport().update()
-        self.changed.emit()
+    def _on_member(self, act: Callable[[Group, Member], None]) -> Callable[[], None]:
+        return lambda: (
+            act(self.groups.group, self.files.member) if self.groups.group and self.files.member else None
+        )
 
-    def shut_down(self) -> None:
-        self.comparer.runner.shut_down()
-        self._opening.shut_down()
-
-    def _on_file(self, act: Callable[[Entry], None]) -> Callable[[], None]:
-        return lambda: act(self.files.file) if self.files.file else None
+    def _on_path(self, act: Callable[[Path], None]) -> Callable[[], None]:
+        return lambda: act(self.files.current.path) if self.files.current else None
 
     def _show_group(self) -> None:
-        self.files.show_group(self.group)
+        """Starts at the first file that the filter asks for."""
+        if group := self.groups.group:
+            wanted = self._controller.review.filter.takes(group)
+            self.files.show_group(group, 1 + (group.members.index(wanted[0]) if wanted else 0))
+        else:
+            self.files.show_group(None)
+            self.comparer.clear()
 
     def _show_file(self) -> None:
-        if (group := self.group) and (file := self.files.file):
-            is_copy = file is not group.keeper
-            self._keep.setEnabled(is_copy)
-            self._tick.setEnabled(is_copy)
-            # Marks are kept by content, so they cannot part a file from its identical keeper alone.
-            self._mark.setEnabled(group.identical or group.kind_of(file) != "identical")
-            self.comparer.compare(group, file if is_copy else group.files[1])
-
-    def _keep_file(self, file: Entry) -> None:
-        self._review.keep(self.groups.row, file)
-        self._show_group()
-        self.show_ticks()
-
-    def _tick_file(self, file: Entry) -> None:
-        self._review.toggle([file])
-        self.show_ticks()
+        if (group := self.groups.group) and self.files.current:
+            member = self.files.member
+            self._keep.setEnabled(bool(member))
+            self._mark.setEnabled(bool(member))
+            self._tick.setEnabled(bool(member and can_tick(member)))
+            self.comparer.compare(group.keeper, member or group.members[0])
 
     def _tick_group(self) -> None:
-        if self.group:
-            self._review.toggle(self.group.files[1:])
-            self.show_ticks()
+        if group := self.groups.group:
+            self._controller.toggle(
+                group, [one for one in self._controller.review.filter.takes(group) if one.removable]
+            )
 
-    def _part(self, file: Entry | None) -> None:
-        row = self.groups.row
-        try:
-            self.parted.emit(self._review.part(row, file))
-        except Error as error:
-            dialogs.tell(self, "The group was not marked", str(error))
-        else:
-            self.reload(row)
-
-    def _search_with(self, file: Entry) -> None:
-        self.search_requested.emit(file.path)
-
-    def _hand_over(self, work: Callable[[Path, Task], None], file: Entry) -> None:
-        self._opening.start(partial(work, file.path))
-
-    def _tell_not_opened(self, message: str) -> None:
-        dialogs.tell(self, "The file was not opened", message)
+    def _mark_group(self) -> None:
+        if group := self.groups.group:
+            self._controller.mark(group, None)
 
     def _toggle_enlarged(self) -> None:
         enlarged = not self.groups.isHidden()

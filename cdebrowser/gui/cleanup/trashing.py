@@ -1,55 +1,64 @@
-"""Asking before files go to the trash, moving them in the background, and telling what was refused."""
+"""Moving the ticked files to the trash and back, in the background, and the history of that."""
 
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QWidget
 
+from cdebrowser.gui.cleanup.controller import CleanupController
 from cdebrowser.gui.cleanup.system_trash import move_to_trash
-from cdebrowser.gui.cleanup.wording import files_text
-from cdebrowser.gui.widgets import dialogs
+from cdebrowser.gui.context import Context
 from cdebrowser.gui.widgets.jobs import Runner
-from cdebrowser.library.cleanup.trash import Outcome, Removal, trash_copies
-from cdebrowser.library.paths import printable
-from cdebrowser.library.wording import plural
-
-_NAMED = 6
+from cdebrowser.library.cleanup.checks import Removal
+from cdebrowser.library.cleanup.history import PastCleanup
+from cdebrowser.library.cleanup.trash import Outcome
 
 
-class Trashing(QObject):
-    finished = Signal(object)  # the entries that were moved, also after a cancel
+class TrashController(QObject):
+    changed = Signal()
+    finished = Signal()  # also after a cancel; `outcome` tells what was moved
 
-    def __init__(self, owner: QWidget) -> None:
-        super().__init__(owner)
-        self._owner = owner
-        self._outcome = Outcome()
-        self.runner = Runner(self)
-        self.runner.busy_changed.connect(self._report)
-        self.runner.failed.connect(self._tell_failure)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._context, self._cleanup = context, context.library.cleanup
+        self.outcome = Outcome()
+        self.undoing = False  # whether `outcome` is that of an undo
+        self.history: list[PastCleanup] = []
+        self.runner: Runner[None] = Runner(self)
+        self.runner.busy_changed.connect(self._follow_runner)
+        self.runner.failed.connect(context.notices.say)
+        context.status.add_progress(self.runner)
+        self._reading: Runner[list[PastCleanup]] = Runner(self)
+        self._reading.succeeded.connect(self._show_history)
+        self._reading.failed.connect(context.notices.say)
+        self._read_history()
 
-    def offer(self, removals: list[Removal]) -> None:
-        edited = sum(file.hash != kept.hash for file, kept in removals)
-        lines = [_listed([printable(file.path) for file, _ in removals[:_NAMED]], len(removals))]
-        if edited:
-            lines.append(f"Not identical to the file that is kept: {plural(edited, 'file')}.")
-        lines.append("Each is moved only if it and the file to keep are both there and unchanged.")
-        question = f"Move {files_text([file for file, _ in removals])} to the trash?"
-        if dialogs.confirm(self._owner, question, "\n\n".join(lines), "Move to trash"):
-            self._outcome = Outcome()
-            self.runner.start(partial(trash_copies, removals, move_to_trash, self._outcome))
+    def trash(self, removals: list[Removal]) -> None:
+        if not self.runner.busy:
+            self.outcome, self.undoing = Outcome(), False
+            self.runner.start(partial(self._cleanup.trash, removals, move_to_trash, self.outcome))
 
-    def _report(self, busy: bool) -> None:
-        if busy:
-            return
-        self.finished.emit(self._outcome.trashed)
-        if refused := self._outcome.refused:
-            reasons = [f"{printable(path.name)}: {reason}" for path, reason in refused[:_NAMED]]
-            headline = f"{plural(len(refused), 'file')} stayed in place"
-            dialogs.tell(self._owner, headline, _listed(reasons, len(refused)))
+    def undo(self, cleanup: int) -> None:
+        if not self.runner.busy:
+            self.outcome, self.undoing = Outcome(cleanup), True
+            self.runner.start(partial(self._cleanup.undo, self.outcome))
 
-    def _tell_failure(self, message: str) -> None:
-        dialogs.tell(self._owner, "Moving to the trash stopped", message)
+    def _follow_runner(self, busy: bool) -> None:
+        if not busy:
+            groups = self._context.shared(CleanupController)
+            if folders := sorted({path.parent for path in self.outcome.moved}):
+                if self.undoing:
+                    groups.search(changed=folders)
+                else:
+                    groups.drop_trashed(self.outcome.moved)
+                self._context.library_controller.indexing.rescan(folders)
+            self._read_history()
+        self.changed.emit()
+        if not busy:
+            self.finished.emit()
 
+    def _read_history(self) -> None:
+        self._reading.start(lambda task: self._cleanup.history())
 
-def _listed(lines: list[str], count: int) -> str:
-    return "\n".join(lines + [f"and {count - len(lines):,} more"] * (count > len(lines)))
+    def _show_history(self, history: list[PastCleanup]) -> None:
+        self.history = history
+        self.changed.emit()

@@ -1,42 +1,78 @@
-"""What the Duplicates tab says about a search and about the ticked files."""
+"""What the Clean up tab says about files, folders and searches."""
 
+import time
+from collections import Counter
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from cdebrowser.engine.duplicates import Strictness
+from cdebrowser.engine.duplicates import Relation, Strictness
 from cdebrowser.library.catalog import Entry
-from cdebrowser.library.duplicates.groups import Group
+from cdebrowser.library.duplicates.model import Group, Hold, Member
 from cdebrowser.library.paths import printable
 from cdebrowser.library.storage import size_text
 from cdebrowser.library.wording import plural
 
+RELATIONS = {
+    Relation.IDENTICAL: ("identical file", "identical files"),
+    Relation.COPY: ("copy", "copies"),
+    Relation.VERSION: ("version", "versions"),
+    Relation.SIMILAR: ("similar picture", "similar pictures"),
+}
+_HOLDS = {
+    Hold.PROTECTED: "protected",
+    Hold.PACKAGE: "in a package",
+    Hold.LINK: "a link",
+    Hold.LINK_TARGET: "has a link to it",
+    Hold.UNPROVED: "not proved",
+    Hold.BETTER: "the better file",
+    Hold.FIXED_DRIVE: "on the safer drive",
+    Hold.TAGS: "has more tags",
+    Hold.SIDECAR: "has a sidecar",
+}
 
-def files_text(files: Collection[Entry]) -> str:
+
+def files_text(sizes: Collection[int]) -> str:
     """Such as `3 files (1.2 MB)`."""
-    return f"{plural(len(files), 'file')} ({size_text(sum(file.size for file in files))})"
+    return f"{plural(len(sizes), 'file')} ({size_text(sum(sizes))})"
 
 
-def summary_text(groups: Sequence[Group], scope: Path | None, searched: int, trashed: int) -> str:
-    parts = [
-        f"{plural(len(groups), 'group')} among {plural(searched - trashed, 'picture')} {_place(scope)}",
-        f"{size_text(sum(group.spare_bytes for group in groups))} to spare",
-    ]
-    return " · ".join([*parts, _moved(trashed)] if trashed else parts)
+def hold_text(member: Member) -> str:
+    return _HOLDS.get(member.hold, "") if member.hold else ""
 
 
-def why_empty(strictness: Strictness, scope: Path | None, searched: int, trashed: int) -> tuple[str, str]:
+def members_text(group: Group) -> str:
+    counts = Counter(member.relation for member in group.members)
+    return ", ".join(plural(count, *RELATIONS[relation]) for relation, count in counts.items())
+
+
+def folder_text(folder: Path, added: Sequence[Path]) -> str:
+    """From the added folder down, unless another added folder has the same name."""
+    root = next((one for one in added if folder.is_relative_to(one)), None)
+    if root and [one.name for one in added].count(root.name) == 1:
+        return printable(folder.relative_to(root.parent) if root.name else folder)
+    return printable(folder)
+
+
+def date_text(file: Entry) -> str:
+    if file.taken:
+        return f"Taken {file.taken[:16]}"
+    try:
+        return f"Modified {time_text(file.modified)}"
+    except (OSError, OverflowError, ValueError):  # Windows refuses times before 1970
+        return ""
+
+
+def time_text(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))
+
+
+def why_empty(strictness: Strictness, searched: int, trashed: int, *, filtered: bool) -> tuple[str, str]:
     """A title and a text."""
     if not searched:
-        return "No pictures yet", f"There are no pictures {_place(scope)}. Add a folder to begin."
+        return "No pictures yet", "Add a folder to begin."
+    if filtered:
+        return "No duplicates here", "The library has duplicates outside this folder or filter."
     if trashed:
-        return "No duplicates left", f"{_moved(trashed)}."
+        return "No duplicates left", f"{plural(trashed, 'file')} moved to the trash."
     hint = "" if strictness is Strictness.LOOSE else " A looser strictness may find some."
-    return "No duplicates", f"{plural(searched, 'picture')} {_place(scope)} compared.{hint}"
-
-
-def _place(scope: Path | None) -> str:
-    return f"in “{printable(scope.name or scope)}”" if scope else "in the library"
-
-
-def _moved(trashed: int) -> str:
-    return f"{plural(trashed, 'file')} moved to the trash"
+    return "No duplicates", f"{plural(searched, 'picture')} compared.{hint}"

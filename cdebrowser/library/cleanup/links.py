@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from cdebrowser.library.indexing.scan import is_ignored
+from cdebrowser.library.indexing.names import is_ignored
 from cdebrowser.library.paths import real
 from cdebrowser.progress import Task
 

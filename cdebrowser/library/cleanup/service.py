@@ -1,13 +1,18 @@
 """The library's door to clean-ups."""
 
 import os
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from cdebrowser.errors import Error
+from cdebrowser.library.cleanup.checks import Removal
+from cdebrowser.library.cleanup.history import PastCleanup, past_cleanups, undo
 from cdebrowser.library.cleanup.rules import KeepRules, load_rules
+from cdebrowser.library.cleanup.trash import MoveToTrash, Outcome, TrashRun
 from cdebrowser.library.folders import Folders
 from cdebrowser.library.paths import PathLike, printable
-from cdebrowser.store.cleanup import CleanupData
+from cdebrowser.progress import Task
+from cdebrowser.store.cleanup import CleanupData, Tick
 from cdebrowser.store.user_data import UserData
 
 
@@ -44,6 +49,28 @@ class Cleanup:
         self._data.drop_folders("preferred", self._data.folders("preferred"))
         if path:
             self._data.put_folder("preferred", path)
+
+    def choose_keeper(self, keeper: Path, instead_of: Iterable[Path]) -> None:
+        self._data.choose_keeper(keeper, instead_of)
+
+    def ticks(self) -> dict[Path, Tick]:
+        return self._data.ticks()
+
+    def change_ticks(self, changes: Mapping[Path, Tick | None]) -> None:
+        """None clears a file's tick."""
+        self._data.drop_ticks(path for path, tick in changes.items() if not tick)
+        self._data.put_ticks({path: tick for path, tick in changes.items() if tick})
+
+    def trash(self, removals: Sequence[Removal], move: MoveToTrash, outcome: Outcome, task: Task) -> None:
+        TrashRun(self._data, self._folders.added(), move, outcome).run(removals, task)
+
+    def history(self) -> list[PastCleanup]:
+        """The newest first."""
+        return past_cleanups(self._data)
+
+    def undo(self, outcome: Outcome, task: Task) -> None:
+        """Restore the files of the clean-up that `outcome` names."""
+        undo(self._data, outcome, task)
 
     def _existing(self, folder: PathLike) -> Path:
         """A folder of the library may be offline."""

@@ -1,94 +1,141 @@
-"""Moving duplicates to the trash, each only after checking that it is safe. Nothing here deletes a file."""
+"""Moving duplicates to the trash, each only while its keeper is safe. Nothing here deletes a file."""
 
-import os
-import stat
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import TypeAlias
 
-from cdebrowser.errors import Error
+from cdebrowser.errors import CanceledError, Error
 from cdebrowser.library.catalog import Entry
-from cdebrowser.library.content import content_hash, stamp_of
-from cdebrowser.library.duplicates.groups import Group
-from cdebrowser.library.indexing.scan import is_placeholder
+from cdebrowser.library.cleanup import system_trash
+from cdebrowser.library.cleanup.checks import (
+    KEEPER,
+    Removal,
+    check_before_move,
+    check_content,
+    check_no_link,
+    check_present,
+)
+from cdebrowser.library.cleanup.links import link_targets
+from cdebrowser.library.cleanup.rules import KeepRules
+from cdebrowser.library.content import stamp_of
+from cdebrowser.library.duplicates.facts import Disk
+from cdebrowser.library.indexing.report import Failure
+from cdebrowser.library.paths import printable
 from cdebrowser.progress import Task
+from cdebrowser.store.cleanup import CleanupData, Move, MoveState
+from cdebrowser.store.records import Stamp
 
-
-class Removal(NamedTuple):
-    file: Entry
-    kept: Entry
-
-
-class Refusal(NamedTuple):
-    path: Path
-    reason: str
+# Gives the file's place in the trash. If it raises `Error`, it has left the file alone.
+MoveToTrash: TypeAlias = Callable[[Path], Path]
 
 
 @dataclass
 class Outcome:
-    """Filled as the work goes, so that it is right after a cancel too."""
+    """Of a clean-up or an undo. It is filled as the work goes, so that it is right after a cancel too."""
 
-    trashed: list[Entry] = field(default_factory=list)
-    refused: list[Refusal] = field(default_factory=list)
-
-
-def plan_removals(groups: Iterable[Group], chosen: Collection[Entry]) -> list[Removal]:
-    """The chosen files, each with its group's keeper. A keeper itself is never among them."""
-    return [Removal(file, group.keeper) for group in groups for file in group.files[1:] if file in chosen]
+    cleanup: int = field(default_factory=time.time_ns)  # names the clean-up in the history
+    moved: dict[Path, int] = field(default_factory=dict)  # with the size of each
+    refused: list[Failure] = field(default_factory=list)
+    renamed: list[Path] = field(default_factory=list)  # restored under these names, as their own were taken
 
 
-def trash_copies(
-    removals: Sequence[Removal], move_to_trash: Callable[[Path], None], outcome: Outcome, task: Task
-) -> None:
-    """`move_to_trash` raises `Error` if it cannot, and must then leave the file alone."""
-    for done, (file, kept) in enumerate(removals):
-        task.report("Moving to the trash", done, len(removals))
+class TrashRun:
+    """One clean-up."""
+
+    def __init__(
+        self, data: CleanupData, folders: Sequence[Path], move: MoveToTrash, outcome: Outcome
+    ) -> None:
+        """`folders` are the library's, whose links must keep working."""
+        self._data, self._folders, self._move, self._outcome = data, folders, move, outcome
+        self._disk = Disk(is_offline=lambda path: False)
+        self._journal: dict[Path, Move] = {}
+        self._keepers: dict[Path, tuple[Entry, Stamp]] = {}  # each with its stamp when it was last read
+
+    def run(self, removals: Sequence[Removal], task: Task) -> None:
+        links = link_targets(self._folders, task)
+        keepers = {removal.keeper.path for removal in removals}
+        self._journal = {
+            file.path: Move(self._outcome.cleanup, file.path, file.hash, file.size, keeper.path)
+            for file, keeper, _ in removals
+        }
+        # Should the run be killed, these entries lead to the files in the trash by their content.
+        self._data.put_moves(self._journal.values())
         try:
-            _check(file, kept, task)
-            move_to_trash(file.path)
+            for done, removal in enumerate(removals):
+                task.report("Moving to the trash", done, len(removals))
+                if removal.file.path in keepers:
+                    self._refuse(removal.file.path, "It is the file to keep of another file.")
+                else:
+                    self._trash(removal, links)
+        except CanceledError:
+            self._finish()
+            raise
+        self._finish()
+
+    def _finish(self) -> None:
+        """Not reached after a fault, where the journal must keep every file that may have been moved."""
+        self._check_again()
+        self._data.put_moves(self._journal[path] for path in self._outcome.moved)
+        self._data.drop_moves(move for path, move in self._journal.items() if path not in self._outcome.moved)
+
+    def _trash(self, removal: Removal, links: Mapping[Path, Path]) -> None:
+        file = removal.file
+        # Read for each file, since another window or a command may protect a folder meanwhile.
+        rules = KeepRules(protected=tuple(self._data.folders("protected")))
+        try:
+            check_before_move(removal, rules, links, self._disk)
+            system_trash.check_movable(file.path)
+            in_trash = self._move(file.path)
         except Error as error:
-            task.check()
-            outcome.refused.append(Refusal(file.path, str(error)))
+            self._refuse(file.path, str(error))
+        except OSError as error:
+            self._refuse(file.path, f"It could not be checked: {error.strerror}.")
         else:
-            outcome.trashed.append(file)
+            self._check_after_move(removal, in_trash)
 
+    def _check_after_move(self, removal: Removal, in_trash: Path) -> None:
+        file = removal.file
+        self._outcome.moved[file.path] = file.size
+        self._journal[file.path] = self._journal[file.path]._replace(
+            state=MoveState.TRASHED, in_trash=in_trash
+        )
+        try:
+            # Two names can be one file in ways that show only now, as on a share that is mounted twice.
+            self._read_keeper(removal.keeper)
+            check_content(replace(file, path=in_trash), "It")
+        except Error as error:
+            self._put_back(file.path, error)
 
-def _check(file: Entry, kept: Entry, task: Task) -> None:
-    going = _unchanged(file, "It")
-    staying = _unchanged(kept, "The copy to keep")
-    task.check()
-    # One share that is mounted twice shows the same inode and times on two devices.
-    if os.path.realpath(file.path) == os.path.realpath(kept.path) or (
-        going.st_ino
-        and going.st_ino == staying.st_ino
-        and (going.st_dev == staying.st_dev or stamp_of(going)[:3] == stamp_of(staying)[:3])
-    ):
-        raise Error("It is the copy to keep under another name, not a second file.")
-    if os.path.islink(file.path):
-        raise Error("It is a link to a file elsewhere. Remove it with your file manager.")
-    # Reading a large file takes a while.
-    for entry, before, who in ((file, going, "It"), (kept, staying, "The copy to keep")):
-        if stamp_of(_status(entry, who)) != stamp_of(before):
-            raise Error(f"{who} is being changed. Try again later.")
+    def _read_keeper(self, keeper: Entry) -> None:
+        self._keepers[keeper.path] = keeper, stamp_of(check_content(keeper, KEEPER))
 
+    def _check_again(self) -> None:
+        """A keeper may have gone or changed since a move, or a link been made. This is never canceled."""
+        links = link_targets(self._folders, Task()) if self._outcome.moved else {}
+        for path in self._outcome.moved.keys() - {failure.path for failure in self._outcome.refused}:
+            try:
+                keeper, stamp = self._keepers[self._journal[path].keeper]
+                if stamp_of(check_present(keeper.path, KEEPER)) != stamp:
+                    self._read_keeper(keeper)
+                check_no_link(path, links)
+            except Error as error:
+                self._put_back(path, error)
 
-def _unchanged(entry: Entry, who: str) -> os.stat_result:
-    status = _status(entry, who)
-    if is_placeholder(status):
-        raise Error(f"{who} is only in the cloud now, so it cannot be checked. Download it first.")
-    try:
-        if stat.S_ISREG(status.st_mode) and status.st_size == entry.size:
-            with open(entry.path, "rb") as stream:
-                if content_hash(stream) == entry.hash:
-                    return status
-    except OSError as error:
-        raise Error(f"{who} could not be read to check it: {error.strerror}.") from error
-    raise Error(f"{who} has changed since it was indexed. Rescan, then look for duplicates again.")
+    def _put_back(self, path: Path, cause: Error) -> None:
+        move = self._journal[path]
+        assert move.in_trash
+        try:
+            restored = system_trash.take_out(move.in_trash, path)
+        except OSError as error:
+            self._refuse(
+                path, f"{cause} It is still in the trash ({error.strerror}). Use Undo to restore it."
+            )
+        else:
+            del self._outcome.moved[path]
+            renamed = "" if restored == path else f" as “{printable(restored.name)}”"
+            self._refuse(path, f"{cause} It was put back{renamed}.")
 
-
-def _status(entry: Entry, who: str) -> os.stat_result:
-    try:
-        return os.stat(entry.path)
-    except OSError as error:
-        raise Error(f"{who} is not there now. Connect its drive, or rescan the library.") from error
+    def _refuse(self, path: Path, reason: str) -> None:
+        self._outcome.refused.append(Failure(path, reason))

@@ -1,0 +1,212 @@
+"""“Do I have these already?”: a card's or a folder's pictures, by how they stand to the library."""
+
+from collections import Counter
+from pathlib import Path
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from cdebrowser.gui.cleanup.banners import Banner
+from cdebrowser.gui.cleanup.check_controller import CheckController
+from cdebrowser.gui.cleanup.reports import show_failures
+from cdebrowser.gui.cleanup.text_table import TextModel, TextTable
+from cdebrowser.gui.cleanup.wording import files_text, folder_text
+from cdebrowser.gui.context import Context
+from cdebrowser.gui.widgets import dialogs, theme
+from cdebrowser.gui.widgets.controls import (
+    STRETCH,
+    Choice,
+    ElidedLabel,
+    Placeholder,
+    button,
+    column,
+    row,
+    surface,
+    tooltip,
+)
+from cdebrowser.gui.widgets.grid import draw_picture
+from cdebrowser.gui.widgets.progress_line import ProgressLine
+from cdebrowser.library.duplicates.model import Checked, CheckResult, Status
+from cdebrowser.library.indexing.report import Failure
+from cdebrowser.library.paths import printable
+from cdebrowser.library.wording import plural
+
+TITLE = "Do I have these already?"
+_MEANINGS = {
+    None: "Every picture that was checked",
+    Status.NEW: "The library has nothing like it",
+    Status.BETTER: "Better than the library’s file, or with tags or a sidecar that it lacks",
+    Status.VERSION: "The library has the same shot, but one of the two was edited",
+    Status.COPY: "The library has it as good or better",
+    Status.IDENTICAL: "The library has the same file, byte for byte",
+}
+_COLUMNS: dict[str, str | int] = {"File": 2, "Status": "Identical  ", "Match in the library": 3}
+_PICTURE_WIDTH = 256
+
+
+class _Picture(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._thumbnails = context.thumbnails
+        self._path: Path | None = None
+        self.setFixedWidth(_PICTURE_WIDTH)
+        self.setMaximumHeight(_PICTURE_WIDTH)
+        self._thumbnails.loaded.connect(self.update)
+
+    def show_file(self, path: Path | None) -> None:
+        self._path = path
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._path:
+            with QPainter(self) as painter:
+                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+                draw_picture(painter, QRectF(self.rect()), self._thumbnails.of(self._path))
+
+
+class CheckView(QStackedWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context, self._controller = context, context.shared(CheckController)
+        self._shown: CheckResult | None = None
+        self._choose = button("Choose a card or folder…", self._choose_folder, "primary")
+        self.placeholder = Placeholder(buttons=[self._choose])
+        progress = ProgressLine(self._controller.checking)
+        progress.canceled.connect(self._controller.give_up)
+        self.placeholder.content.addLayout(row(STRETCH, progress, STRETCH))
+        self.addWidget(self.placeholder)
+        self.addWidget(self._build_results())
+        self._controller.changed.connect(self._update)
+        self._update()
+
+    def _build_results(self) -> QWidget:
+        self.summary, self._note = ElidedLabel("strong"), ElidedLabel("muted")
+        self.statuses = Choice("Status to show", [""] * len(_MEANINGS))
+        self.statuses.chosen.connect(self._list)
+        for one, meaning in zip(self.statuses.buttons, _MEANINGS.values(), strict=True):
+            one.setToolTip(tooltip(meaning))
+        self.table = TextTable("Checked files", TextModel(_COLUMNS, self._cells))
+        self.table.moved.connect(self._show_file)
+        self._pictures = [_Picture(self._context), _Picture(self._context)]
+        self._titles = [ElidedLabel("strong"), ElidedLabel("strong")]
+        side = column(gap=theme.TIGHT)
+        for title, picture in zip(self._titles, self._pictures, strict=True):
+            title.setFixedWidth(_PICTURE_WIDTH)
+            side.addWidget(title)
+            side.addWidget(picture, 100)
+        side.addStretch(1)
+        self.unchecked = Banner({"Show them": self._show_unchecked})
+        self.copied = Banner(
+            {"Add the folder to the library": self._add_destination, "Show why": self._show_not_copied}
+        )
+        self._another = button("Check another…", self._choose_folder)
+        self.copy_button = button(
+            "",
+            self._copy,
+            "primary",
+            "The new, better and edited pictures, with their sidecars. No file is overwritten.",
+        )
+        middle = row(self.table, side, gap=theme.MARGIN)
+        body = column(
+            row(self.summary, STRETCH, self._another),
+            self.unchecked,
+            self.copied,
+            row(self.statuses, STRETCH),
+            middle,
+            row(self._note, STRETCH, self.copy_button),
+            margin=theme.MARGIN,
+        )
+        body.setStretchFactor(middle, 1)
+        return surface(body, "panel")
+
+    def _update(self) -> None:
+        controller, result = self._controller, self._controller.result
+        name = f"“{printable(controller.folder.name or controller.folder)}”" if controller.folder else ""
+        self.setCurrentIndex(result is not None)
+        if result is None:
+            self._choose.setVisible(not name or bool(controller.problem))
+            about = "Drop a card or a folder here to compare it with the library. It is not added or changed."
+            self.placeholder.say(
+                f"Checking {name}…" if name and not controller.problem else TITLE,
+                controller.problem or ("" if name else about),
+            )
+            return
+        known = sum(not item.missing for item in result)
+        self.summary.show_text(
+            f"The library has {known:,} of the {plural(len(result), 'picture')} in {name}.", result.folder
+        )
+        causes = ", ".join(
+            f"{cause}: {count:,}"
+            for cause, count in Counter(cause for _, cause in result.unchecked).most_common()
+        )
+        self.unchecked.say(
+            f"{plural(len(result.unchecked), 'file is', 'files are')} not checked and not copied ({causes})."
+            if causes
+            else ""
+        )
+        self._report_copied()
+        sizes, busy = [item.size for item in controller.missing], controller.copying.busy
+        self.copy_button.setText(f"Copy the missing {files_text(sizes)} to…" if sizes else "Nothing to copy")
+        self.copy_button.setEnabled(bool(sizes) and not busy)
+        self._another.setEnabled(not busy)
+        if result is not self._shown:
+            self._shown, counts = result, Counter(item.status for item in result)
+            for one, status in zip(self.statuses.buttons, _MEANINGS, strict=True):
+                one.setText(f"{status.capitalize()} {counts[status]:,}" if status else f"All {len(result):,}")
+                one.setEnabled(not status or bool(counts[status]))
+            self.statuses.select(0)
+            self._list()
+            self.table.setFocus()
+
+    def _report_copied(self) -> None:
+        if not (copied := self._controller.copied):
+            self.copied.say("")
+            return
+        failed = f" {plural(len(copied.failures), 'file')} could not be copied." if copied.failures else ""
+        self.copied.say(
+            f"Copied {plural(len(copied.files), 'picture')} to {printable(copied.destination)}.{failed}"
+        )
+        self.copied.buttons[0].setVisible(not copied.in_library)
+        self.copied.buttons[1].setVisible(bool(copied.failures))
+
+    def _list(self) -> None:
+        status = list(_MEANINGS)[self.statuses.current]
+        self.table.show_rows([item for item in self._shown or () if status in (None, item.status)])
+
+    def _cells(self, item: Checked) -> tuple[object, ...]:
+        assert self._shown is not None
+        added, folder = self._context.library_controller.added, self._shown.folder
+        name = item.path.relative_to(folder) if folder in item.path.parents else item.path.name
+        return name, item.status.capitalize(), folder_text(item.match, added) if item.match else ""
+
+    def _show_file(self) -> None:
+        item = self.table.current
+        self._note.show_text((item.reason or _MEANINGS[item.status]) if item else "")
+        paths = (item.path, item.match) if item else (None, None)
+        for where, path, title, picture in zip(
+            ("Here", "Library"), paths, self._titles, self._pictures, strict=True
+        ):
+            title.show_text(f"{where}: {path.name}" if path else "", path)
+            picture.show_file(path)
+
+    def _choose_folder(self) -> None:
+        if folder := dialogs.choose_folder(self, "Check a card or folder against the library", "check"):
+            self._controller.check(folder)
+
+    def _copy(self) -> None:
+        if folder := dialogs.choose_folder(self, "Copy the missing pictures to"):
+            self._controller.copy_to(folder)
+
+    def _add_destination(self) -> None:
+        if copied := self._controller.copied:
+            self._context.library_controller.indexing.add(copied.destination)
+            self.copied.buttons[0].hide()
+
+    def _show_unchecked(self) -> None:
+        unchecked = self._shown.unchecked if self._shown is not None else []
+        show_failures(self, "These files were not checked", [Failure(*one) for one in unchecked])
+
+    def _show_not_copied(self) -> None:
+        if copied := self._controller.copied:
+            show_failures(self, "These files were not copied", copied.failures)

@@ -1,0 +1,246 @@
+"""The state of the Clean up tab: what was searched for and found, and what the user decided about it."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from cdebrowser.gui.cleanup.search import Findings, SearchOptions, files_changed, find
+from cdebrowser.gui.context import Context
+from cdebrowser.gui.picks.write_queue import WriteQueue
+from cdebrowser.gui.widgets.jobs import Runner
+from cdebrowser.library.catalog import Entry
+from cdebrowser.library.cleanup.review import GroupFilter, Review
+from cdebrowser.library.duplicates.model import Group, Member
+from cdebrowser.library.filters.scope import Scope
+from cdebrowser.progress import Task
+
+
+@dataclass(frozen=True)
+class _Regrouped:
+    before: Group
+    place: int  # of that group among all
+    groups: list[Group]
+    mark: int | None  # the "not a duplicate" mark that caused this
+
+
+class CleanupController(QObject):
+    changed = Signal()
+    groups_changed = Signal()  # the list of shown groups; `changed` follows
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._context, self._library = context, context.library
+        self.options, self.review = SearchOptions(), Review()
+        self.findings: Findings | None = None  # None while searching, and after a search that did not end
+        self.problem: str | None = None  # why the search did not end; empty after a cancel
+        self.outdated = False
+        self.trashed = 0  # since the last search
+        self.wanted_file: Path | None = None  # the view goes to this file's group at the next change
+        self._active, self._due, self._regrouping = False, True, False
+        self._unscanned: set[Path] = set()
+        self._marks: list[_Regrouped] = []
+        self.searching: Runner[Findings] = Runner(self)
+        self.searching.succeeded.connect(self._show_findings)
+        self.searching.failed.connect(self.give_up)
+        self._watching: Runner[tuple[bool, bool]] = Runner(self)
+        self._watching.succeeded.connect(self._note_changes)
+        self._filtering: Runner[frozenset[int] | None] = Runner(self)
+        self._filtering.succeeded.connect(self._filter_pictures)
+        self._writes: WriteQueue[_Regrouped | None] = WriteQueue(context, self)
+        self._writes.done.connect(self._after_write)
+        self._writes.failed.connect(self._after_write)
+        context.library_controller.changed.connect(self._watch)
+        context.scope.changed.connect(self._follow_scope)
+        self._follow_scope()
+
+    @property
+    def settled(self) -> bool:
+        """Whether the groups reflect every decision so far."""
+        return bool(self.findings) and not self._regrouping and not self._filtering.busy
+
+    @property
+    def can_unmark(self) -> bool:
+        return bool(self._marks and self.findings)
+
+    @property
+    def has_marks(self) -> bool:
+        return bool(self._marks or (self.findings and self.findings.has_marks))
+
+    def set_active(self, active: bool) -> None:
+        """A search starts only while the tab is in sight and moves no files."""
+        self._active = active
+        self._start_due_search()
+
+    def search(self, options: SearchOptions | None = None, *, changed: Iterable[Path] = ()) -> None:
+        """`changed` are folders to scan first."""
+        self.options = options or self.options
+        self._unscanned.update(changed)
+        self.findings, self.problem, self.outdated, self._due = None, None, False, True
+        self.searching.cancel()
+        self._watching.cancel()
+        self._start_due_search()
+        self.changed.emit()
+
+    def give_up(self, problem: str = "") -> None:
+        self.problem = problem
+        self.changed.emit()
+
+    def set_filter(self, wanted: GroupFilter) -> None:
+        self.review.set_filter(wanted)
+        self._announce()
+
+    def clear_folder(self, folder: Path) -> None:
+        """Keep files elsewhere where there is a choice, and tick what that leaves over in the folder."""
+        self._context.scope.set_folder(folder)
+        self.review.set_filter(replace(self.review.filter, relation=None, overlap=None, clearing=True))
+        self.search(SearchOptions(self.options.strictness, clearing=folder))
+
+    def stop_clearing(self) -> None:
+        self.review.set_filter(replace(self.review.filter, clearing=False))
+        self.search(replace(self.options, clearing=None))
+
+    def prefer(self, folder: Path | None) -> None:
+        self._change_rules(partial(self._library.cleanup.prefer, folder))
+
+    def protect(self, folder: Path, protected: bool) -> None:
+        self._change_rules(partial(self._library.protect if protected else self._library.unprotect, folder))
+
+    def forget_marks(self) -> None:
+        self._change_rules(self._library.copies.marks.clear)
+
+    def toggle(self, group: Group, members: Iterable[Member]) -> None:
+        self.review.toggle(group, members)
+        self._save_ticks()
+
+    def tick_safe(self) -> None:
+        self.review.tick_safe()
+        self._save_ticks()
+
+    def untick_all(self) -> None:
+        self.review.untick_all()
+        self._save_ticks()
+
+    def keep(self, group: Group, file: Entry) -> None:
+        self.review.untick([file.path])
+        self._save_ticks()
+        choose = partial(self._library.cleanup.choose_keeper, file.path, group.paths)
+        self._regroup(group, self.review.groups.index(group), choose)
+
+    def mark(self, group: Group, file: Entry | None) -> None:
+        """Take a file out of its group as "not a duplicate", or break the group up."""
+        place = self.review.groups.index(group)
+        self._regroup(group, place, partial(self._library.copies.marks.add, group, file))
+        # Shown at once, so that the next key press goes to the next file.
+        left = group.without([file.path]) if file else None
+        self.review.replace([group.keeper.path], [left] if left else [], place)
+        self._announce()
+
+    def unmark(self) -> None:
+        last = self._marks.pop()
+        assert last.mark is not None
+        self._regroup(last.before, last.place, partial(self._library.copies.marks.remove, last.mark))
+
+    def drop_trashed(self, paths: Collection[Path]) -> None:
+        self.trashed += len(paths)
+        self._marks.clear()
+        self.review.remove(paths)
+        self.groups_changed.emit()
+        self._save_ticks()
+
+    def _change_rules(self, write: Callable[[], None]) -> None:
+        self._writes.add(write)
+        self.search()
+
+    def _regroup(self, group: Group, place: int, write: Callable[[], int | None]) -> None:
+        library, options = self._library, self.options
+
+        def work() -> _Regrouped:
+            mark, rules = write(), library.cleanup.rules(options.clearing)
+            groups = library.copies.regroup(group.files, options.strictness, Task(), rules)
+            return _Regrouped(group, place, groups, mark)
+
+        self._regrouping = True
+        self._writes.add(work)
+        self.changed.emit()
+
+    def _save_ticks(self) -> None:
+        if changes := self.review.take_unsaved():
+            self._writes.add(partial(self._library.cleanup.change_ticks, changes))
+        self.changed.emit()
+
+    def _after_write(self, regrouped: _Regrouped | None = None) -> None:
+        self._regrouping &= self._writes.busy
+        self._start_due_search()
+        if regrouped and self.findings:
+            if regrouped.mark is None:
+                self.wanted_file = regrouped.before.keeper.path
+            else:
+                self._marks.append(regrouped)
+            self.review.replace(set(regrouped.before.paths), regrouped.groups, regrouped.place)
+            self.groups_changed.emit()
+        self.changed.emit()
+
+    def _start_due_search(self) -> None:
+        if self._due and self._active and not self._writes.busy:
+            self._due = False
+            self.searching.start(partial(find, self._library, self.options, sorted(self._unscanned)))
+
+    def _show_findings(self, findings: Findings) -> None:
+        self.findings, self.trashed, shown = findings, 0, self.review.filter
+        self._marks.clear()
+        self._unscanned.clear()
+        self.review = Review(findings.groups, findings.ticks)
+        self.review.set_filter(shown)
+        if findings.options.clearing:
+            self.review.untick_all()
+            self.review.tick_safe()
+        self._announce()
+        self._save_ticks()
+        self._watch()  # the library may have changed during the search
+
+    def _follow_scope(self) -> None:
+        folder = self._context.scope.folder
+        if folder != self.review.filter.folder:
+            self.set_filter(replace(self.review.filter, folder=folder, overlap=None, clearing=False))
+            if self.options.within or self.options.clearing:
+                self.search(SearchOptions(self.options.strictness, folder if self.options.within else None))
+        self._find_passing_pictures()
+
+    def _find_passing_pictures(self) -> None:
+        searcher, terms = self._library.searcher, self._context.scope.terms
+        if terms:
+            self._filtering.start(
+                lambda task: frozenset(searcher.catalog().select(Scope(terms)).pictures.tolist())
+            )
+        elif self.review.filter.pictures is not None or self._filtering.busy:
+            self._filtering.start(lambda task: None)
+
+    def _filter_pictures(self, pictures: frozenset[int] | None) -> None:
+        self.set_filter(replace(self.review.filter, pictures=pictures))
+
+    def _watch(self) -> None:
+        if findings := self.findings:
+            library, trashed = self._library, self.trashed
+            self._watching.start(
+                lambda task: (
+                    files_changed(library, findings, trashed),
+                    tuple(library.cleanup.protected()) != findings.rules.protected,
+                )
+            )
+            self._find_passing_pictures()
+
+    def _note_changes(self, changes: tuple[bool, bool]) -> None:
+        """New files do not change the groups under the eyes of someone who is looking through them."""
+        files, protection = changes
+        if protection or (files and not self.review.groups):
+            self.search()
+        elif files:
+            self.outdated = True
+            self.changed.emit()
+
+    def _announce(self) -> None:
+        self.groups_changed.emit()
+        self.changed.emit()

@@ -1,0 +1,80 @@
+"""The folders that repeat each other."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QStackedWidget
+
+from cdebrowser.gui.cleanup.controller import CleanupController
+from cdebrowser.gui.cleanup.duplicates_view import SearchPlaceholder
+from cdebrowser.gui.cleanup.text_table import TextModel, TextTable
+from cdebrowser.gui.cleanup.wording import folder_text
+from cdebrowser.gui.context import Context
+from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.controls import STRETCH, button, column, label, row, surface
+from cdebrowser.library.cleanup.totals import Overlap, overlaps
+from cdebrowser.library.storage import size_text
+
+_COLUMNS: dict[str, str | int] = {
+    "Folder": 1,
+    "Repeats files that are kept in": 1,
+    "Files": "000,000",
+    "Size": "000.0 MB",
+}
+
+
+class OverlapsView(QStackedWidget):
+    groups_requested = Signal()
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context, self._controller = context, context.shared(CleanupController)
+        controller = self._controller
+        self.table = TextTable("Folders that repeat each other", TextModel(_COLUMNS, self._cells))
+        show = self._on_row(lambda one: self._narrow((one.folder, one.kept_in)))
+        self.table.activated.connect(show)
+        buttons = row(
+            STRETCH,
+            button("Keep this folder’s files first", self._on_row(lambda one: controller.prefer(one.folder))),
+            button(
+                "Clear this folder of what exists elsewhere",
+                self._on_row(lambda one: controller.clear_folder(one.folder)),
+            ),
+            button("Show these files", show, "primary"),
+        )
+        about = label("Identical files and proved copies, counted by the folder that they lie in.", "muted")
+        self.addWidget(SearchPlaceholder(controller))
+        self.addWidget(surface(column(about, self.table, buttons, margin=theme.MARGIN), "panel"))
+        controller.changed.connect(self._update)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._update()
+
+    def _update(self) -> None:
+        if self.isVisible():
+            review = self._controller.review
+            shown = replace(review.filter, overlap=None)
+            groups = list(filter(shown.shows, review.groups)) if self._controller.findings else []
+            self.table.show_rows(overlaps(groups))
+            self.setCurrentIndex(bool(groups))
+
+    def _cells(self, overlap: Overlap) -> tuple[str, ...]:
+        added = self._context.library_controller.added
+        kept_in = (
+            "the same folder" if overlap.kept_in == overlap.folder else folder_text(overlap.kept_in, added)
+        )
+        return folder_text(overlap.folder, added), kept_in, f"{overlap.files:,}", size_text(overlap.size)
+
+    def _on_row(self, act: Callable[[Overlap], None]) -> Callable[[], None]:
+        def run() -> None:
+            if overlap := self.table.current:
+                act(overlap)
+                self.groups_requested.emit()
+
+        return run
+
+    def _narrow(self, folders: tuple[Path, Path]) -> None:
+        self._controller.set_filter(replace(self._controller.review.filter, overlap=folders))

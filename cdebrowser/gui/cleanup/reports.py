@@ -1,0 +1,100 @@
+"""The question before a clean-up, and the list of what a clean-up or a copy left undone."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QDialog, QWidget
+
+from cdebrowser.gui.cleanup.text_table import TextModel, TextTable
+from cdebrowser.gui.cleanup.wording import files_text
+from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.controls import STRETCH, Item, button, column, label, row
+from cdebrowser.library.cleanup.checks import Removal
+from cdebrowser.library.cleanup.totals import FolderTotal, folder_totals
+from cdebrowser.library.indexing.report import Failure
+from cdebrowser.library.paths import printable
+from cdebrowser.library.storage import size_text
+from cdebrowser.library.wording import plural
+
+_MOST_ROWS = 6  # a longer table scrolls, so that the dialog fits a small screen
+_WIDTH = 680
+
+
+class Confirmation(QDialog):
+    def __init__(self, parent: QWidget, removals: Sequence[Removal]) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Move to the trash")
+        self.question = label(
+            f"Move {files_text([one.file.size for one in removals])} to the trash?", "strong"
+        )
+        self.going = _totals("Trashed from", folder_totals(one.file for one in removals))
+        self.kept = _totals("The kept files are in", folder_totals(one.keeper for one in removals))
+        if lossy := sum(not removal.lossless for removal in removals):
+            lacks = "a version, a similar picture, a better file, or tags"
+            self.verdict = label(
+                f"You ticked {plural(lossy, 'file')} with something that the kept file lacks: {lacks}.",
+                "error",
+                wrap=True,
+            )
+        else:
+            self.verdict = label(
+                "Nothing is lost: for each, a file stays that holds all that it does.", wrap=True
+            )
+        undo = label(
+            "Both files are read again before each move. You can undo this until the trash is emptied.",
+            "muted",
+            wrap=True,
+        )
+        cancel = button("Cancel", self.reject)
+        buttons = row(STRETCH, cancel, button("Move to trash", self.accept, "danger" if lossy else "primary"))
+        _lay_out(self, self.question, self.verdict, self.going, self.kept, undo, buttons)
+        cancel.setDefault(True)
+        cancel.setFocus()
+
+
+def confirm_trashing(parent: QWidget, removals: Sequence[Removal]) -> bool:
+    dialog = Confirmation(parent, removals)
+    agreed = dialog.exec()
+    dialog.deleteLater()
+    return bool(agreed)
+
+
+def show_failures(parent: QWidget, headline: str, failures: Sequence[Failure]) -> None:
+    dialog = QDialog(parent)
+    dialog.setWindowTitle("CDE Browser")
+    model = TextModel[Failure]({"File": 1, "Why": 3}, lambda failure: (failure.path.name, failure.reason))
+    table, path, reason = TextTable(headline, model), label(role="muted", wrap=True), label(wrap=True)
+
+    def describe() -> None:
+        if failure := table.current:
+            path.setText(printable(failure.path.parent))
+            reason.setText(failure.reason)
+
+    table.moved.connect(describe)
+    table.show_rows(failures)
+    _lay_out(
+        dialog, label(headline, "strong"), table, path, reason, row(STRETCH, button("Close", dialog.accept))
+    )
+    dialog.exec()
+    dialog.deleteLater()
+
+
+def _totals(title: str, totals: Sequence[FolderTotal]) -> TextTable[FolderTotal]:
+    columns: dict[str, str | int] = {title: 1, "Files": "000,000", "Size": "000.0 MB"}
+    table = TextTable(
+        title,
+        TextModel[FolderTotal](columns, lambda one: (one.folder, f"{one.files:,}", size_text(one.size))),
+    )
+    table.show_rows(totals, -1)
+    table.setSelectionMode(TextTable.SelectionMode.NoSelection)
+    table.ensurePolished()
+    table.setFixedHeight(
+        table.header().sizeHint().height()
+        + min(len(totals), _MOST_ROWS) * table.sizeHintForRow(0)
+        + theme.GAP
+    )
+    return table
+
+
+def _lay_out(dialog: QDialog, *items: Item) -> None:
+    dialog.setLayout(column(*items, margin=theme.MARGIN))
+    dialog.setMinimumWidth(_WIDTH)

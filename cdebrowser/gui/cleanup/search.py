@@ -1,0 +1,52 @@
+"""The search for duplicates, and noticing when the library no longer matches it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from cdebrowser.engine.duplicates import Strictness
+from cdebrowser.library.catalog import Selection
+from cdebrowser.library.cleanup.review import Tick
+from cdebrowser.library.cleanup.rules import KeepRules
+from cdebrowser.library.duplicates.model import Group
+from cdebrowser.library.filters.scope import Scope
+from cdebrowser.library.library import Library
+from cdebrowser.progress import Task
+
+
+@dataclass(frozen=True)
+class SearchOptions:
+    strictness: Strictness = Strictness.STRICT
+    within: Path | None = None  # compare only the files of this folder with each other
+    clearing: Path | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    options: SearchOptions
+    groups: list[Group]
+    searched: Selection
+    rules: KeepRules
+    ticks: dict[Path, Tick]
+    has_marks: bool
+
+
+def find(library: Library, options: SearchOptions, changed_folders: Sequence[Path], task: Task) -> Findings:
+    if changed_folders:
+        library.rescan(list(changed_folders), task)
+    searched, rules = _files(library, options), library.cleanup.rules(options.clearing)
+    groups = library.copies.groups(options.within, options.strictness, task, rules) if len(searched) else []
+    return Findings(options, groups, searched, rules, library.cleanup.ticks(), library.copies.marks.any())
+
+
+def files_changed(library: Library, findings: Findings, trashed: int) -> bool:
+    """Whether the files differ from those searched by more than the trashed ones."""
+    now, before = _files(library, findings.options), findings.searched
+    known = np.isin(now.files, before.files).all() and np.isin(now.pictures, before.pictures).all()
+    return len(now) < len(before) - trashed or not known
+
+
+def _files(library: Library, options: SearchOptions) -> Selection:
+    return library.searcher.catalog().select(Scope.within(options.within))

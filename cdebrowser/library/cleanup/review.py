@@ -1,0 +1,134 @@
+"""The groups under review, the filter over them, and the files that the user has ticked."""
+
+import os
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from cdebrowser.engine.duplicates import Relation
+from cdebrowser.library.catalog import Entry
+from cdebrowser.library.cleanup.checks import Removal
+from cdebrowser.library.duplicates.model import Group, Hold, Member
+from cdebrowser.library.paths import is_within
+from cdebrowser.store.cleanup import Tick
+
+__all__ = ["GroupFilter", "Review", "Tick", "can_tick"]
+
+# Files with any other hold can be ticked one by one, by someone who is looking at them.
+_NEVER_TRASHED = frozenset({Hold.PROTECTED, Hold.PACKAGE, Hold.LINK, Hold.LINK_TARGET})
+
+
+@dataclass(frozen=True)
+class GroupFilter:
+    relation: Relation | None = None
+    folder: Path | None = None  # with all below it
+    overlap: tuple[Path, Path] | None = None  # files right in the first folder, kept right in the second
+    pictures: frozenset[int] | None = None  # those that pass the window's filters, such as a date
+    clearing: bool = False  # only the files of `folder` that are kept elsewhere
+
+    def shows(self, group: Group) -> bool:
+        if self.pictures is not None and self.pictures.isdisjoint(file.picture for file in group.files):
+            return False
+        if self._in_folder(group.keeper):
+            return not self.clearing and any(self._relates(group, member) for member in group.members)
+        return bool(self.takes(group))
+
+    def takes(self, group: Group) -> list[Member]:
+        """The files of a shown group that a bulk action looks at."""
+        return [one for one in group.members if self._relates(group, one) and self._in_folder(one.file)]
+
+    def _relates(self, group: Group, member: Member) -> bool:
+        return self.relation in (None, member.relation) and (
+            not self.overlap or self.overlap == (member.file.path.parent, group.keeper.path.parent)
+        )
+
+    def _in_folder(self, file: Entry) -> bool:
+        return not self.folder or is_within(os.fsencode(file.path), os.fsencode(self.folder))
+
+
+def can_tick(member: Member) -> bool:
+    return member.hold not in _NEVER_TRASHED
+
+
+class Review:
+    """A tick counts only while the file and its keeper hold what they held when it was given."""
+
+    def __init__(self, groups: Iterable[Group] = (), ticks: Mapping[Path, Tick] | None = None) -> None:
+        self.groups = list(groups)
+        self.shown = self.groups
+        self.filter = GroupFilter()
+        self._ticks = dict(ticks or {})
+        self._unsaved: dict[Path, Tick | None] = {}
+
+    def set_filter(self, wanted: GroupFilter) -> None:
+        self.filter = wanted
+        self.shown = [group for group in self.groups if wanted.shows(group)]
+
+    def is_ticked(self, group: Group, member: Member) -> bool:
+        tick = self._ticks.get(member.file.path)
+        if not tick or (tick.hash, tick.keeper_hash) != (member.file.hash, group.keeper.hash):
+            return False
+        # A file that was ticked as a plain copy may have been given a sidecar since.
+        return member.removable if tick.lossless else can_tick(member)
+
+    def toggle(self, group: Group, members: Iterable[Member]) -> None:
+        """Tick these files, or clear them if all are ticked."""
+        allowed = [member for member in members if can_tick(member)]
+        ticked = all(self.is_ticked(group, member) for member in allowed)
+        for member in allowed:
+            self._set(member.file.path, None if ticked else _tick(group, member))
+
+    def safe(self) -> list[tuple[Group, Member]]:
+        """The files that pass the filter and whose keeper holds all that they do."""
+        return [(group, one) for group in self.shown for one in self.filter.takes(group) if one.removable]
+
+    def tick_safe(self) -> None:
+        for group, member in self.safe():
+            self._set(member.file.path, _tick(group, member))
+
+    def untick_all(self) -> None:
+        self.untick(list(self._ticks))
+
+    def untick(self, paths: Iterable[Path]) -> None:
+        for path in paths:
+            if path in self._ticks:
+                self._set(path, None)
+
+    def removals(self) -> list[Removal]:
+        """The ticked files of the groups that are shown. What the filter hides is never trashed."""
+        return [
+            Removal(member.file, group.keeper, member.removable)
+            for group in (self.shown if self._ticks else ())
+            for member in group.members
+            if self.is_ticked(group, member)
+        ]
+
+    def show(self, groups: Iterable[Group]) -> None:
+        self.groups = list(groups)
+        self.set_filter(self.filter)
+
+    def replace(self, paths: Collection[Path], groups: Iterable[Group], place: int) -> None:
+        """Put groups in the place of those that are led by one of these files, or else at `place`."""
+        place = next((row for row, group in enumerate(self.groups) if group.keeper.path in paths), place)
+        others = [group for group in self.groups if group.keeper.path not in paths]
+        self.show([*others[:place], *groups, *others[place:]])
+
+    def remove(self, paths: Collection[Path]) -> None:
+        self.untick(paths)
+        self.show(left for group in self.groups if (left := group.without(paths)))
+
+    def take_unsaved(self) -> dict[Path, Tick | None]:
+        """The changes since the last call, for `Cleanup.change_ticks`."""
+        unsaved, self._unsaved = self._unsaved, {}
+        return unsaved
+
+    def _set(self, path: Path, tick: Tick | None) -> None:
+        self._unsaved[path] = tick
+        if tick:
+            self._ticks[path] = tick
+        else:
+            self._ticks.pop(path, None)
+
+
+def _tick(group: Group, member: Member) -> Tick:
+    return Tick(member.file.hash, group.keeper.hash, member.removable)

@@ -1,0 +1,96 @@
+"""How the systems lay out their trash: what it refuses, finding a file in it, and taking one out."""
+
+import os
+import sys
+from collections import defaultdict
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+
+from cdebrowser.errors import Error
+from cdebrowser.library.cleanup.checks import hash_of
+from cdebrowser.library.export import create_unused
+from cdebrowser.library.paths import real
+
+_RECORD_ENDING = ".trashinfo"  # the freedesktop.org trash keeps a record under the file's name plus this
+
+
+def check_movable(path: Path) -> None:
+    """Names the causes for which the system would give only a vague error."""
+    if sys.platform == "win32":
+        return
+    drive = os.statvfs(path.parent)
+    if drive.f_flag & os.ST_RDONLY:
+        raise Error("Its drive is read-only.")
+    if not os.access(path.parent, os.W_OK):
+        raise Error("You have no permission to change its folder.")
+
+
+def why_refused(path: Path, system_error: str) -> str:
+    """A sentence for a move that the system refused."""
+    if sys.platform == "linux":
+        length, most = (
+            len(os.fsencode(path.name)),
+            os.pathconf(path.parent, "PC_NAME_MAX") - len(_RECORD_ENDING),
+        )
+        if length > most:
+            return f"Its name is too long for the trash: {length} bytes, where {most} fit. Shorten it."
+    return f"The trash of its drive did not take it: {system_error}."
+
+
+def take_out(in_trash: Path, path: Path) -> Path:
+    """Move a file from the trash to `path`, or to a numbered name beside it if that is taken."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # The empty file reserves the name. A plain rename would overwrite, and FAT has no hard links.
+    target = create_unused(path)
+    try:
+        os.replace(in_trash, target)
+    except OSError:
+        target.unlink()
+        raise
+    with suppress(OSError):
+        if in_trash.parent.name == "files":
+            (in_trash.parent.with_name("info") / (in_trash.name + _RECORD_ENDING)).unlink()
+        elif in_trash.name.startswith("$R"):  # Windows keeps its record as $I…
+            in_trash.with_name("$I" + in_trash.name[2:]).unlink()
+    return target
+
+
+def holds(path: Path, content: bytes) -> bool:
+    with suppress(OSError):
+        return path.is_file() and not path.is_symlink() and hash_of(path) == content
+    return False
+
+
+class TrashSearch:
+    """Finds files by their content, for when the journal lacks their place. Lists each trash once."""
+
+    def __init__(self) -> None:
+        self._by_size: dict[Path, dict[int, list[Path]]] = {}
+
+    def find(self, origin: Path, size: int, content: bytes, taken: Collection[Path | None]) -> Path | None:
+        files = (file for folder in _trash_folders(origin) for file in self._listed(folder).get(size, ()))
+        return next((file for file in files if file not in taken and holds(file, content)), None)
+
+    def _listed(self, folder: Path) -> dict[int, list[Path]]:
+        """The file that was moved last comes first."""
+        if folder not in self._by_size:
+            self._by_size[folder] = defaultdict(list)
+            with suppress(OSError):
+                found = [(file, file.lstat()) for file in folder.iterdir()]
+                for file, status in sorted(found, key=lambda one: -one[1].st_ctime_ns):
+                    self._by_size[folder][status.st_size].append(file)
+        return self._by_size[folder]
+
+
+def _trash_folders(origin: Path) -> list[Path]:
+    drive = next(
+        folder for folder in real(origin).parents if os.path.ismount(folder) or folder == folder.parent
+    )
+    if sys.platform == "win32":
+        return list(drive.glob("$Recycle.Bin/*"))
+    user = str(os.getuid())
+    if sys.platform == "darwin":
+        return [drive / ".Trashes" / user, Path.home() / ".Trash"]
+    home = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share")
+    return [trash / "files" for trash in (drive / ".Trash" / user, drive / f".Trash-{user}", home / "Trash")]

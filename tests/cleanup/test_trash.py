@@ -1,0 +1,196 @@
+import os
+import shutil
+
+import pytest
+
+from cdebrowser import Error, Library, Task
+from cdebrowser.errors import CanceledError
+from cdebrowser.library.cleanup.checks import Removal
+from cdebrowser.library.cleanup.trash import Outcome
+from tests.cleanup.support import Killed, clean_up, contents, undo
+from tests.library.support import link
+from tests.pictures import save, scene
+
+
+@pytest.fixture
+def photos(tmp_path):
+    return tmp_path.resolve() / "photos"
+
+
+@pytest.fixture
+def removals(library, photos):
+    """`b/b.png` and `c/c.png`, both in favor of `a/a.png`."""
+    for name in "abc":
+        save(scene(1), photos / name / f"{name}.png")
+    library.index(photos)
+    files = library.entries(library.catalog().select().files.tolist()).values()
+    keeper, *copies = sorted(files, key=lambda file: file.path)
+    return [Removal(file, keeper) for file in copies]
+
+
+def names(outcome):
+    return [path.name for path in outcome.moved]
+
+
+def edit_unnoticed(path, _=None):
+    """Neither the size nor the time gives this away."""
+    before = path.stat()
+    path.write_bytes(path.read_bytes()[:-1] + b"x")
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def replaced_by(make):
+    def replace(path, other):
+        path.unlink()
+        make(path, other)
+
+    return replace
+
+
+@pytest.mark.parametrize("which", [0, 1], ids=["copy", "keeper"])
+@pytest.mark.parametrize(
+    ("mishap", "words"),
+    [
+        (lambda path, _: path.unlink(), "not there"),
+        (edit_unnoticed, "has changed"),
+        (replaced_by(link), "under another name"),
+        (replaced_by(lambda path, other: path.hardlink_to(other)), "under another name"),
+        (replaced_by(lambda path, other: link(path, other.parents[1] / "c/c.png")), "link"),
+        (replaced_by(lambda path, _: path.mkdir()), "has changed"),
+    ],
+    ids=["gone", "edited", "link to the other", "hard link", "link to a third", "folder"],
+)
+def test_nothing_is_moved_after_a_mishap_to_either_file(library, removals, trash, which, mishap, words):
+    mishap(removals[0][which].path, removals[0][1 - which].path)
+    outcome = clean_up(library, removals[:1], trash)
+    assert (names(outcome), trash.count(), library.cleanup.history()) == ([], 0, [])
+    assert words in outcome.refused[0].reason
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda library, path: library.protect(path.parent), "protected"),
+        (lambda _, path: link(path.parents[1] / "album", path), "points to it"),
+        (lambda _, path: path.with_suffix(".xmp").write_text("<x/>"), "sidecar"),
+    ],
+    ids=["protected", "link", "sidecar"],
+)
+def test_what_changed_since_the_search_holds_a_file_back(library, removals, trash, change, words):
+    change(library, removals[0].file.path)
+    outcome = clean_up(library, removals, trash)
+    assert names(outcome) == ["c.png"]
+    assert words in outcome.refused[0].reason
+
+
+def test_nothing_is_taken_from_another_programs_package(library, removals, trash, photos):
+    link(photos / "b", (photos / "b").rename(photos / "Mine.photoslibrary"))
+    assert "another program" in clean_up(library, removals[:1], trash).refused[0].reason
+
+
+def test_files_that_keep_each_other_both_stay(library, removals, trash):
+    file, keeper, _ = removals[0]
+    assert names(clean_up(library, [Removal(file, keeper), Removal(keeper, file)], trash)) == []
+
+
+@pytest.mark.parametrize("moment", ["b.png", "c.png"])
+@pytest.mark.parametrize(
+    "mishap", [os.unlink, lambda path: path.write_bytes(b"other")], ids=["gone", "edited"]
+)
+def test_files_come_back_when_their_keeper_goes_during_the_run(library, removals, trash, moment, mishap):
+    trash.after = lambda path: path.name == moment and mishap(removals[0].keeper.path)
+    outcome = clean_up(library, removals, trash)
+    assert (names(outcome), trash.count()) == ([], 0)
+    assert all(removal.file.path.exists() for removal in removals)
+    assert "put back" in outcome.refused[0].reason
+
+
+def test_a_file_comes_back_if_it_was_edited_or_linked_at_the_last_moment(library, removals, trash, photos):
+    trash.before = lambda path: edit_unnoticed(path) if path.name == "b.png" else link(photos / "best", path)
+    assert names(clean_up(library, removals, trash)) == []
+    assert (photos / "best").exists()
+    assert (photos / "b/b.png").read_bytes().endswith(b"x")
+
+
+def test_a_cancel_stops_and_tells_what_was_moved(library, removals, trash):
+    outcome, task = Outcome(), Task()
+    trash.after = lambda path: task.cancel()
+    with pytest.raises(CanceledError):
+        library.cleanup.trash(removals, trash, outcome, task)
+    assert (names(outcome), outcome.refused) == (["b.png"], [])
+    assert names(undo(library)) == ["b.png"]
+
+
+def test_undo_restores_files_and_their_folder_after_a_restart(library, removals, trash, photos):
+    before, time = contents(photos), (photos / "b/b.png").stat().st_mtime_ns
+    clean_up(library, removals, trash)
+    (photos / "b").rmdir()
+    with Library(library.locations.cache) as restarted:
+        assert names(undo(restarted)) == ["b.png", "c.png"]
+        (past,) = restarted.cleanup.history()
+    assert (len(past.moves), past.trashed, trash.count()) == (2, [], 0)
+    assert (contents(photos), (photos / "b/b.png").stat().st_mtime_ns) == (before, time)
+
+
+@pytest.mark.parametrize("moment", ["before", "after"])
+@pytest.mark.parametrize("name", ["b.png", "c.png"])
+def test_a_killed_cleanup_is_undone(library, removals, trash, photos, moment, name):
+    def kill(path):
+        if path.name == name:
+            raise Killed
+
+    before = contents(photos)
+    setattr(trash, moment, kill)
+    with pytest.raises(Killed):
+        clean_up(library, removals, trash)
+    assert sum(len(past.trashed) for past in library.cleanup.history()) == trash.count()
+    if trash.count():
+        undo(library)
+    assert contents(photos) == before
+
+
+def test_undo_overwrites_nothing(library, removals, trash, photos):
+    clean_up(library, removals, trash)
+    (photos / "b/b.png").write_bytes(b"new")
+    assert undo(library).renamed == [photos / "b/b (2).png"]
+    assert (photos / "b/b.png").read_bytes() == b"new"
+    assert (photos / "b/b (2).png").read_bytes() == (photos / "a/a.png").read_bytes()
+
+
+def test_undo_leaves_another_file_that_took_the_name_in_the_trash(library, removals, trash, photos):
+    clean_up(library, removals, trash)
+    (trash.files / "0.png").write_bytes(b"another file")
+    shutil.move(trash.files / "1.png", photos / "c/c.png")
+    outcome = undo(library)
+    assert names(outcome) == ["c.png"]
+    assert [one.reason for one in outcome.refused] == ["It is no longer in the trash."]
+    assert not (photos / "b/b.png").exists()
+
+
+def test_a_pick_shows_the_keeper_while_its_own_file_is_in_the_trash(library, removals, trash, photos):
+    save(scene(1), photos / "small.jpg")
+    library.index()
+    library.picks.add([photos / "small.jpg"])
+    files = library.entries(library.catalog().select().files.tolist()).values()
+    (small,) = (file for file in files if file.path.name == "small.jpg")
+    clean_up(library, [Removal(small, removals[0].keeper)], trash)
+    library.index()
+    assert library.picks.current().paths == [photos / "a/a.png"]
+    undo(library)
+    library.index()
+    assert library.picks.current().paths == [photos / "small.jpg"]
+
+
+def test_protection_covers_all_below_a_folder_and_the_ways_into_it(library, removals, photos):
+    (photos / "b-old").mkdir()
+    link(photos / "door", photos / "b")
+    library.protect(photos / "door")
+    rules = library.cleanup.rules()
+    protected = [rules.is_protected(photos / name) for name in ("b/x/1.png", "door/1.png", "b-old/1.png")]
+    assert protected == [True, True, False]
+    with pytest.raises(Error, match="as a part of"):
+        library.unprotect(photos / "b" / "x")
+    with pytest.raises(Error, match="not a folder"):
+        library.protect(photos / "typo")
+    library.unprotect(photos / "b")
+    assert library.cleanup.protected() == []

@@ -1,0 +1,363 @@
+"""The Clean up tab on a lake with an identical file and a version, and a hill with a smaller copy."""
+
+import os
+import shutil
+import sys
+import threading
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageOps
+from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QPushButton
+
+import cdebrowser
+from cdebrowser.gui.cleanup import banners, reports
+from cdebrowser.gui.widgets import desktop
+from cdebrowser.gui.widgets.images import to_pixels
+from tests.edits import photo, write
+from tests.gui.user import LEFT, NO_KEY
+
+own_trash = pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets a test have its own trash")
+
+
+class Tab:
+    def __init__(self, user, folder, monkeypatch):
+        self.user, self.photos, self.trash = user, folder / "photos", folder / "data" / "Trash"
+        self.trash.parent.mkdir()
+        monkeypatch.setenv("XDG_DATA_HOME", str(self.trash.parent))
+        monkeypatch.setenv("HOME", str(folder))
+        self.agrees, self.asked, self.told = True, [], []
+        monkeypatch.setattr(reports.Confirmation, "exec", lambda dialog: self._answer(dialog))
+        monkeypatch.setattr(
+            banners, "show_failures", lambda *told: self.told.extend(one.reason for one in told[2])
+        )
+        shutil.copy2(write(photo(1), self.photos / "lake.png"), self.photos / "lake copy.png")
+        write(
+            ImageOps.mirror(photo(1).crop((30, 0, 384, 256))), self.photos / "sent/mirrored.jpg", quality=95
+        )
+        write(photo(2), self.photos / "hill.jpg", quality=95)
+        write(
+            photo(2).resize((192, 128), Image.Resampling.LANCZOS), self.photos / "sent/small.jpg", quality=90
+        )
+
+    def open(self, strictness=None):
+        self.user.quit()
+        self.user.start(self.photos)
+        self.page = self.user.open_tab("Clean up")
+        self.view = self.page.duplicates
+        self.panel = self.view.panel
+        if strictness:
+            self.click(strictness)
+        self.panel.take_focus()
+
+    def button(self, text):
+        (found,) = (
+            one
+            for one in self.page.findChildren(QPushButton)
+            if one.text().startswith(text) and one.isVisible()
+        )
+        return found
+
+    def click(self, *texts):
+        for text in texts:
+            self.user.click(self.button(text))
+
+    def click_file(self, row, column=1):
+        cell = self.panel.files.visualRect(self.panel.files.model().index(row, column))
+        self.user.click(self.panel.files.viewport(), QPoint(cell.left() + 10, cell.center().y()))
+
+    def more(self, text):
+        self.user.choose_from(self.button("More").menu(), text)
+
+    def groups(self):
+        groups = self.panel.groups
+        return (
+            [", ".join(groups.describe(row)[:2]) for row in range(groups.count)]
+            if self.panel.isVisible()
+            else []
+        )
+
+    def files(self, column=1):
+        return cells(self.panel.files, column)
+
+    def seen(self, side):
+        """The middle of a pane."""
+        pixels = to_pixels(self.panel.comparer.panes[side].grab().toImage()).astype(float)
+        y, x = pixels.shape[0] // 2, pixels.shape[1] // 2
+        return pixels[y - 60 : y + 60, x - 60 : x + 60, :3]
+
+    def trashed(self):
+        return sorted(path.name for path in self.trash.glob("files/*"))
+
+    def _answer(self, dialog):
+        folders = [
+            dict(zip(cells(table, 0), cells(table, 1), strict=True)) for table in (dialog.going, dialog.kept)
+        ]
+        self.asked.append((dialog.verdict.text(), *folders))
+        return self.agrees
+
+
+def cells(table, column):
+    return [table.model().index(row, column).data() for row in range(table.model().rowCount())]
+
+
+@pytest.fixture
+def tab(user, tmp_path, monkeypatch):
+    return Tab(user, tmp_path.resolve(), monkeypatch)
+
+
+def test_the_tab_starts_strict_and_follows_the_strictness_and_the_relation(tab):
+    os.utime(tab.photos / "sent/mirrored.jpg", (0, 1_592_222_400))
+    tab.open()
+    assert tab.groups() == ["lake.png, 1 identical file", "hill.jpg, 1 copy"]
+    tab.click("Identical")
+    assert tab.groups() == ["lake.png, 1 identical file"]
+    tab.view.relation.setFocus()
+    tab.user.press("Down", "Down", "Down")
+    assert tab.groups() == ["lake.png, 1 identical file, 1 version"]
+    assert tab.files(3) == ["Keeper", "Identical", "Version"]
+    assert tab.files(4) == ["384 × 256", "384 × 256", "354 × 256"]
+    assert tab.files(6)[2].startswith("2020-06-1")
+    assert [one.text() for one in tab.panel.comparer.folders] == ["in photos", f"in photos{os.sep}sent"]
+    assert not tab.view.tick_button.isEnabled()
+
+
+def test_flipping_lines_up_a_mirrored_crop_at_any_zoom(tab):
+    tab.open("Normal")
+    tab.click_file(2)
+    tab.user.press("D", "1")
+    assert tab.panel.comparer.zoom_text.text() == "100%"
+    assert np.abs(tab.seen(0) - np.asarray(photo(1))[68:188, 132:252]).mean() < 3
+    assert np.abs(tab.seen(0) - tab.seen(1)).mean() > 10
+    assert np.abs(tab.seen(0) - tab.seen(1)[:, ::-1]).mean() < 5
+
+    tab.user.press("F", "+", "+")
+    panes = tab.panel.comparer.panes
+    assert [pane.isVisible() for pane in panes] == [False, True]
+    before = tab.seen(1)
+    QTest.mousePress(panes[1], LEFT, NO_KEY, QPoint(200, 100))
+    QTest.mouseMove(panes[1], QPoint(240, 100))
+    QTest.mouseRelease(panes[1], LEFT)
+    copy = tab.seen(1)
+    assert np.abs(copy[:, 40:] - before[:, :-40]).mean() < 1
+    tab.user.press("F")
+    assert [pane.isVisible() for pane in panes] == [True, False]
+    assert np.abs(tab.seen(0) - copy).mean() < 5
+
+
+def test_a_version_is_highlighted_where_it_differs(tab):
+    captioned = photo(2)
+    ImageDraw.Draw(captioned).text(
+        (20, 225), "Summer 2019", "white", font_size=18, stroke_width=1, stroke_fill="black"
+    )
+    write(captioned, tab.photos / "sent/captioned.png")
+    tab.open("Normal")
+    tab.user.press("End")
+    tab.click_file(tab.files().index("captioned.png"))
+    tab.user.press("1")
+    pane = tab.panel.comparer.panes[1]
+    highlighted = to_pixels(pane.grab().toImage()).astype(int)
+    tab.user.press("D")
+    rows, columns = np.nonzero(np.abs(highlighted - to_pixels(pane.grab().toImage())).max(axis=2) > 30)
+    middle = np.array([columns.mean() - pane.width() / 2 + 192, rows.mean() - pane.height() / 2 + 128])
+    assert np.abs(middle - (75, 236)).max() < 20
+
+
+def test_a_file_that_is_gone_is_shown_by_its_thumbnail(tab):
+    tab.open()
+    tab.user.context.library_controller.change_monitor.shut_down()
+    (tab.photos / "sent/small.jpg").unlink()
+    tab.user.press("Down")
+    assert tab.panel.comparer.notes[1].text() == "Thumbnail only: the file is not there now"
+    assert np.abs(tab.seen(0) - tab.seen(1)).mean() < 5
+
+
+def test_not_a_duplicate_is_stored_undone_and_forgotten(tab, answer):
+    tab.open()
+    tab.user.press("Down", "N")
+    assert len(tab.groups()) == len(tab.user.context.library.duplicates()) == 1
+    tab.user.press("Ctrl+Z")
+    assert tab.files() == ["hill.jpg", "small.jpg"]
+    tab.user.press("Shift+N", "N")
+    assert tab.view.placeholder.title.text() == "No duplicates"
+    tab.open()
+    assert tab.groups() == []
+    answer("confirm", True)
+    tab.click("Forget all marks")
+    assert len(tab.groups()) == 2
+
+
+@own_trash
+def test_a_bulk_action_is_confirmed_by_folder_leaves_versions_and_is_undone_after_a_restart(tab):
+    before = {path: path.read_bytes() for path in tab.photos.rglob("*.*")}
+    tab.open("Normal")
+    assert not tab.button("Move").isEnabled()
+    tab.agrees = False
+    tab.click("Tick all 2 safe copies", "Move 2 files")
+    verdict, going, kept = tab.asked[0]
+    assert verdict.startswith("Nothing is lost")
+    assert (going, kept) == ({str(tab.photos): "1", str(tab.photos / "sent"): "1"}, {str(tab.photos): "2"})
+    assert tab.trashed() == []
+
+    tab.agrees = True
+    tab.user.press("Ctrl+Del")
+    assert tab.trashed() == ["lake copy.png", "small.jpg"]
+    assert tab.groups() == ["lake.png, 1 version"]
+    assert not tab.view.banners.outdated.isVisible()
+    tab.open()
+    tab.click("History", "Undo this clean-up")
+    assert {path: path.read_bytes() for path in tab.photos.rglob("*.*")} == before
+    assert list(tab.trash.glob("*/*")) == []
+    assert not tab.button("Undo this").isEnabled()
+    tab.click("Duplicates")
+    assert len(tab.groups()) == 2
+    assert not tab.button("Move").isEnabled()
+
+
+@own_trash
+def test_a_version_goes_only_if_it_is_ticked_itself_and_with_a_warning(tab):
+    tab.open("Normal")
+    tab.click_file(2, column=0)
+    tab.click("Move 1 file")
+    assert "that the kept file lacks" in tab.asked[0][0]
+    assert tab.trashed() == ["mirrored.jpg"]
+    tab.click("Undo")
+    assert tab.files() == ["lake.png", "lake copy.png", "mirrored.jpg"]
+
+
+def test_ticks_and_chosen_keepers_survive_a_restart(tab):
+    tab.open()
+    tab.click("Tick all")
+    tab.user.press("K")
+    assert (tab.files(), tab.files(0)) == (["lake copy.png", "lake.png"], ["Keep", "Trash?"])
+    tab.open()
+    assert (tab.files(), tab.files(0)) == (["lake copy.png", "lake.png"], ["Keep", "Trash?"])
+    tab.user.press("Down")
+    assert tab.files(0) == ["Keep", "Trash"]
+    tab.click_file(1)
+    tab.user.press("K")
+    tab.click_file(1)
+    assert (tab.files(), tab.files(0)) == (["small.jpg", "hill.jpg"], ["Keep", "Trash?"])
+    assert tab.button("Tick all 1 safe copy")
+
+
+def test_nothing_in_a_protected_folder_can_be_ticked(tab):
+    tab.open()
+    tab.click("Tick all")
+    tab.more("Protect this folder")
+    assert tab.files(0) == ["Keep", "Stays"]
+    tab.user.press("T", "Shift+T", "Ctrl+T")
+    assert not tab.button("Move").isEnabled()
+
+
+@own_trash
+def test_a_folder_is_cleared_of_what_exists_elsewhere_and_of_nothing_else(tab):
+    for name in ("2019/a.png", "2019/b.png"):
+        write(photo(3), tab.photos / name)
+    shutil.copy2(tab.photos / "lake.png", tab.photos / "2019/lake.png")
+    tab.open()
+    tab.click("Tick all")
+    tab.user.context.scope.set_folder(tab.photos / "2019")
+    tab.click("Clear it", "Move 1 file")
+    assert sorted(path.name for path in (tab.photos / "2019").iterdir()) == ["a.png", "b.png"]
+    assert tab.trashed() == ["lake.png"]
+
+
+def test_folders_that_repeat_each_other_are_counted_shown_and_preferred(tab):
+    for seed in (3, 4, 5):
+        write(photo(seed), tab.photos / f"trip/{seed}.png")
+    shutil.copytree(tab.photos / "trip", tab.photos / "trip backup")
+    tab.open()
+    tab.click("Repeated folders")
+    top = [cells(tab.page.overlaps.table, column)[0] for column in range(3)]
+    assert top == [f"photos{os.sep}trip backup", f"photos{os.sep}trip", "3"]
+    tab.click("Show these files")
+    assert len(tab.groups()) == 3
+    tab.click("Show all", "Repeated folders", "Keep this folder")
+    assert tab.view.banners.preferred.isVisible()
+    tab.click("Repeated folders")
+    assert cells(tab.page.overlaps.table, 0)[0] == f"photos{os.sep}trip"
+
+
+@own_trash
+def test_refusals_give_their_true_cause_and_delete_nothing(tab):
+    names = ["x" * 242 + ".png", os.fsdecode(b"lake\xff.png"), "<b>lake é 100%.png"]
+    for name in names:
+        shutil.copy(tab.photos / "lake.png", tab.photos / "sent" / name)
+    bystander = write(photo(5), tab.photos / "sent/lake\ufffd.png")
+    tab.open("Identical")
+    tab.click("Tick all 4", "Move 4 files", "Show why")
+    assert tab.trashed() == ["<b>lake é 100%.png", "lake copy.png"]
+    assert sorted(reason.split(":")[0].split(".")[0] for reason in tab.told) == [
+        "Its name is too long for the trash",
+        "Its path is not valid text",
+    ]
+    assert all(path.exists() for path in (bystander, *(tab.photos / "sent" / name for name in names[:2])))
+
+
+@own_trash
+def test_without_a_trash_nothing_is_deleted(tab):
+    tab.trash.write_text("a file where the trash would be")
+    tab.open()
+    tab.user.press("T", "Ctrl+Del")
+    tab.click("Show why")
+    assert "did not take it" in tab.told[0]
+    assert (tab.photos / "lake copy.png").exists()
+
+
+def test_the_sidebars_folder_filters_and_every_new_copy_is_noticed(tab):
+    tab.open()
+    tab.user.context.scope.set_folder(tab.photos / "sent")
+    assert tab.groups() == ["hill.jpg, 1 copy"]
+    for count in range(2, 6):
+        shutil.copy(tab.photos / "hill.jpg", tab.photos / f"sent/hill {count}.jpg")
+        tab.user.context.library.index()
+        tab.user.wait()
+        assert len(tab.files()) == count
+        tab.click("Look again")
+    tab.view.banners.folder.findChild(banners.QCheckBox).click()
+    tab.user.wait()
+    assert "hill.jpg" not in tab.files()
+
+
+def test_a_long_search_is_canceled_and_a_failed_one_retried(tab, monkeypatch):
+    def endless(folder, strictness, task, rules):
+        while not threading.Event().wait(0.01):
+            task.report("Checking", 1, 10)
+
+    def failing(*asked):
+        raise cdebrowser.Error("The disk is full.")
+
+    tab.open()
+    with monkeypatch.context() as patch:
+        patch.setattr(tab.user.context.library.copies, "groups", endless)
+        tab.user.click(tab.button("Loose"), wait=False)
+        tab.user.until(tab.view.placeholder.progress.isVisible)
+        tab.click("Cancel")
+        patch.setattr(tab.user.context.library.copies, "groups", failing)
+        tab.click("Look again")
+        assert tab.view.placeholder.text.text() == "The disk is full."
+    tab.click("Look again")
+    assert len(tab.groups()) == 2
+
+
+def test_a_dropped_card_is_checked_and_what_is_missing_is_copied_in(tab, tmp_path, answer):
+    write(photo(7), (card := tmp_path / "card") / "new.jpg")
+    shutil.copy(tab.photos / "lake.png", card / "same.png")
+    (card / "new.xmp").write_text("<x/>")
+    (card / "clip.mp4").write_bytes(b"video")
+    tab.open()
+    tab.user.drop(desktop.file_data([card]))
+    view = tab.page.check
+    assert view.summary.text() == "The library has 1 of the 2 pictures in “card”."
+    assert view.unchecked.text.text().startswith("1 file is not checked")
+    assert (cells(view.table, 0), cells(view.table, 1)) == (["new.jpg", "same.png"], ["New", "Identical"])
+    tab.click("Identical")
+    assert cells(view.table, 2)[0].startswith(f"photos{os.sep}lake")
+    answer("choose_folder", tab.photos / "sent")
+    tab.click("Copy the missing 1 file")
+    assert sorted(path.name for path in tab.photos.rglob("new.*")) == ["new.jpg", "new.xmp"]
+    assert not view.copy_button.isEnabled()
+    assert (tab.user.context.library_controller.added, len(tab.user.context.library)) == ([tab.photos], 6)
