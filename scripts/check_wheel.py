@@ -1,6 +1,6 @@
-"""Build a wheel, install it into a new environment and use it outside the checkout.
+"""Install a wheel, and then the last commit by its git URL, in a new environment, and use each elsewhere.
 
-Run with the Python of `.venv`, on Linux or macOS.
+Run with the Python of `.venv`, on Linux or macOS. Words are tried if $CDEBROWSER_TEST_MODEL holds the model.
 """
 
 import json
@@ -13,9 +13,19 @@ from pathlib import Path
 
 from environment import ROOT, create_venv, interpreter, say
 from PIL import Image, ImageDraw
+from PIL.ExifTags import GPS, IFD
+
+from cdebrowser.models.folder import ModelFolder
 
 SAMPLE_COUNT = 300
 PATIENCE = 120  # seconds
+PIP = ("-m", "pip", "--quiet", "--disable-pip-version-check")
+LISBON = {
+    GPS.GPSLatitudeRef: "N",
+    GPS.GPSLatitude: (38.0, 43.0, 0.0),
+    GPS.GPSLongitudeRef: "W",
+    GPS.GPSLongitude: (9.0, 8.0, 0.0),
+}
 
 _FIND_RESOURCES = """
 import sys
@@ -40,25 +50,28 @@ def main() -> None:
         os.chdir(folder)
         os.environ.pop("PYTHONPATH", None)
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        os.environ["CDEBROWSER_MODEL_DIR"] = str(folder / "no-model")
         try:
-            python, version = install(folder)
+            create_venv(folder / "venv")
+            python = interpreter(folder / "venv")
             command = python.with_name("cdebrowser")
-            require(version in output(command, "--version"), f"--version says {version}")
-            check_resources(python)
-            query = check_search(command, folder)
-            check_window(command, python, query, folder)
+            output(sys.executable, *PIP, "wheel", "--no-deps", "--wheel-dir", folder, ROOT)
+            (wheel,) = folder.glob("*.whl")
+            version = wheel.name.split("-")[1]
+            query = draw_photos(folder)
+            for name, source in {"wheel": wheel, "git": f"git+{ROOT.as_uri()}"}.items():
+                say(f"From {name}:")
+                output(python, *PIP, "install", "--no-compile", "--only-binary=:all:", source)
+                os.environ["CDEBROWSER_CACHE_DIR"] = str(folder / f"{name}-cache")
+                require(version in output(command, "--version"), f"--version says {version}")
+                check_resources(python)
+                check_search(command, query, folder / "photos")
+                check_words(command, folder / "photos")
+                if source == wheel:
+                    check_window(command, python, query, folder)
+                output(python, *PIP, "uninstall", "--yes", "cdebrowser")
         finally:
             os.chdir(ROOT)
-
-
-def install(folder: Path) -> tuple[Path, str]:
-    pip = ("-m", "pip", "--quiet", "--disable-pip-version-check")
-    output(sys.executable, *pip, "wheel", "--no-deps", "--wheel-dir", folder, ROOT)
-    (wheel,) = folder.glob("*.whl")
-    create_venv(folder / "venv")
-    python = interpreter(folder / "venv")
-    output(python, *pip, "install", "--no-compile", wheel)
-    return python, wheel.name.split("-")[1]
 
 
 def check_resources(python: Path) -> None:
@@ -68,17 +81,21 @@ def check_resources(python: Path) -> None:
     require(bool(names), f"all {len(names)} resources are in the wheel")
 
 
-def check_search(command: Path, folder: Path) -> Path:
-    os.environ["CDEBROWSER_CACHE_DIR"] = str(folder / "command-cache")
-    photos, query = folder / "photos", folder / "query.png"
-    photos.mkdir()
-    for color in ("blue", "green", "red", "yellow"):
-        draw_disc(photos / f"{color}.png", color, 40)
-    draw_disc(query, "red", 44)
+def check_search(command: Path, query: Path, photos: Path) -> None:
     output(command, "index", photos)
     hits = json.loads(output(command, "search", query, "--json"))
     require(Path(hits[0]["path"]) == photos / "red.png", "a red disc finds the red disc")
-    return query
+    found = output(command, "find", "place:lisbon").splitlines()
+    require(found == [str(photos / "green.png")], "a place finds the picture taken there")
+
+
+def check_words(command: Path, photos: Path) -> None:
+    model = os.environ.get("CDEBROWSER_TEST_MODEL", "")
+    if not ModelFolder(Path(model)).is_installed():
+        say("skipped: words, since there is no model")
+        return
+    hits = json.loads(output(command, "words", "a blue circle", "--json", CDEBROWSER_MODEL_DIR=model))
+    require(Path(hits[0]["path"]) == photos / "blue.png", "words find the blue disc")
 
 
 def check_window(command: Path, python: Path, query: Path, folder: Path) -> None:
@@ -97,14 +114,26 @@ def check_window(command: Path, python: Path, query: Path, folder: Path) -> None
             window.kill()
 
 
+def draw_photos(folder: Path) -> Path:
+    """Discs of four colors, and beside them a query that is like the red one."""
+    (folder / "photos").mkdir()
+    for color in ("blue", "green", "red", "yellow"):
+        draw_disc(folder / "photos" / f"{color}.png", color, 40)
+    draw_disc(folder / "query.png", "red", 44)
+    return folder / "query.png"
+
+
 def draw_disc(path: Path, color: str, radius: int) -> None:
     picture = Image.new("RGB", (160, 120), "white")
     ImageDraw.Draw(picture).circle((80, 60), radius, color)
-    picture.save(path)
+    exif = Image.Exif()
+    if color == "green":
+        exif[IFD.GPSInfo] = LISBON
+    picture.save(path, exif=exif)
 
 
-def output(*command: str | Path) -> str:
-    return subprocess.check_output(command, text=True)
+def output(*command: str | Path, **variables: str) -> str:
+    return subprocess.check_output(command, text=True, env=os.environ | variables)
 
 
 def require(holds: bool, claim: str) -> None:

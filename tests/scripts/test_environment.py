@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -25,6 +26,8 @@ def build_editable(folder, config_settings=None, metadata_directory=None):
 """
 PROJECT = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
 COMMANDS = [["manager", "update"], ["manager", "install", "libegl1"]]
+FREE_SUDO = '[ "$1" = -n ] && shift; exec "$@"'
+NO_WHEEL = "ERROR: No matching distribution found for rawpy>=0.24"
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux needs system packages")
 
@@ -54,6 +57,25 @@ def test_it_installs_again_only_when_something_changed(tmp_path, capfd):
     assert capfd.readouterr().out == ""
 
 
+@pytest.mark.parametrize(
+    ("complaint", "system", "words"),
+    [
+        (NO_WHEEL, ("macOS", (12, 7), True, True, (3, 12)), "macOS 13 or newer"),
+        (NO_WHEEL, ("macOS", (15, 1), False, True, (3, 14)), "use Python 3.13"),
+        (NO_WHEEL, ("Linux", (2, 28), False, True, (3, 12)), "glibc 2.34"),
+        (NO_WHEEL, ("Linux", (2, 36), True, True, (3, 11)), "glibc 2.39"),
+        (NO_WHEEL, ("Linux", (), False, True, (3, 12)), "glibc 2.34"),
+        (NO_WHEEL, ("Windows", (), False, False, (3, 12)), "64-bit"),
+        (NO_WHEEL, ("Windows", (), False, True, (3, 30)), "too new"),
+        (NO_WHEEL, ("Windows", (), False, True, (3, 12)), "rawpy has no build"),
+        (f"WARNING: Retrying (Retry(total=4))\n{NO_WHEEL}", environment.this_system(), "connection"),
+        ("OSError: [Errno 28] No space left on device", environment.this_system(), "disk is full"),
+    ],
+)
+def test_a_failed_install_is_explained(complaint, system, words):
+    assert words in environment.why_pip_failed(complaint, environment.System(*system))
+
+
 def test_an_old_python_is_told_so(monkeypatch, tmp_path):
     monkeypatch.setattr(environment, "OLDEST_PYTHON", (9, 1))
     with pytest.raises(SystemExit, match=r"Python 9\.1 or newer"):
@@ -62,11 +84,22 @@ def test_an_old_python_is_told_so(monkeypatch, tmp_path):
 
 @linux_only
 @pytest.mark.parametrize(
-    ("user", "sudo", "allowed"),
-    [(0, None, True), (1000, 'shift; exec "$@"', True), (1000, "exit 1", False), (1000, None, False)],
-    ids=["root", "free sudo", "sudo with a password", "no sudo"],
+    ("user", "sudo", "ci", "answer", "allowed"),
+    [
+        pytest.param(0, None, "", None, True, id="root"),
+        pytest.param(1000, FREE_SUDO, "", "y\n", True, id="yes"),
+        pytest.param(1000, FREE_SUDO, "", "\n", False, id="only Enter"),
+        pytest.param(1000, FREE_SUDO, "", None, False, id="no terminal"),
+        pytest.param(1000, FREE_SUDO, "true", None, True, id="CI"),
+        pytest.param(1000, "exit 1", "true", None, False, id="CI with a password"),
+        pytest.param(1000, None, "", "y\n", False, id="no sudo"),
+    ],
 )
-def test_packages_are_installed_only_with_the_right_to(monkeypatch, tmp_path, user, sudo, allowed):
+def test_sudo_is_used_only_with_consent(monkeypatch, tmp_path, user, sudo, ci, answer, allowed):
+    monkeypatch.setenv("CI", ci)
+    monkeypatch.setattr(
+        sys, "stdin", SimpleNamespace(isatty=lambda: answer is not None, readline=lambda: answer)
+    )
     log = tmp_path / "log"
     log.touch()
     for name, script in {"manager": f'echo "$@" >> {log}', "true": "exit 0", "sudo": sudo}.items():
