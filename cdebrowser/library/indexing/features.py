@@ -1,12 +1,17 @@
 """Which features every picture gets, and how descriptors are stored."""
 
+from typing import NamedTuple
+
 import numpy as np
 
+from cdebrowser import imaging
 from cdebrowser.engine import duplicates, queries
 from cdebrowser.engine.core.arrays import Descriptor
 from cdebrowser.engine.core.contract import Feature
+from cdebrowser.engine.core.picture import Picture
 from cdebrowser.engine.features.rings import RingCounts
 from cdebrowser.engine.registry import make_method
+from cdebrowser.library.indexing.extraction import describe
 from cdebrowser.store.records import FeatureKey
 
 _DEFAULT = make_method()
@@ -14,6 +19,18 @@ _DEFAULT = make_method()
 DEFAULT_FEATURES: tuple[Feature, ...] = tuple(
     dict.fromkeys((RingCounts(), _DEFAULT.feature, *queries.FEATURES, *duplicates.FEATURES))
 )
+
+
+class Description(NamedTuple):
+    thumbnail: bytes
+    descriptors: dict[FeatureKey, bytes]
+
+
+def default_description(pixels: imaging.Pixels) -> Description:
+    """All that is stored of every working picture."""
+    picture = Picture(pixels)
+    descriptors = {stored_key(one): describe(one, [picture], [None])[0].tobytes() for one in DEFAULT_FEATURES}
+    return Description(imaging.pack_thumbnail(pixels), descriptors)
 
 
 def stored_key(feature: Feature) -> FeatureKey:

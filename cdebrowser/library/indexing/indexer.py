@@ -13,7 +13,8 @@ from cdebrowser.library.indexing.folder_diff import FolderDiff, Pending
 from cdebrowser.library.indexing.reading import read_file
 from cdebrowser.library.indexing.renewal import renew_pictures, renew_tags
 from cdebrowser.library.indexing.report import Failure, Report
-from cdebrowser.library.parallel import parallel_map
+from cdebrowser.library.indexing.workers import Workers
+from cdebrowser.library.parallel import core_count, parallel_map
 from cdebrowser.library.paths import is_within_any, joined
 from cdebrowser.progress import Task
 from cdebrowser.store.cache import Cache
@@ -43,6 +44,7 @@ class Indexer:
         self._task = task
         self._report = Report()
         self._diff = FolderDiff(cache, roots, skipped, self._report)
+        self._workers = Workers()
         self._scanning = True
         self._done = self._found = 0
         self._batch: list[NewFile] = []
@@ -54,8 +56,10 @@ class Indexer:
 
     def run(self, folders: Sequence[bytes]) -> Report:
         self._files.retry_failures_before(imaging.LOADER_VERSION)
+        # A spare thread keeps the cores busy while another waits for the disk or for Python's lock.
+        threads = core_count() + (core_count() > 1)
         try:
-            with closing(parallel_map(self._read, self._pending(folders))) as results:
+            with self._workers, closing(parallel_map(self._read, self._pending(folders), threads)) as results:
                 for pending, file in results:
                     self._done += 1
                     self._accept(pending, file)
@@ -95,7 +99,7 @@ class Indexer:
                 # Under the same name it moved with its folder, and need not even be read.
                 if row.name == file.name:
                     return pending, replace(file, hash=row.hash)
-        return pending, read_file(file, self._is_known)
+        return pending, read_file(file, self._is_known, self._workers.describe)
 
     def _is_known(self, content_hash: bytes) -> bool:
         return content_hash in self._batch_hashes or self._files.picture_with(content_hash) is not None

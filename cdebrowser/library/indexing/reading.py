@@ -5,16 +5,18 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeAlias
 
 from cdebrowser import imaging
-from cdebrowser.engine.core.picture import Picture
 from cdebrowser.imaging.limits import MAX_FILE_BYTES
 from cdebrowser.library.content import content_hash, stamp_of
-from cdebrowser.library.indexing.extraction import ExtractionError, describe
-from cdebrowser.library.indexing.features import DEFAULT_FEATURES, stored_key
+from cdebrowser.library.indexing.extraction import ExtractionError
+from cdebrowser.library.indexing.features import Description, default_description
 from cdebrowser.library.metadata.records import tag_record
 from cdebrowser.library.paths import PathLike, joined
 from cdebrowser.store.records import FileRow, NewFile, NewPicture
+
+Describe: TypeAlias = Callable[[imaging.Pixels], Description]
 
 
 class FileChangedError(imaging.ReadFaultError):
@@ -44,12 +46,14 @@ def read_content(path: PathLike, is_known: Callable[[bytes], bool] = lambda _: F
                 raise FileChangedError("it changed while it was read", name)
 
 
-def read_file(file: NewFile, is_known: Callable[[bytes], bool]) -> NewFile | None:
+def read_file(
+    file: NewFile, is_known: Callable[[bytes], bool], describe: Describe = default_description
+) -> NewFile | None:
     """The file with its content or its failure, or None if it vanished or changed meanwhile."""
     try:
         original = read_content(os.path.join(file.directory, file.name), is_known)
         # A change between the scan and the read leaves the stamp stale, so the next scan compares hashes.
-        picture = new_picture(original.decoded) if original.decoded else None
+        picture = new_picture(original.decoded, describe) if original.decoded else None
         return replace(file, hash=original.hash, picture=picture)
     except (imaging.MissingFileError, FileChangedError):
         return None
@@ -60,12 +64,9 @@ def read_file(file: NewFile, is_known: Callable[[bytes], bool]) -> NewFile | Non
         return replace(file, failure=f"it could not be described: {error.reason}", retry=True)
 
 
-def new_picture(decoded: imaging.Decoded) -> NewPicture:
-    picture = Picture(decoded.pixels)
-    descriptors = {stored_key(one): describe(one, [picture], [None])[0].tobytes() for one in DEFAULT_FEATURES}
-    thumbnail = imaging.pack_thumbnail(decoded.pixels)
+def new_picture(decoded: imaging.Decoded, describe: Describe = default_description) -> NewPicture:
     size, tags = (decoded.width, decoded.height), decoded.metadata
-    return NewPicture(*size, tags.taken, thumbnail, descriptors, imaging.LOADER_VERSION, tag_record(tags))
+    return NewPicture(*size, tags.taken, *describe(decoded.pixels), imaging.LOADER_VERSION, tag_record(tags))
 
 
 def unchanged_files(rows: Iterable[FileRow]) -> Iterator[Path]:

@@ -1,0 +1,53 @@
+"""Describing in other processes."""
+
+import sys
+import time
+
+import pytest
+
+from cdebrowser.library.indexing import workers
+from cdebrowser.library.indexing.features import default_description
+from tests.library.support import PROJECT, run_python
+from tests.pictures import scene
+
+
+@pytest.fixture
+def eager(monkeypatch):
+    monkeypatch.setattr(workers, "core_count", lambda: 1)
+    monkeypatch.setattr(workers.Workers, "_is_held_back", lambda self: True)
+    with workers.Workers() as eager:
+        yield eager
+    assert all(process.returncode is not None for process in eager._processes)
+
+
+def test_a_worker_gives_the_same_values_and_its_death_costs_nothing(eager, monkeypatch):
+    expected, deadline = default_description(scene(1, (256, 256))), time.monotonic() + 120
+    eager.describe(scene(0))
+    while not eager._ready and time.monotonic() < deadline:
+        time.sleep(0.02)
+    with monkeypatch.context() as patch:
+        patch.delattr(workers, "default_description")
+        assert eager.describe(scene(1, (256, 256))) == expected
+    eager._processes[0].kill()
+    eager._processes[0].wait()
+    assert [eager.describe(scene(1, (256, 256))) for _ in range(2)] == [expected] * 2
+
+
+def test_without_a_python_to_start_the_threads_go_on(eager, monkeypatch):
+    monkeypatch.setattr(sys, "executable", "no such program")
+    assert [eager.describe(scene(0)) for _ in range(2)] == [default_description(scene(0))] * 2
+
+
+def test_a_script_without_a_main_guard_runs_once(tmp_path):
+    script, runs = tmp_path / "script.py", tmp_path / "runs"
+    script.write_text(f"""if True:
+        import sys, time
+        sys.path.insert(0, {str(PROJECT)!r})
+        print("run", file=open({str(runs)!r}, "a"), flush=True)
+        from cdebrowser.library.indexing.workers import Workers
+        with Workers() as workers:
+            workers._start()
+            while not workers._ready:
+                time.sleep(0.02)""")
+    run_python("import runpy, sys; runpy.run_path(sys.argv[1], run_name='__main__')", script)
+    assert runs.read_text().split() == ["run"]
