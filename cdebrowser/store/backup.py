@@ -21,7 +21,7 @@ class BackedUpDatabase(Database):
         super().__init__(path, migrations)
         self.copy = path.with_suffix(".backup")
         self._unfinished = path.with_suffix(".backup-part")  # left behind if the copy could not be renewed
-        self._needs_copy = False
+        self._needs_copy = self._restored = False
 
     @contextmanager
     def connection(self) -> Iterator[Connection]:
@@ -42,8 +42,11 @@ class BackedUpDatabase(Database):
     def on_damage(self, opened_file: int | None) -> DamagedError:
         with self._lock:
             # Another thread or program may have met the same damage and already restored the file.
-            if opened_file == self._file_identity() and not self._restore():
-                return super().on_damage(opened_file)
+            if opened_file == self._file_identity():
+                # A fault that outlasts restoring is in the copy too.
+                if self._restored or not self._restore():
+                    return super().on_damage(opened_file)
+                self._restored = True
         return DamagedError(f"{self.path} was damaged and has been restored. Please try again.")
 
     def _before_opening(self) -> None:

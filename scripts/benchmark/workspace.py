@@ -47,7 +47,7 @@ class Workspace:
             for number in range(CAMERA_FILES):
                 (folder / f"{number:04}.jpg").write_bytes(originals[number % len(originals)] + b"%d" % number)
 
-        return self._built("camera", CAMERA_FILES, build)
+        return self.built("camera", CAMERA_FILES, build)
 
     def files(self, size: int) -> Path:
         """Small JPEGs, each another crop of a real photo."""
@@ -63,7 +63,7 @@ class Workspace:
                     file.parent.mkdir(exist_ok=True)
                     photo.resize(SMALL, Image.Resampling.BILINEAR, box).save(file, quality=85)
 
-        return self._built(f"files-{size}", SMALL, build)
+        return self.built(f"files-{size}", SMALL, build)
 
     def cache(self, size: int) -> Path:
         """Really indexed up to MOST_FILES, and filled beyond."""
@@ -75,7 +75,7 @@ class Workspace:
             with Library(folder) as library:
                 library.index(files)
 
-        return self._settled(self._built(f"cache-{size}", self._fingerprint(_SEARCHED), build))
+        return self._settled(self.built(f"cache-{size}", self._fingerprint(_SEARCHED), build))
 
     def every_method(self, size: int) -> Path:
         features = [make_method(name).feature for name in OTHER_METHODS]
@@ -88,7 +88,7 @@ class Workspace:
             with Library(folder) as library:
                 fill(library, self.photos, features, size)
 
-        folder = self._built(name, self._fingerprint(features), build)
+        folder = self.built(name, self._fingerprint(features), build)
         return self._settled(folder) if settle else folder
 
     def _settled(self, cache: Path) -> Path:
@@ -103,7 +103,7 @@ class Workspace:
         values = [(stored_key(one), np.asarray(one.extract(picture)).tobytes()) for one in features]
         return xxhash.xxh3_64_hexdigest(repr(values).encode())
 
-    def _built(self, name: str, recipe: Any, build: Callable[[Path], None]) -> Path:
+    def built(self, name: str, recipe: Any, build: Callable[[Path], None]) -> Path:
         folder, note = self._folder / name, self._folder / f"{name}.json"
         if note.exists() and folder.exists() and note.read_text() == json.dumps(recipe):
             return folder

@@ -40,7 +40,8 @@ class Fussy(Total):
 
 def ids(library):
     """In the order of the files' names."""
-    return library.searcher.catalog().in_folder_order().pictures.tolist()
+    rows = library.cache.files.of_pictures(library.catalog().pictures)
+    return [row.picture for row in sorted(rows, key=lambda row: row.name)]
 
 
 def test_a_thumbnail_feature_is_filled_in_batches_in_the_order_given_while_offline(library, photos):

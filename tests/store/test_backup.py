@@ -66,6 +66,16 @@ def test_an_empty_file_without_a_copy_is_no_new_library(data, monkeypatch):
     assert data.path.read_bytes() == b""
 
 
+def test_a_fault_that_the_copy_shares_is_restored_only_once(data):
+    with data.writing() as connection:
+        connection.execute("DELETE FROM settings")
+        connection.execute("DROP TABLE settings")
+    for message in ("has been restored", "is damaged", "is damaged"):
+        with pytest.raises(DamagedError, match=message):
+            data.settings()
+    assert len(list(data.path.parent.glob("*.damaged*"))) == 1
+
+
 def test_a_copy_that_could_not_be_renewed_is_renewed_at_the_next_start(data, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("os.fsync", lambda file: (_ for _ in ()).throw(OSError("full")))
