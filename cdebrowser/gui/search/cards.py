@@ -57,8 +57,12 @@ class Cards(StackedGrid):
         return self.results.measured if self.results else None
 
     def show_matches(self, matches: Matches | None) -> None:
+        before = self.results
         super().show_matches(matches)
-        self.heat_maps.set_answer(self.results.answer if self.results else None)
+        now = self.results
+        # The rings stay while the same search is renewed, or gains likes.
+        if not (before and now and before.input.same_subject(now.input) and before.matcher == now.matcher):
+            self.heat_maps.set_answer(now.answer if now else None)
         self._top = scale_top([card.measured for card in self.cards[:_SCALE_SAMPLE] if card.measured])
         self._follow()
 
@@ -92,8 +96,11 @@ class Cards(StackedGrid):
         elif self._overlays and card.comparison:
             draw_stack(painter, named_parts(card.comparison.parts), places.plot, 1)
         self.draw_stack_tag(painter, row, places.picture)
+        if row == self.first_weak_row:
+            painter.setPen(QPen(theme.colors().muted, 2, Qt.PenStyle.DashLine))
+            painter.drawLine(area.topLeft() - QPointF(3, 0), area.bottomLeft() - QPointF(3, 0))
         if State.State_MouseOver not in state:
-            self._draw_notes(painter, area, places.picture, row)
+            self._draw_notes(painter, places.picture, row)
         else:
             for button, place in self._buttons(places.picture).items():
                 draw_button(painter, button, place)
@@ -171,12 +178,10 @@ class Cards(StackedGrid):
             text = f"None of this {name_of(color).lower() if color else 'color'}"
             draw_tag(painter, room.bottomLeft() + QPointF(4, -4), text, room=room.width() - 8)
 
-    def _draw_notes(self, painter: QPainter, area: QRectF, picture: QRectF, row: int) -> None:
+    def _draw_notes(self, painter: QPainter, picture: QRectF, row: int) -> None:
         notes = ["Offline"] if self.cards[row].offline else []
         if row == self.first_weak_row:
             notes.append("Weaker from here on" if row else "No good match")
-            painter.setPen(QPen(theme.colors().muted, 2, Qt.PenStyle.DashLine))
-            painter.drawLine(area.topLeft() - QPointF(3, 0), area.bottomLeft() - QPointF(3, 0))
         if notes:
             corner = picture.topLeft() + QPointF(4, 6 + self.fontMetrics().height())
             draw_tag(painter, corner, " · ".join(notes), room=picture.width() - 8)

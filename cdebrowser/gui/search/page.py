@@ -114,7 +114,7 @@ class SearchPage(Page):
 
     def _refresh(self) -> None:
         input, matches = self._context.search.input, self.controller.matches
-        busy = self.controller.runner.busy and not self._busy.isActive()
+        busy = self.controller.searching and not self._busy.isActive()
         self.heading.show_text(input.kind.busy_text if busy else wording.heading(matches) if matches else "")
         self.busy_bar.setVisible(busy)
         by_model = bool(input.words and self._context.search.options.meaning_on)

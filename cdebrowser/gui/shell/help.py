@@ -21,9 +21,10 @@ from cdebrowser.progress import Task
 
 _RED, _GROUND = (214, 48, 40), (52, 84, 118)
 _RINGS = (
-    "The rings follow one color, the one selected on the left. They are centered on the middle of that "
-    "color’s pixels and reach out to the farthest one. A brighter ring holds more of the color. Click a "
-    "swatch, a bar or a pixel to follow another color."
+    "The rings follow one color, the one whose bar is underlined. They are centered on the middle of that "
+    "color’s pixels and reach out to the farthest one. A brighter ring holds more of the color. Click a bar "
+    "to follow another color. In a search by words or by meaning, the rings lie around the part of the "
+    "picture that fits best."
 )
 _ENTROPY = (
     "Entropy tells how evenly a color fills its rings: 0 bits if it all lies in one ring, and 3.32 if it "
@@ -32,22 +33,20 @@ _ENTROPY = (
     "spread."
 )
 _BARS = (
-    "Under each match is one bar for each of the query’s main colors. The bar is that color’s entropy in "
-    "the match, and the short line is its entropy in the query. The nearer a bar ends to its line, the more "
-    "alike the color is arranged. A missing bar means that the match lacks the color."
+    "Under each match is one bar for each of its colors. The bar’s width is the color’s share of the "
+    "picture, and its height is the color’s entropy. Two pictures score high under CDE when they have the "
+    "same colors with bars of about the same width and height."
 )
 _SCORE = (
-    "The score is 100% for the same picture. The inspector on the right splits it into parts that add up. "
-    "Matching goes by looks, not meaning: a red bus is close to other large red things."
+    "The score is 100% for the same picture, and the inspector on the right splits it into parts that add "
+    "up. A dashed line marks where good matches end. The method Meaning goes by what a picture shows. The "
+    "others go by looks alone: to them, a red bus is close to other large red things."
 )
-_OTHERS = (
-    "“Support from similar pictures” means that other pictures in your library resemble both. Other methods "
-    "sort colors into other bins and weigh entropy in their own way, so their shares and bits do not compare."
-)
+_OTHERS = "Each method has its own scale, so scores compare only within one list."
 _TIPS = (
-    "Double-click a match to search with it. Press M for more like it, L for less, and Space for a large "
-    "preview. Drag matches into another app, or right-click to copy them to a folder. The menus show every "
-    "key."
+    "Double-click a match to search with it. Press M for more like it, L for less, Space for a large "
+    "preview, and P to keep it among your picks. Drag matches into another app, or right-click for more. "
+    "The menus show every key."
 )
 
 
@@ -112,19 +111,23 @@ class _Gallery(Chart):
 class _BarKey(Chart):
     """A key to the bars, not a measurement."""
 
-    _CASES = (("#d63028", 0.9, 0.9, "alike"), ("#6aa5e0", 0.4, 0.85, "unlike"), ("#58a85c", 0, 0.6, "absent"))
+    _CASES = (
+        ("#6aa5e0", 0.55, 0.95, "much, even"),
+        ("#d63028", 0.3, 0.4, "uneven"),
+        ("#58a85c", 0.15, 0.9, "little"),
+    )
 
     def __init__(self) -> None:
-        super().__init__("Three bars: alike, unlike and absent")
-        self.setFixedSize(QSize(180, 78))
+        super().__init__("Three bars: much of a color that is evenly spread, an uneven one, and little")
+        self.setFixedSize(QSize(220, 78))
 
     def draw(self, painter: QPainter, area: QRectF) -> None:
-        colors = theme.colors()
-        for place, (code, bar, mark, word) in enumerate(self._CASES):
-            left = place * 60 + 18
-            painter.fillRect(QRectF(left, 56, 24, -max(1, 54 * bar)), QColor(code) if bar else colors.line)
-            painter.fillRect(QRectF(left - 2, 55 - 54 * mark, 28, 2), colors.text)
-            draw_text(painter, QRectF(place * 60, 58, 60, 20), word, colors.muted, CENTER)
+        left = 0.0
+        for code, share, entropy, word in self._CASES:
+            width = share * area.width()
+            painter.fillRect(QRectF(left, 56, width - 2, -54 * entropy), QColor(code))
+            draw_text(painter, QRectF(left, 58, width, 20), word, theme.colors().muted, CENTER)
+            left += width
 
 
 class Help(QDialog):
@@ -132,7 +135,7 @@ class Help(QDialog):
         super().__init__(parent)
         self.setWindowTitle("What the rings and bars mean")
         self.gallery = _Gallery()
-        self.runner = Runner(self)
+        self.runner: Runner[list[Example]] = Runner(self)
         self.runner.succeeded.connect(self.gallery.show_examples)
         self.runner.start(measure_examples)
         page = column(margin=theme.MARGIN + theme.GAP, gap=theme.TIGHT)

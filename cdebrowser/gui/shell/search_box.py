@@ -5,19 +5,20 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QIcon, QKeyEvent, QMouseEvent, QPixmap, QResizeEvent
+from PySide6.QtGui import QGuiApplication, QIcon, QKeyEvent, QKeySequence, QMouseEvent, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QMenu, QPushButton, QSizePolicy
 
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.state.typed_text import TypedText
-from cdebrowser.gui.widgets import theme
-from cdebrowser.gui.widgets.controls import Kind, button, row, tooltip
+from cdebrowser.gui.widgets import desktop, theme
+from cdebrowser.gui.widgets.controls import STRETCH, Kind, button, row, tooltip
 from cdebrowser.gui.widgets.keys import ENTER
 
 _TYPING_MS = 140  # results follow once no key has come for this long
-_LEAST_FOR_TEXT = 190  # pixels that chips leave free
+_LEAST_FOR_TEXT = 220  # pixels that chips leave free
 _WIDEST_LABEL = 170
 _MOST_CHIPS = 8
+_FIELD_FIRST = 1000  # the field takes free room up to its maximum width before the space after the chips does
 
 
 class _Chip(NamedTuple):
@@ -41,7 +42,9 @@ class SearchBox(QFrame):
         self.setMinimumWidth(_LEAST_FOR_TEXT + 80)
         self.field = QLineEdit(placeholderText="Words, a year, a camera, a place…")
         self.field.setAccessibleName("Search")
+        self.field.setAcceptDrops(False)  # the window takes dropped files
         self.field.installEventFilter(self)
+        self.field.textChanged.connect(self._fit_field)
         self.picture_chip = button("", context.search.drop_picture, "filter")
         self.picture_chip.setIconSize(QSize(24, 18))
         self._chips: list[_Chip] = []
@@ -50,9 +53,9 @@ class SearchBox(QFrame):
         self._more = button("", kind="filter")
         self._more.setAccessibleName("More filters")
         self._more.setMenu(self._overflow)
-        line = row(self.picture_chip, self.field, *self._buttons, self._more, gap=theme.TIGHT)
+        line = row(self.picture_chip, self.field, *self._buttons, self._more, STRETCH, gap=theme.TIGHT)
         line.setContentsMargins(6, 0, 6, 0)
-        line.setStretch(1, 1)
+        line.setStretch(1, _FIELD_FIRST)
         self.setLayout(line)
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_MS)
         self._pause.timeout.connect(lambda: self.typed.follow(self.field.text()))
@@ -91,6 +94,8 @@ class SearchBox(QFrame):
         if key in ENTER:
             self._pause.stop()
             self.typed.finish(text)
+        elif event.matches(QKeySequence.StandardKey.Paste) and _picture_was_copied():
+            self._context.commands.paste.trigger()
         elif key == Qt.Key.Key_Down or (key == Qt.Key.Key_Escape and not text):
             self.left.emit()
         elif key == Qt.Key.Key_Escape:
@@ -154,6 +159,13 @@ class SearchBox(QFrame):
         for place, one in enumerate(self._buttons):
             one.setVisible(place < shown)
         self._show_overflow(self._chips[shown:])
+        self._fit_field()
+
+    def _fit_field(self) -> None:
+        """Chips follow right after the words."""
+        text = self.field.text() or self.field.placeholderText()
+        snug = self.field.fontMetrics().horizontalAdvance(f"{text}MMM")
+        self.field.setMaximumWidth(snug if self._chips else self.maximumWidth())
 
     def _show_overflow(self, chips: Sequence[_Chip]) -> None:
         self._more.setVisible(bool(chips))
@@ -171,3 +183,8 @@ class SearchBox(QFrame):
         if target.property("kind") != chip.kind:
             target.setProperty("kind", chip.kind)
             target.style().polish(target)
+
+
+def _picture_was_copied() -> bool:
+    data = QGuiApplication.clipboard().mimeData()
+    return bool(data and (data.hasImage() or desktop.files_in(data)))

@@ -44,7 +44,7 @@ class InspectorColumn(QFrame):
 
 
 class Columns(QSplitter):
-    def __init__(self, context: Context, middle: QWidget) -> None:
+    def __init__(self, context: Context, notices: QWidget, pages: QWidget) -> None:
         super().__init__()
         self._preferences, self._switch = context.preferences, context.commands.inspector
         self.sidebar: QWidget = registry.create(registry.SIDEBAR, context)
@@ -53,6 +53,10 @@ class Columns(QSplitter):
         left = column(self.sidebar, self.tray, margin=theme.GAP)
         left.setStretch(0, 1)
         self._left = surface(left, "panel")
+        # A notice pushes only the page down, so that the sidebar stays where it is.
+        stacked = column(notices, pages, gap=0)
+        stacked.setStretch(1, 1)
+        middle = surface(stacked)
         self.setChildrenCollapsible(False)
         self.setHandleWidth(3)
         for place, part in enumerate((self._left, middle, self.inspector)):

@@ -1,7 +1,7 @@
 """The window's foot: what is shown, what is being worked on, and the size of thumbnails."""
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
-from PySide6.QtWidgets import QFrame, QSlider
+from PySide6.QtWidgets import QFrame, QSizePolicy, QSlider
 
 from cdebrowser.gui.state.messages import Status, WatchedWork
 from cdebrowser.gui.widgets import theme
@@ -18,6 +18,7 @@ class StatusBar(QFrame):
         super().__init__()
         self.setProperty("surface", "panel")
         self.setFixedHeight(self.fontMetrics().height() + 16)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)  # it never widens the window
         self._view: PictureView | None = None
         self.lines: dict[object, ProgressLine] = {}  # by runner
         self._standing = ""

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFrame, QPushButton
 
 from cdebrowser.gui.context import Context
@@ -22,6 +23,7 @@ class TopBar(QFrame):
         self._tab_actions = commands.choices([(tab.label, f"Ctrl+{n}") for n, tab in enumerate(TABS, 1)])
         for tab, action in zip(TABS, self._tab_actions, strict=True):
             action.triggered.connect(partial(navigation.show_tab, tab.name))
+        self._tab_actions[0].setShortcuts([QKeySequence("Ctrl+1"), QKeySequence("Ctrl+L")])
         self.tabs.chosen.connect(lambda place: self._tab_actions[place].trigger())
         commands.menus["View"].insertActions(commands.inspector, self._tab_actions)
         commands.menus["View"].insertSeparator(commands.inspector)

@@ -19,9 +19,9 @@ class Welcome(Page):
         self.choose_button = button("Choose a folder…", actions.add_folder.trigger, "primary")
         self.samples_button = button("Try the sample pictures", actions.samples.trigger)
         message = Placeholder(
-            "Find pictures by how they look",
-            "Choose a folder of photos, or drop one here. Then click any picture to see its closest matches, "
-            "and why they match.",
+            "Find the picture that you have in mind",
+            "Choose a folder of photos, or drop one here. Then search by words, dates or a picture, and see "
+            "why each match fits.",
             [self.choose_button, self.samples_button],
         )
         logo = QLabel()

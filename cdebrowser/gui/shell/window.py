@@ -31,7 +31,7 @@ OVERLAYS = Setting("overlays", True)
 STACK_COPIES = Setting("stack_copies", True)
 _FIRST_SIZE = QSize(1440, 900)
 _ABOUT = (
-    "Finds pictures by how they look, and shows why they match.\n\nIt implements “Image retrieval based on "
+    "Finds pictures by looks or words, and shows why they match.\n\nIt implements “Image retrieval based on "
     "color distribution entropy” (Sun, Zhang, Cui and Zhou, 2006) and “Spatial Color Indexing” (Alaoui, "
     "Ouatik El Alaoui and Meknassi, 2009)."
 )
@@ -49,9 +49,9 @@ class MainWindow(QMainWindow):
         Appearance(context.commands, context.preferences, self)
         self.status, self.notices = StatusBar(context.status), NoticeBar(context.notices)
         self.top_bar, self.pages = TopBar(context), Pages(context)
-        self.columns = Columns(context, self.pages)
+        self.columns = Columns(context, self.notices, self.pages)
         self.pictures, self.file_drop = PictureCommands(context), FileDropHandler(context)
-        whole = column(self.top_bar, self.notices, self.columns, self.status, gap=0)
+        whole = column(self.top_bar, self.columns, self.status, gap=0)
         whole.setStretchFactor(self.columns, 1)
         self.setCentralWidget(surface(whole, "canvas"))
         self._connect()

@@ -60,7 +60,7 @@ class MatchesController(QObject):
         self._library, self._search, self._selection, self._changes = library, search, selection, changes
         self.matches: Matches | None = None
         self.message: Message | None = None
-        self._active = False
+        self._active = self._renewing = False
         self._asked: tuple[SearchInput, Options] | None = None
         self._count = 0  # how many were asked for
         self._snapshot = changes.snapshot
@@ -78,6 +78,11 @@ class MatchesController(QObject):
     @property
     def results(self) -> Results | None:
         return self.matches.results if self.matches else None
+
+    @property
+    def searching(self) -> bool:
+        """Whether the user is waiting. Matches that are renewed in the background do not count."""
+        return self.runner.busy and not self._renewing
 
     def set_active(self, active: bool) -> None:
         self._active = active
@@ -123,7 +128,7 @@ class MatchesController(QObject):
         self._start(interrupt=kind.slow or not search.editing)
 
     def _start(self, *, interrupt: bool) -> None:
-        search = self._search
+        search, self._renewing = self._search, False
         arguments = (self._library, search.input, search.method, self._count, search.scope, self.results)
         self.runner.start(partial(_find, *arguments), interrupt=interrupt)
 
@@ -137,6 +142,7 @@ class MatchesController(QObject):
             self._refreshing.start(_RETRY_MS)
         elif self._active and self.matches:
             self._start(interrupt=False)
+            self._renewing = True
 
     def _show(self, matches: Matches) -> None:
         self.matches, self.message = matches, None

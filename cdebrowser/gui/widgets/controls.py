@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Literal, TypeAlias, TypeVar
 
 from PySide6.QtCore import QAbstractItemModel, QSize, Qt, Signal
-from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
@@ -200,6 +200,8 @@ class Choice(QWidget):
         for index, one in enumerate(self.buttons):
             one.setCheckable(True)
             self._group.addButton(one, index)
+            if kind == "tab":  # room for the bold type of the chosen one
+                one.setMinimumWidth(QFontMetrics(theme.font(bold=True)).horizontalAdvance(one.text()) + 20)
         self._group.idClicked.connect(self.chosen)
         self.setLayout(row(*self.buttons, gap=theme.TIGHT))
         self.select(0)

@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from cdebrowser.gui.widgets.controls import button, label, row
+from cdebrowser.gui.widgets.controls import ElidedLabel, button, row
 from cdebrowser.gui.widgets.jobs import Runner
 from cdebrowser.progress import Progress
 
@@ -21,9 +21,9 @@ class ProgressLine(QWidget):
         super().__init__()
         self._runner = runner
         self._recent: deque[tuple[float, Progress]] = deque(maxlen=150)
-        self.text = label(role="muted")
+        self.text = ElidedLabel("muted")
         self._bar = QProgressBar(textVisible=False)
-        self._bar.setFixedWidth(130)
+        self._bar.setFixedWidth(90)
         self._bar.setAccessibleName("Progress")
         self.pause_button = button("Pause", self.toggle_pause, "quiet")
         self.cancel_button = button("Cancel", self.cancel, "quiet")
@@ -55,7 +55,7 @@ class ProgressLine(QWidget):
         self._recent.append((time.monotonic(), progress))
         paused = self._runner.task.paused
         count = f"{progress.done:,} of {progress.total:,}" if progress.total else f"{progress.done:,}"
-        parts = [f"{progress.stage} {count}" if progress.done or progress.total else f"{progress.stage}…"]
+        parts = [f"{progress.stage}: {count}" if progress.done or progress.total else f"{progress.stage}…"]
         parts += ["paused"] if paused else self._time_left()
         self.text.setText(" · ".join(parts))
         self.pause_button.setText("Resume" if paused else "Pause")
