@@ -96,7 +96,7 @@ class Cards(StackedGrid):
         elif self._overlays and card.comparison:
             draw_stack(painter, named_parts(card.comparison.parts), places.plot, 1)
         self.draw_stack_tag(painter, row, places.picture)
-        if row == self.first_weak_row:
+        if row and row == self.first_weak_row:
             painter.setPen(QPen(theme.colors().muted, 2, Qt.PenStyle.DashLine))
             painter.drawLine(area.topLeft() - QPointF(3, 0), area.bottomLeft() - QPointF(3, 0))
         if State.State_MouseOver not in state:

@@ -125,5 +125,6 @@ class SearchPage(Page):
         self._context.commands.method_settings.setEnabled(by_method)
         self.settings.setVisible(by_method and self._context.commands.method_settings.isChecked())
         query = matches.results.measured if matches and matches.results else None
-        self.overlay_switch.setText(f"{query.view.overlay_label if query else 'Rings'} and bars")
+        overlay = query.view.overlay_label if query else "Rings"
+        self.overlay_switch.setText(f"{overlay} and bars" if input.kind.uses_method else "Bars")
         self.changed.emit()

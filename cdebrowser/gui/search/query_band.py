@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, QSize
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QCheckBox, QFrame
 
@@ -14,7 +14,6 @@ from cdebrowser.gui.state.search_input import QueryKind
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import (
     STRETCH,
-    column,
     picture_button,
     row,
     surface,
@@ -37,7 +36,8 @@ class QueryBand(QFrame):
         self._summary = surface(
             row(self.picture, self.colors, self.liked, self.disliked, STRETCH, self.hide_own)
         )
-        self._parts = column(self._summary, gap=0)
+        self._parts = row(self._summary, gap=0)
+        self._parts.setAlignment(self._summary, Qt.AlignmentFlag.AlignTop)
         self._parts.setContentsMargins(theme.GAP, theme.TIGHT, theme.GAP, theme.TIGHT)
         self.setProperty("surface", "card")
         self.setLayout(self._parts)
@@ -55,7 +55,7 @@ class QueryBand(QFrame):
             self._editors[kind] = editor = kind.create_editor()
             if editor:
                 editor.changed.connect(lambda: self._context.search.edit(editor.value))
-                self._parts.addWidget(editor)
+                self._parts.insertWidget(0, editor, 1)
         return self._editors[kind]
 
     def start(self) -> None:
