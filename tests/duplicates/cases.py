@@ -67,12 +67,13 @@ def noisy(image, rng, level=2.5):
     return Image.fromarray(values.round().clip(0, 255).astype(np.uint8))
 
 
-def derived(change):
+def derived(change, *, siblings=False):
     """A maker of an untagged original, and of the file that `change` makes from it."""
 
     def make(image, rng):
         original = saved(image, "png") if rng.random() < 0.3 else jpeg(image, rng.integers(85, 97))
-        made = change(original.image, rng)
+        # Some are made from the picture that the original was saved from, as when a program exports twice.
+        made = change(image if siblings and rng.random() < 0.4 else original.image, rng)
         return original, made if isinstance(made, File) else jpeg(made, rng.integers(70, 96))
 
     return make
@@ -128,12 +129,12 @@ def with_profile(image, rng):
 
 
 COPIES = {
-    "recompressed": derived(lambda image, rng: jpeg(image, rng.integers(40, 80))),
+    "recompressed": derived(lambda image, rng: jpeg(image, rng.integers(40, 80)), siblings=True),
     "badly recompressed": derived(lambda image, rng: jpeg(image, rng.integers(15, 40))),
     "saved at a higher quality": derived(lambda image, rng: jpeg(image, rng.integers(98, 101))),
     "saved twice": derived(lambda image, rng: jpeg(jpeg(image, rng.integers(40, 70)).image, 90)),
-    "shrunk": derived(lambda image, rng: scaled(image, rng.uniform(0.25, 0.95), pick(rng, *SMOOTH))),
-    "chat copy": derived(lambda image, rng: jpeg(scaled(image, rng.uniform(0.4, 0.7)), rng.integers(40, 75))),
+    "shrunk": derived(lambda image, rng: scaled(image, rng.uniform(0.25, 0.95), pick(rng, *SMOOTH)), siblings=True),
+    "chat copy": derived(lambda image, rng: jpeg(scaled(image, rng.uniform(0.4, 0.7)), rng.integers(40, 75)), siblings=True),
     "shrunk and sharpened": derived(
         lambda image, rng: scaled(image, rng.uniform(0.4, 0.8)).filter(ImageFilter.UnsharpMask(0.8, 60, 0))
     ),
@@ -143,7 +144,7 @@ COPIES = {
         lambda image, rng: scaled(image, pick(rng, 0.5, 0.7, 1.5, 2), Resampling.NEAREST)
     ),
     "half a pixel off": derived(shifted_half_a_pixel),
-    "enlarged": derived(lambda image, rng: scaled(image, rng.uniform(1.1, 2), pick(rng, *SMOOTH[:3]))),
+    "enlarged": derived(lambda image, rng: scaled(image, rng.uniform(1.1, 2), pick(rng, *SMOOTH[:3])), siblings=True),
     "enlarged without loss": derived(lambda image, rng: saved(scaled(image, rng.uniform(1.1, 1.6)), "png")),
     "turned": derived(lambda image, rng: jpeg(edits.turned(image, rng), rng.integers(60, 84))),
     "mirrored": derived(lambda image, rng: jpeg(edits.mirrored(image, rng), rng.integers(60, 84))),
@@ -193,12 +194,12 @@ VERSIONS = {
         )
     ),
     "captioned": derived(edits.captioned),
-    "watermarked": derived(watermarked),
+    "watermarked": derived(watermarked, siblings=True),
     "motion photo and its still": motion_photo,
 }
 DOCUMENT_VERSIONS = {
     "signed": derived(documents.signed),
-    "faintly signed": derived(lambda page, rng: documents.signed(page, rng, 0.15)),
+    "faintly signed": derived(lambda page, rng: documents.signed(page, rng, 0.12)),
 }
 
 

@@ -70,6 +70,7 @@ def signed(page, rng, strength=1.0):
     x = page.width * (0.5 + 0.3 * turns) + 9 * np.sin(turns * rng.uniform(35, 50))
     y = page.height * 0.94 + 18 * np.sin(turns * rng.uniform(25, 34)) * np.cos(turns * 5)
     ink = (20, 30, 120) if page.getpixel((1, page.height - 1))[1] > 128 else (220, 220, 255)
-    page = page.copy()
-    ImageDraw.Draw(page, "RGBA").line(list(zip(x, y, strict=True)), (*ink, round(255 * strength)), 2)
+    page, stroke = page.copy(), Image.new("L", page.size)
+    ImageDraw.Draw(stroke).line(list(zip(x, y, strict=True)), round(255 * strength), 2)
+    page.paste(ink, mask=stroke)
     return page

@@ -36,7 +36,7 @@ class Patch:
     @cached_property
     def _differs(self) -> Pixels:
         gap = cv2.absdiff(self.first, self.second).max(axis=2)
-        return np.asarray(gap > 0.35 * gap.max(), np.uint8)
+        return np.asarray(gap > 0.3 * gap.max(), np.uint8)
 
     def is_mark(self, *, sideways: bool) -> bool:
         """Whether it is shaped like a line of writing, or sits in a corner."""

@@ -19,7 +19,7 @@ HIDDEN_LOSS = 9.0  # levels that an earlier saving at JPEG quality 40 leaves, th
 UNKNOWN_FILTER = 3.0  # levels allowed before the filter that scaled a copy has to be worked out
 WORST_FILTER = 110  # levels; even dropping whole rows of thin lines errs less
 SMEAR = 0.1  # the share of a color edge's contrast that JPEG's coarser color can take from lightness
-TONE_SHIFT = 1.5  # levels by which compression can move the mean of a large area
+TONE_SHIFT = 1.0  # levels by which compression can move the mean of a large area
 FAINTEST_COLOR = 1.0  # levels; a picture with less color than this is gray
 SHARED_CONTRAST = 0.25  # a typical error above this share of the whole contrast leaves nothing in common
 _WAVES = np.exp(-0.5 * (SMOOTHING * np.pi * np.arange(BLOCK) / BLOCK) ** 2)
@@ -94,13 +94,20 @@ class Residual:
         earlier, harder compression would have wiped the grain from the quiet parts of one of them.
         """
         pair = self._first, self._second
-        if self._resampled or not all(one.tables or one.exact for one in pair):
-            return False
-        if self._typical_error < 0.1 + 1.4 * self.light.noise / PEAK:
+        if not self._tells_its_loss or self.within_own_loss:
             return False
         rows = np.s_[:: 1 + self._second.area // 200_000]
         less, more = sorted(_grain(gray_of(one.pixels[rows])) for one in pair)
         return less > 0.85 * more
+
+    @property
+    def within_own_loss(self) -> bool:
+        """Whether the files' own compression is known, and is all that they differ by."""
+        return self._tells_its_loss and self._typical_error < max(0.3, 0.1 + 1.4 * self.light.noise / PEAK)
+
+    @property
+    def _tells_its_loss(self) -> bool:
+        return not self._resampled and all(one.tables or one.exact for one in (self._first, self._second))
 
     @cached_property
     def _typical_error(self) -> float:

@@ -50,10 +50,10 @@ class Thumbnail:
         covered = 0.0
         for _ in range(2):
             peak = int(counts.argmax())
-            tone = counts[max(0, peak - 8) : peak + 9]
+            tone = counts[max(0, peak - 3) : peak + 4]
             covered += tone.sum()
             tone[:] = 0
-        if covered < 0.85 * self._gray.size:
+        if covered < 0.8 * self._gray.size:
             return False
         _, shapes = cv2.threshold(self._gray, 0, 1, cv2.THRESH_OTSU)
         return len(cv2.findContours(shapes, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]) <= 6

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from cdebrowser.engine.core.arrays import Pixels
-from cdebrowser.engine.duplicates.lineage import Lead, detailed_spot, is_enlarged, misfit
+from cdebrowser.engine.duplicates.lineage import ENLARGED, Lead, detailed_spot, is_enlarged, misfit
 from cdebrowser.engine.duplicates.overlay import Overlay
 from cdebrowser.engine.duplicates.patches import Patch, letter_height, patches
 from cdebrowser.engine.duplicates.proof import Residual
@@ -44,7 +44,8 @@ def confirm_version(first: Raster, second: Raster, fit: Fit) -> Version | None:
     found = list(patches(changed, *pair, sideways=fit.sideways))
     marks = [patch for patch in found if patch.is_mark(sideways=fit.sideways)]
     if is_document:
-        if _other_document(found, marks, letter_height(pair[0])):
+        # The proof has found a difference. If no edit explains it, it lies in print too small to make out here.
+        if not (found or toned or fit.reframed) or _other_document(found, marks, letter_height(pair[0])):
             return None
     elif not overlay.warped and (
         _other_shot(found, marks, toned) if found else not toned and residual.other_grain
@@ -144,7 +145,7 @@ def _edited_from(first: Raster, second: Raster, overlay: Overlay) -> Lead:
             else (-1, second, first, (own, other))
         )
         if not overlay.warped and is_enlarged(large, _toned_like(small, *pair), spot):
-            return Lead(-sign, "the other is only an enlargement")
+            return Lead(-sign, ENLARGED)
         return Lead(sign, "more detail", certain=False)
     misfits = [
         min(misfit(child, parent, spot), misfit(child, _toned_like(parent, *pair), spot))

@@ -92,8 +92,17 @@ class Grouping:
                 break
             keeper = max(better, key=self._promise)
             tried.add(keeper)
-        left_out = self._apart.in_conflict(proofs) | self._apart.single
+        left_out = self._apart.in_conflict(proofs) | self._apart.single | self._other_moments(keeper, proofs)
         return keeper, {other: proof for other, proof in proofs.items() if other not in left_out}
+
+    def _other_moments(self, keeper: int, proofs: Mapping[int, Proof]) -> set[int]:
+        """A keeper without a date can pass for a version of several dated shots. Only one of them may stay."""
+        if self._strictness is not Strictness.NORMAL or self._files[keeper][0].file.entry.taken:
+            return set()
+        closest_first = sorted(proofs, key=lambda other: _ORDER[proofs[other].relation or Relation.SIMILAR])
+        dates = {one: taken for one in closest_first if (taken := self._files[one][0].file.entry.taken)}
+        first = next(iter(dates.values()), None)
+        return {one for one in dates if dates[one] != first and proofs[one].relation is Relation.VERSION}
 
     def _followers(self, keeper: int, family: list[int]) -> dict[int, Proof]:
         """The pictures that stand to this one in an accepted relation, with it first in each proof."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from cdebrowser import imaging
 from cdebrowser.engine.duplicates import Relation
-from cdebrowser.engine.duplicates.lineage import Lead, better_copy, is_scaled_from
+from cdebrowser.engine.duplicates.lineage import Lead, better_copy, is_saved_from
 from cdebrowser.engine.duplicates.proof import prove, same_alpha
 from cdebrowser.engine.duplicates.raster import Raster
 from cdebrowser.engine.duplicates.registration import turn_words
@@ -84,11 +84,12 @@ def _compare(first: Original, second: Original, look: FirstLook) -> Proof | None
             return None
         return Proof(Relation.VERSION, raw[0] - raw[1], "camera RAW", ("developed",))
     one, another = first.raster(), second.raster()
-    if look.may_be_copies and prove(one, turned := another.turned(look.turn)).same:
+    if look.may_be_copies and (residual := prove(one, turned := another.turned(look.turn))).same:
         if not (same_alpha(one, turned) and _same_later_frames(first, second, look.turn)):
             return None
         lead = better_copy(one, turned)
-        if apart and not _only_compression(one, turned, lead):
+        # Someone may have corrected the clock, but then the pixels differ by compression alone.
+        if apart and not (residual.within_own_loss or is_saved_from(one, turned)):
             return None
         changes = ("resized",) * (one.size != turned.size) + turn_words(look.turn)
         if _is_stretched(one.size, turned.size):
@@ -110,7 +111,8 @@ def _as_copies(first: Original, second: Original, lead: Lead, changes: tuple[str
     extras = [_extras(first, second), _extras(second, first)]
     if not (lead.winner and lead.certain) and bool(extras[0]) != bool(extras[1]):
         lead = Lead(1 if extras[0] else -1, f"has {extras[0] or extras[1]}")
-    if (tagged := _with_camera(lead, first, second)).winner == -lead.winner != 0:
+    areas = [one.picture.first.pixels.size for one in (first, second)][:: lead.winner or 1]
+    if (tagged := _with_camera(lead, first, second)).winner == -lead.winner != 0 and areas[0] >= areas[1]:
         extras[lead.winner < 0] = extras[lead.winner < 0] or "more detail"
     lead = tagged
     if not lead.winner:
@@ -167,13 +169,6 @@ def _same_later_frames(first: Original, second: Original, turn: int) -> bool:
         if abs(duration - other_duration) > 10 or not (prove(one, other).same and same_alpha(one, other)):
             return False
     return True
-
-
-def _only_compression(first: Raster, second: Raster, lead: Lead) -> bool:
-    """Whether the pixels themselves show that one file came from the other, whatever the clocks say."""
-    if first.size != second.size:
-        return is_scaled_from(first, second)
-    return lead.certain
 
 
 def _is_stretched(first: tuple[int, int], second: tuple[int, int]) -> bool:

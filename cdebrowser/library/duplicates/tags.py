@@ -25,7 +25,7 @@ def tags_lacking(own: Metadata, other: Metadata) -> str:
     """Those of `own` that `other` lacks or has with another value, in words."""
     elsewhere = own.gps and not (other.gps and math.dist(own.gps, other.gps) <= SAME_PLACE)
     lacking = {
-        "a capture date": own.taken and own.taken != other.taken,
+        "a capture date": own.taken and (own.taken != other.taken or other_shots(own, other)),
         "a caption": own.caption and own.caption != other.caption,
         "keywords": not set(own.keywords) <= set(other.keywords),
         "a rating": own.rating and own.rating != other.rating,
