@@ -1,177 +1,182 @@
-"""Regenerate the figures of docs/duplicates.md, or time the search on many pictures.
+"""Regenerate the tables of docs/copies.md.
 
-    CDEBROWSER_DATA=... python scripts/duplicate_figures.py
-    CDEBROWSER_DATA=... python scripts/duplicate_figures.py --time 100000
+    CDEBROWSER_DATA=... python scripts/duplicate_figures.py --released CHECKOUT
 
-CDEBROWSER_DATA holds the folders `wang` and `holidays`. The figures need the `bench` extra.
+CDEBROWSER_DATA holds the folders `camera`, `wang` and `holidays`. The figures need the `bench` extra.
 """
 
 import argparse
+import json
+import os
+import subprocess
 import sys
 import tempfile
-import time
-from collections import Counter
-from collections.abc import Iterable
-from functools import cache
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 from pathlib import Path
 
 import numpy as np
-from figures import data_folder, table
+from figures import DOCS, data_folder, rewrite_tables, table
 from PIL import Image
 
-from cdebrowser.cli.common import shown_progress
-from cdebrowser.engine.duplicates import Strictness
+from cdebrowser import imaging
 from cdebrowser.library.indexing.scan import find_pictures
 from cdebrowser.library.library import Library
-from cdebrowser.library.parallel import core_count, parallel_map
-from cdebrowser.progress import Progress, Task
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
-from tests.edits import EDITS, captioned, recompressed
+from tests.duplicates import cases
+from tests.duplicates.documents import DOCUMENTS
+from tests.edits import EDITS
 
 COLLECTIONS = ("wang", "holidays")
-COPIES = 3
-HASH_DISTANCE = 10
-SEED = 2026
+EDITS_EACH = 3
+PDQ_DISTANCE = 31  # the threshold that its authors suggest
+SEED = 2027
 Pair = tuple[Path, Path]
+# Run with the other checkout's code.
+_RELEASED = """
+import json, sys, cdebrowser
+with cdebrowser.Library(sys.argv[2]) as library:
+    library.index(sys.argv[1])
+    print(json.dumps(library.duplicates(strictness="normal"), default=str))
+"""
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--time", type=int, metavar="N", help="time the search on N different files")
+    parser.add_argument("--released", type=Path, metavar="DIR", help="a checkout of 0.1.0, to compare with")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the files here, and reuse them")
+    parser.add_argument("--tables", nargs="+", choices=("cases", *COLLECTIONS), default=("cases", *COLLECTIONS))
     args = parser.parse_args()
-    data = data_folder(parser, *COLLECTIONS)
+    data = data_folder(parser, "camera", *COLLECTIONS)
     with tempfile.TemporaryDirectory() as temporary:
         work = (args.keep or Path(temporary)).resolve()
-        if args.time:
-            time_search(data, work / str(args.time), args.time)
-        else:
-            for name in COLLECTIONS:
-                print_figures(data / name, work / name)
+        rewrite_tables(
+            DOCS / "copies.md",
+            lambda: {
+                name: cases_table(data, work / name) if name == "cases" else edits_table(data / name, work / name, args.released)
+                for name in args.tables
+            },
+        )
 
 
-def print_figures(collection: Path, work: Path) -> None:
+def write_cases(data: Path, work: Path) -> Iterator[tuple[str, Path, Path]]:
+    """Each case's row in the table, its folder and its original. Names and times tell nothing."""
+    photos = [Image.fromarray(imaging.read(path, 1600).pixels) for path in find_pictures(data / "camera")]
+
+    def photo(number: int) -> Image.Image:
+        rng, whole = np.random.default_rng([SEED, number]), photos[number % len(photos)]
+        width = rng.uniform(0.6, 1) * min(whole.width, 1.5 * whole.height)
+        x, y = rng.uniform(0, (whole.width - width, whole.height - width / 1.5))
+        return whole.resize((900, 600), Image.Resampling.LANCZOS, (x, y, x + width, y + width / 1.5))
+
+    rows = {
+        "Copies of photos": (cases.COPIES, photo, 8),
+        "Copies of documents": (cases.COPIES, lambda number: DOCUMENTS[number % len(DOCUMENTS)](number), 6),
+        "Versions of photos": (cases.VERSIONS, photo, 10),
+        "Versions of documents": (cases.DOCUMENT_VERSIONS, lambda number: DOCUMENTS[number % 3](number), 9),
+        "Different shots": (cases.DIFFERENT, photo, 10),
+        "Different documents": (cases.DIFFERENT_DOCUMENTS, int, 12),
+    }
+    number = 0
+    for row, (kinds, source, each) in rows.items():
+        for kind, make in kinds.items():
+            for number in range(number + 1, number + 1 + each):  # noqa: B020
+                rng, folder = np.random.default_rng([SEED, number, 1]), work / "cases" / f"{number} {kind}"
+                names = "ab" if rng.random() < 0.5 else "ba"
+                if not folder.exists():
+                    cases.write(folder, make(source(number), rng), names)
+                yield row, folder, next(folder.glob(f"{names[0]}.*"))
+
+
+def cases_table(data: Path, work: Path) -> str:
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    with tempfile.TemporaryDirectory() as cache, Library(cache) as library:
+        for row, folder, original in write_cases(data, work):
+            library.index(folder)
+            strict, normal = library.duplicates(folder), library.duplicates(folder, strictness="normal")
+            found = {
+                "all": True,
+                "strict": strict,
+                "normal": normal,
+                "keeper": normal and normal[0][0] == original,
+                "pdq": pdq_pairs(sorted(folder.iterdir())),
+            }
+            counts[row].update(name for name, true in found.items() if true)
+            wanted = {"Copies": (1, 1, 1), "Versions": (0, 1, 1), "Different": (0, 0, 0)}[row.split()[0]]
+            if (got := tuple(int(bool(found[name])) for name in ("strict", "normal", "keeper"))) != wanted:
+                print(f"{folder.name}: strict, normal and keeper gave {got}", file=sys.stderr)
+    head = ["", "Pairs", "Grouped by `strict`", "By `normal`", "By PDQ", "The original is the keeper"]
+    rows = [
+        [
+            *(row, count["all"], count["strict"], count["normal"], count["pdq"]),
+            "" if row.startswith("Different") else f"{count['keeper']} of {count['normal']}",
+        ]
+        for row, count in counts.items()
+    ]
+    return table(head, rows, right=True)
+
+
+def edits_table(collection: Path, work: Path, released: Path | None) -> str:
     """Files are named `<number of the original>-<edit>.jpg`."""
     photos = work / "photos"
-    photos.mkdir(parents=True, exist_ok=True)
-    for number, source in enumerate(find_pictures(collection)):
-        (photos / f"{number}-original.jpg").write_bytes(source.read_bytes())
-        rng, image = np.random.default_rng([SEED, number]), Image.open(source).convert("RGB")
-        for index in rng.choice(len(EDITS), COPIES, replace=False):
-            EDITS[index](image, rng).save(photos / f"{number}-{EDITS[index].__name__}.jpg", quality=90)
+    if not photos.exists():
+        photos.mkdir(parents=True)
+        for number, source in enumerate(find_pictures(collection)):
+            (photos / f"{number}-original.jpg").write_bytes(source.read_bytes())
+            rng, image = np.random.default_rng([SEED, number]), Image.open(source).convert("RGB")
+            for index in rng.choice(len(EDITS), EDITS_EACH, replace=False):
+                EDITS[index](image, rng).save(photos / f"{number}-{EDITS[index].__name__}.jpg", quality=90)
     files = sorted(photos.iterdir())
-    with Library(work / "cache") as library, shown_progress() as task:
-        library.index(photos, task=task)
-        reported = {
-            f"CDE Browser, {step}": pairs_of(library.duplicates(strictness=step, task=task))
-            for step in (Strictness.STRICT, Strictness.NORMAL, Strictness.LOOSE)
-        }
-    reported |= hash_pairs(files)
+    for file in files:
+        os.utime(file, (1e9, 1e9))
+    with tempfile.TemporaryDirectory() as cache, Library(cache) as library:
+        library.index(photos)
+        groups = {f"`{step}`": library.duplicates(strictness=step) for step in ("strict", "normal", "loose")}
+    if released:
+        groups["`normal` in 0.1.0"] = released_groups(released, photos)
+    reported = {name: pairs_of(some) for name, some in groups.items()} | {"PDQ": pdq_pairs(files)}
 
-    kinds = [edit.__name__ for edit in EDITS]
-    made = Counter(kind_of(file) for file in files)
-    print(f"\n{collection.name}: {made.pop('original'):,} photos and {made.total():,} copies\n")
+    made = Counter(kind_of(file) for file in files if kind_of(file) != "original")
     found = [
         Counter(kind_of(file) for file in files if tuple(sorted((file, original_of(file)))) in pairs)
         for pairs in reported.values()
     ]
-    rows = {kind.capitalize(): [counts[kind] / made[kind] for counts in found] for kind in kinds}
-    rows["**All copies found**"] = [counts.total() / made.total() for counts in found]
-    rows["**Reported pairs that are true**"] = [true_share(pairs) for pairs in reported.values()]
-    cells = [[name, *(f"{share:.1%}" for share in shares)] for name, shares in rows.items()]
-    print(table(["", *reported], cells, right=True))
+    rows = {edit.__name__.capitalize(): [one[edit.__name__] / made[edit.__name__] for one in found] for edit in EDITS}
+    rows["**All edits found**"] = [one.total() / made.total() for one in found]
+    rows["**Reported pairs that are true**"] = [
+        share(original_of(one) == original_of(other) for one, other in pairs) for pairs in reported.values()
+    ]
+    cells = [[name, *(f"{value:.1%}" for value in values)] for name, values in rows.items()]
+    kept = [share(kind_of(one[0]) == "original" for one in some if original_of(one[0]) in one) for some in groups.values()]
+    cells.append(["**The original is the keeper**", *(f"{value:.1%}" for value in kept), ""])
+    return table(["", *reported], cells, right=True)
 
 
-def hash_pairs(files: list[Path]) -> dict[str, set[Pair]]:
-    import imagehash
-
-    def hashes(file: Path) -> list[int]:
-        image = Image.open(file).convert("L")
-        return [int(str(imagehash.phash(one)), 16) for one in (image, *map(image.transpose, Image.Transpose))]
-
-    codes = np.array([hashes(file) for file in files], np.uint64)
-    near = [np.bitwise_count(codes[:, :1] ^ turned) <= HASH_DISTANCE for turned in codes.T]
-    return {
-        name: {(files[a], files[b]) for a, b in np.argwhere(np.triu(matches | matches.T, 1))}
-        for name, matches in (("pHash", near[0]), ("pHash, 8 turns", np.any(near, axis=0)))
-    }
+def released_groups(checkout: Path, photos: Path) -> list[list[Path]]:
+    with tempfile.TemporaryDirectory() as cache:
+        command = [sys.executable, "-c", _RELEASED, str(photos), cache]
+        done = subprocess.run(command, cwd=checkout, capture_output=True, check=True, text=True)
+    return [list(map(Path, group)) for group in json.loads(done.stdout)]
 
 
-def write_collages(data: Path, work: Path, count: int) -> None:
-    """Collages of random parts of the photos. Every tenth file is an edited copy of the one before it, and
-    every fiftieth a variant of one and the same picture."""
-    sources = [path for name in COLLECTIONS for path in find_pictures(data / name)]
+def pdq_pairs(files: Sequence[Path]) -> set[Pair]:
+    """Over all eight turns and mirrorings."""
+    import pdqhash
 
-    @cache
-    def photo(index: int) -> Image.Image:
-        return Image.open(sources[index]).convert("RGB").resize((320, 240))
-
-    def collage(number: int) -> Image.Image:
-        rng, image = np.random.default_rng([SEED, number]), Image.new("RGB", (320, 240))
-        x, y = rng.integers((110, 80), (210, 160)).tolist()
-        for left, top, right, bottom in ((0, 0, x, y), (x, 0, 320, y), (0, y, x, 240), (x, y, 320, 240)):
-            width, height = right - left, bottom - top
-            at_x, at_y = rng.integers((321 - width, 241 - height)).tolist()
-            part = photo(rng.integers(len(sources))).crop((at_x, at_y, at_x + width, at_y + height))
-            image.paste(part, (left, top))
-        return image
-
-    def variant(image: Image.Image, rng: np.random.Generator) -> Image.Image:
-        return recompressed(captioned(image, rng), rng)
-
-    def write(number: int) -> None:
-        rng, original, kind = np.random.default_rng(number), number, "original"
-        if number % 10 == 9:
-            edit = EDITS[rng.integers(len(EDITS))]
-            original, kind = number - 1, edit.__name__
-        elif number % 50 == 5:
-            original, kind, edit = 0, f"variant{number}", variant
-        path = work / "photos" / f"{original // 1000}" / f"{original}-{kind}.jpg"
-        if not path.exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            image = collage(original)
-            (image if kind == "original" else edit(image, rng)).save(path, quality=85)
-
-    for _ in parallel_map(write, range(count)):
-        pass
-
-
-def time_search(data: Path, work: Path, count: int) -> None:
-    write_collages(data, work, count)
-    starts: dict[str, float] = {}
-    reports: list[float] = []
-
-    def note_stage(progress: Progress) -> None:
-        reports.append(time.perf_counter())
-        starts.setdefault(progress.stage, reports[-1])
-
-    with Library(work / "cache") as library:
-        with shown_progress() as task:
-            library.index(work / "photos", task=task)
-        start, start_cpu = time.perf_counter(), time.process_time()
-        groups = library.duplicates(task=Task(note_stage))
-        end = time.perf_counter()
-        cpu = time.process_time() - start_cpu
-    print(f"{count:,} files on {core_count()} cores: {end - start:.1f} s, {cpu:.1f} s of processor time")
-    for stage, seconds in zip(starts, np.diff([*starts.values(), end]), strict=True):
-        print(f"  {stage}: {seconds:.1f} s")
-    print(f"Longest wait for a progress report: {np.diff([start, *reports, end]).max():.1f} s")
-    found = [file for group in map(set, groups) for file in group if original_of(file) in group - {file}]
-    variants = sum(kind_of(file).startswith("variant") for file in found)
-    mixed = sum(len(set(map(original_of, group))) > 1 for group in groups)
-    print(f"Copies found with their original: {len(found) - variants:,} of {count // 10:,}")
-    print(f"Variants found with their original: {variants:,} of {len(range(5, count, 50)):,}")
-    print(f"Groups that mix originals: {mixed:,} of {len(groups):,}")
+    bits = np.array([pdqhash.compute_dihedral(imaging.read(file, 512).pixels)[0] for file in files], np.float32)
+    signs = 2 * bits - 1
+    near = np.any([signs[:, 0] @ turned.T >= 256 - 2 * PDQ_DISTANCE for turned in signs.swapaxes(0, 1)], axis=0)
+    return {(files[one], files[other]) for one, other in np.argwhere(np.triu(near | near.T, 1))}
 
 
 def pairs_of(groups: Iterable[list[Path]]) -> set[Pair]:
     return {pair for group in groups for pair in combinations(sorted(group), 2)}
 
 
-def true_share(pairs: set[Pair]) -> float:
-    return sum(original_of(one) == original_of(other) for one, other in pairs) / max(len(pairs), 1)
+def share(answers: Iterable[bool]) -> float:
+    return float(np.mean(list(answers) or [0]))
 
 
 def kind_of(file: Path) -> str:

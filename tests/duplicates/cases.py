@@ -5,6 +5,7 @@ one.
 """
 
 import io
+import os
 from typing import NamedTuple
 
 import cv2
@@ -29,6 +30,16 @@ class File(NamedTuple):
         if self.ending == "heic":
             return pillow_heif.open_heif(io.BytesIO(self.content)).to_pillow()
         return Image.open(io.BytesIO(self.content)).convert("RGB")
+
+
+def write(folder, files, names="ab"):
+    """The files under these names, all with one time. Gives their paths."""
+    folder.mkdir(parents=True, exist_ok=True)
+    paths = [folder / f"{name}.{file.ending}" for name, file in zip(names, files, strict=False)]
+    for path, file in zip(paths, files, strict=True):
+        path.write_bytes(file.content)
+        os.utime(path, (1e9, 1e9))
+    return paths
 
 
 def saved(image, ending, **options):

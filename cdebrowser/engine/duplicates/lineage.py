@@ -1,10 +1,6 @@
-"""Which of two pictures was made from the other.
+"""Which of two copies the other was made from, and so is the one to keep."""
 
-A JPEG made from a picture holds that picture's DCT waves, each rounded to a step. So the source's waves lie
-within half a step of the JPEG's, and are spread evenly there. A picture made from the JPEG instead has waves
-that sit right on the JPEG's, or stray beyond half a step.
-"""
-
+from dataclasses import replace
 from typing import NamedTuple
 
 import cv2
@@ -13,24 +9,15 @@ from PIL import Image
 
 from cdebrowser.engine.core.arrays import Floats, Pixels
 from cdebrowser.engine.duplicates.raster import BLOCK, Raster, gray_of
+from cdebrowser.engine.duplicates.steps import PATCH, detail_count, detailed_spot, earlier_tables, misfit, resaving_error
 
-PATCH = 128  # pixels along the side of the sample
 SAME_PIXELS = 0.6  # levels by which two decoders or two runs of a filter differ, as a root mean square
 GOOD_FIT = 1.15  # a JPEG's misfit with its true source stays below this, even where black or white cut it off
 CLOSE_FIT = 0.7  # asked for where a wrong answer would cost more
 DETAIL_MARGIN = 1.05  # counts of waves that differ by less are equal
-ENLARGING = (
-    Image.Resampling.BICUBIC,
-    Image.Resampling.LANCZOS,
-    Image.Resampling.BILINEAR,
-    Image.Resampling.NEAREST,
-)
-_DCT = cv2.dct(np.eye(BLOCK, dtype=np.float32), flags=cv2.DCT_ROWS).T
-_BLOCK_DCT = np.kron(_DCT, _DCT).T
 
 ENLARGED = "the other is only an enlargement"
 
-Box = tuple[int, int, int, int]
 
 
 class Lead(NamedTuple):
@@ -61,6 +48,10 @@ def better_copy(first: Raster, second: Raster) -> Lead:
     if sign := made_from(first, second, spot):
         return Lead(sign, "the other was saved from it")
     for sign, one, other in ((1, first, second), (-1, second, first)):
+        earlier = earlier_tables(other, spot)
+        if earlier and misfit(replace(other, tables=earlier), one, spot) < GOOD_FIT:
+            return Lead(sign, "the other was saved from it")
+    for sign, one, other in ((1, first, second), (-1, second, first)):
         if other.exact and not one.exact and misfit(other, one, spot) < SAME_PIXELS:
             return Lead(sign, "the other was converted from it")
         if one.exact and not other.exact and not other.tables:
@@ -68,7 +59,7 @@ def better_copy(first: Raster, second: Raster) -> Lead:
     if bool(first.tables) != bool(second.tables) and not (first.exact or second.exact):
         # The JPEG was not made from the other file, so most likely that one was made from it.
         return Lead(1 if first.tables else -1, "less compressed", certain=False)
-    own, other_count = (_detail(one, spot) for one in (first, second))
+    own, other_count = (detail_count(one, spot) for one in (first, second))
     sign = (own > DETAIL_MARGIN * other_count) - (other_count > DETAIL_MARGIN * own)
     return Lead(sign, "less compressed", certain=False)
 
@@ -117,6 +108,11 @@ def is_saved_from(first: Raster, second: Raster) -> bool:
 def made_from(first: Raster, second: Raster, spot: tuple[float, float]) -> int:
     """1 if the second is a JPEG made from the first, -1 for the reverse, 0 if neither shows."""
     own, other = (misfit(a, b, spot) if a.tables else np.inf for a, b in ((first, second), (second, first)))
+    if first.tables and second.tables and first.tables[0].sum() == second.tables[0].sum() and min(own, other) > 0.3:
+        # Saving again with the same steps changes only a few pixels, so it takes the very encoder to tell.
+        forward, backward = resaving_error(second, first), resaving_error(first, second)
+        if min(forward, backward) < 0.25 * max(forward, backward):
+            return 1 if forward < backward else -1
     if max(own, other) < GOOD_FIT:
         # Where much coarser steps kept all that the finer ones did, so there was no more to keep.
         coarser = np.log2(first.tables[0].sum() / second.tables[0].sum())
@@ -126,77 +122,3 @@ def made_from(first: Raster, second: Raster, spot: tuple[float, float]) -> int:
     return int(other < limit) - int(own < limit)
 
 
-def misfit(child: Raster, parent: Raster, spot: tuple[float, float]) -> float:
-    """How badly `child` fits having been made from `parent`, judged around `spot`. Near 0 is a good fit."""
-    left, top, right, bottom = box = _patch_at(child, spot)
-    if min(right - left, bottom - top) < BLOCK:
-        return np.inf
-    own = gray_of(child.pixels[top:bottom, left:right]).astype(np.float32)
-    gap = _predicted(own, child, parent, box) - own
-    if not child.tables:
-        return float(np.sqrt(np.mean(gap * gap)))
-    steps = child.tables[0].ravel()
-    kept, errors = np.abs(_waves(own - 128)) > steps / 2, np.abs(_waves(gap))
-    kept[:, 0] = False
-    beyond = errors > steps / 2 + 0.75
-    spread = np.sqrt(np.mean((errors**2 / (steps**2 / 12 + 0.1))[kept])) if kept.any() else 1.0
-    return float(4 * beyond.sum() / max((kept | beyond).sum(), 1) + abs(np.log(max(spread, 0.01))))
-
-
-def detailed_spot(pixels: Pixels) -> tuple[float, float]:
-    """The x and y, as fractions, of a place with much fine detail."""
-    step = 1 + max(pixels.shape[:2]) // 256
-    detail = np.abs(cv2.Laplacian(np.ascontiguousarray(pixels[::step, ::step, 1]), cv2.CV_32F))
-    side = max(3, PATCH // step)
-    _, _, _, (x, y) = cv2.minMaxLoc(cv2.blur(detail, (side, side), borderType=cv2.BORDER_CONSTANT))
-    return (x + 0.5) / detail.shape[1], (y + 0.5) / detail.shape[0]
-
-
-def _detail(raster: Raster, spot: tuple[float, float]) -> int:
-    """How many waves outlasted all the compression that the picture has been through."""
-    left, top, right, bottom = _patch_at(raster, spot)
-    if min(right - left, bottom - top) < BLOCK:
-        return 0
-    return int(
-        (np.abs(_waves(gray_of(raster.pixels[top:bottom, left:right]).astype(np.float32))) > 2.5).sum()
-    )
-
-
-def _patch_at(raster: Raster, spot: tuple[float, float]) -> Box:
-    """A box of whole blocks."""
-    spans = []
-    for side, start, at in zip(raster.size, raster.grid, spot, strict=True):
-        blocks, wanted = (side - start) // BLOCK, PATCH // BLOCK
-        first = max(0, min(round(at * blocks - wanted / 2), blocks - wanted))
-        spans.append((start + BLOCK * first, start + BLOCK * min(first + wanted, blocks)))
-    (left, right), (top, bottom) = spans
-    return left, top, right, bottom
-
-
-def _predicted(own: Floats, child: Raster, parent: Raster, box: Box) -> Floats:
-    """The box of the child as the parent gives it, through the mix of the usual filters that fits best."""
-    if child.size == parent.size:
-        return gray_of(parent.pixels[box[1] : box[3], box[0] : box[2]]).astype(np.float32)
-    exact = np.multiply(box, np.tile(np.divide(parent.size, child.size), 2))
-    margin = int(3 * max(1, parent.size[0] / child.size[0])) + 1
-    left, top = np.maximum(exact[:2].astype(int) - margin, 0).tolist()
-    right, bottom = (exact[2:].astype(int) + margin).tolist()
-    source = Image.fromarray(gray_of(parent.pixels[top:bottom, left:right]))
-    inner = tuple(np.minimum(exact - [left, top, left, top], source.size * 2).tolist())
-    base, *others = (
-        np.asarray(source.resize(own.shape[::-1], how, inner), np.float32).ravel() for how in ENLARGING
-    )
-    changes = np.array(others) - base
-    mix = np.linalg.solve(
-        changes @ changes.T + 0.05 * own.size * np.eye(len(others), dtype=np.float32),
-        changes @ (own.ravel() - base),
-    )
-    predicted: Floats = np.clip(base + mix @ changes, 0, 255).reshape(own.shape)
-    return predicted
-
-
-def _waves(gray: Floats) -> Floats:
-    rows, columns = (side // BLOCK for side in gray.shape)
-    blocks = gray.reshape(rows, BLOCK, columns, BLOCK).swapaxes(1, 2).reshape(-1, BLOCK * BLOCK)
-    waves: Floats = blocks @ _BLOCK_DCT
-    return waves

@@ -15,6 +15,7 @@ TILE_PIXELS = 8
 GROUND_SPREAD = 10  # levels within which paper counts as one tone
 INK = 48  # levels by which ink differs from its paper
 FEWEST_LETTERS = 30  # a picture with fewer is no document
+BAR_EDGE = 10  # levels by which the mean of a whole row jumps at the edge of a bar
 MOST_PATCHES = 12  # only the strongest are looked at
 MARGIN = 0.22  # the share of a side in which logos and stamps sit
 
@@ -74,20 +75,21 @@ class Patch:
     def first_is_marked(self) -> float:
         """Above 0 if the mark is in the first.
 
-        The picture under a mark runs on smoothly across its outline.
+        The picture under a mark runs on smoothly across its outline, and across the straight edge of a bar.
         """
+        for axis in (0, 1):
+            if self.first.shape[1 - axis] > self.whole[axis] / 2 and self.first.shape[axis] > 1:
+                own, other = (np.abs(np.diff(gray.mean(axis=1 - axis))) for gray in self._grays)
+                if abs(step := (own - other)[np.abs(own - other).argmax()]) > BAR_EDGE:
+                    return float(np.sign(step))
         square = np.ones((3, 3), np.uint8)
-        outline = (
-            cv2.morphologyEx(
-                cv2.morphologyEx(self._differs, cv2.MORPH_CLOSE, square), cv2.MORPH_GRADIENT, square
-            )
-            > 0
-        )
-        one, other = (
+        shape = cv2.morphologyEx(self._differs, cv2.MORPH_CLOSE, square)
+        outline = cv2.morphologyEx(shape, cv2.MORPH_GRADIENT, square) > 0
+        one, another = (
             cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, square)[outline].sum(dtype=float)
             for pixels in (self.first, self.second)
         )
-        return float((one - other) / (one + other + 1))
+        return float((one - another) / (one + another + 1))
 
 
 def patches(changed: Floats, first: Pixels, second: Pixels, *, sideways: bool) -> Iterator[Patch]:

@@ -11,6 +11,7 @@ from PIL import Image, ImageFilter
 from cdebrowser.engine.core.arrays import Floats, Pixels
 from cdebrowser.engine.duplicates.raster import BLOCK, Raster, gray_of, resized
 from cdebrowser.engine.duplicates.residual import TILE, Plane, light_plane, planes, quantile
+from cdebrowser.engine.duplicates.steps import detailed_spot, earlier_tables
 
 SMOOTHING = 1.5  # pixels; the width of the blur that `Plane` amounts to
 PEAK = 4.5  # the largest of a million random errors, in standard deviations
@@ -150,11 +151,17 @@ def same_alpha(first: Raster, second: Raster) -> bool:
 
 def _compare(first: Raster, second: Raster) -> Residual:
     large, small = (first, second) if first.area >= second.area else (second, first)
-    if large.size == small.size:
-        return Residual(large, small)
-    quick = Residual(large, small, UNKNOWN_FILTER)
+    quick = Residual(large, small, HIDDEN_LOSS if large.size == small.size else UNKNOWN_FILTER)
     if quick.same or quick.light.errors.max() > WORST_FILTER or quick.grayed:
         return quick
+    spot = detailed_spot(small.pixels)
+    earlier = [earlier_tables(one, spot) for one in (large, small)]
+    large, small = (
+        replace(one, tables=tables, lossless=False) if tables else one
+        for one, tables in zip((large, small), earlier, strict=True)
+    )
+    if large.size == small.size:
+        return Residual(large, small) if any(earlier) else quick
     shrunk = Residual(large, small, scalings=_scalings(large, small.size))
     if shrunk.same or large.area > 16 * small.area or shrunk.toned:
         return shrunk

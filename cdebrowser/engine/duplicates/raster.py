@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from cdebrowser.engine.core.arrays import Floats, Pixels
+from cdebrowser.engine.duplicates.alignment import TURNS
 
 BLOCK = 8  # the side of a JPEG's blocks
 _TURN_OF_ORIENTATION = {1: 0, 2: 1, 3: 3, 4: 2, 5: 4, 6: 5, 7: 7, 8: 6}
@@ -19,6 +20,7 @@ class Raster:
     palette: bool = False
     tables: tuple[Floats, ...] = ()  # a JPEG's quantization steps, 8×8, for lightness and then for color
     grid: tuple[int, int] = (0, 0)  # x and y of its first whole block
+    turn: int = 0  # the one of `TURNS` that the stored pixels are read through
 
     @property
     def size(self) -> tuple[int, int]:
@@ -41,13 +43,15 @@ class Raster:
 
     def stored_with(self, orientation: int) -> "Raster":
         """With the blocks where they lie once this EXIF orientation has been applied to the pixels."""
-        return self._with_blocks_turned(_TURN_OF_ORIENTATION[orientation])
+        return self if orientation == 1 else self._with_blocks_turned(_TURN_OF_ORIENTATION[orientation])
 
     def _with_blocks_turned(self, turn: int) -> "Raster":
         x, y = self.grid[::-1] if turn & 4 else self.grid
         width, height = self.size
         grid = (width - x) % BLOCK if turn & 1 else x, (height - y) % BLOCK if turn & 2 else y
-        return replace(self, grid=grid, tables=tuple(one.T if turn & 4 else one for one in self.tables))
+        tables = tuple(one.T if turn & 4 else one for one in self.tables)
+        total = int(np.abs(TURNS - TURNS[self.turn] @ TURNS[turn]).sum(axis=(1, 2)).argmin())
+        return replace(self, grid=grid, tables=tables, turn=total)
 
 
 def turn_pixels(pixels: Pixels, turn: int) -> Pixels:

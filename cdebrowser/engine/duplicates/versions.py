@@ -6,18 +6,20 @@ import cv2
 import numpy as np
 
 from cdebrowser.engine.core.arrays import Pixels
-from cdebrowser.engine.duplicates.lineage import ENLARGED, Lead, detailed_spot, is_enlarged, misfit
+from cdebrowser.engine.duplicates.lineage import ENLARGED, Lead, is_enlarged
 from cdebrowser.engine.duplicates.overlay import Overlay
 from cdebrowser.engine.duplicates.patches import Patch, letter_height, patches
 from cdebrowser.engine.duplicates.proof import Residual
 from cdebrowser.engine.duplicates.raster import Raster, gray_of
 from cdebrowser.engine.duplicates.registration import Fit, shared_window
+from cdebrowser.engine.duplicates.steps import detailed_spot, misfit
 from cdebrowser.engine.duplicates.tones import match_tones
 
 LONG_SIDE = 1800  # small print is still legible at this size
 ROUGH_SIDE = 256  # a reframed photo is aligned no better than its thumbnail
 CLEAR_CHANGE = 1.4  # in units of the proof's tolerance
 CLEAR_CHANGE_IF_TONED = 2.5  # matching tones leaves errors of its own
+BLOWN = 0.04  # the share of a picture that brightening has cut off at white
 CLEAR_MARK = 0.08  # how much rougher a mark's outline must be in one picture
 
 
@@ -138,6 +140,9 @@ def _edited_from(first: Raster, second: Raster, overlay: Overlay) -> Lead:
     """Which was saved from the other, once its tones are bent to the other's."""
     spot = detailed_spot(first.pixels)
     own, other = overlay.first.pixels, overlay.second.pixels
+    blown = [float((pixels[::4, ::4] >= 253).mean()) for pixels in (own, other)]
+    if abs(blown[0] - blown[1]) > BLOWN:
+        return Lead(1 if blown[0] < blown[1] else -1, "keeps its highlights", certain=False)
     if first.size != second.size:
         sign, large, small, pair = (
             (1, first, second, (other, own))
@@ -148,7 +153,7 @@ def _edited_from(first: Raster, second: Raster, overlay: Overlay) -> Lead:
             return Lead(-sign, ENLARGED)
         return Lead(sign, "more detail", certain=False)
     misfits = [
-        min(misfit(child, parent, spot), misfit(child, _toned_like(parent, *pair), spot))
+        min(misfit(child, one, spot) for one in (parent, _toned_like(parent, *pair)))
         for child, parent, pair in ((first, second, (other, own)), (second, first, (own, other)))
     ]
     if not (
