@@ -47,7 +47,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--released", type=Path, metavar="DIR", help="a checkout of 0.1.0, to compare with")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the files here, and reuse them")
-    parser.add_argument("--tables", nargs="+", choices=("cases", *COLLECTIONS), default=("cases", *COLLECTIONS))
+    parser.add_argument(
+        "--tables", nargs="+", choices=("cases", *COLLECTIONS), default=("cases", *COLLECTIONS)
+    )
     args = parser.parse_args()
     data = data_folder(parser, "camera", *COLLECTIONS)
     with tempfile.TemporaryDirectory() as temporary:
@@ -55,7 +57,9 @@ def main() -> None:
         rewrite_tables(
             DOCS / "copies.md",
             lambda: {
-                name: cases_table(data, work / name) if name == "cases" else edits_table(data / name, work / name, args.released)
+                name: cases_table(data, work / name)
+                if name == "cases"
+                else edits_table(data / name, work / name, args.released)
                 for name in args.tables
             },
         )
@@ -143,13 +147,19 @@ def edits_table(collection: Path, work: Path, released: Path | None) -> str:
         Counter(kind_of(file) for file in files if tuple(sorted((file, original_of(file)))) in pairs)
         for pairs in reported.values()
     ]
-    rows = {edit.__name__.capitalize(): [one[edit.__name__] / made[edit.__name__] for one in found] for edit in EDITS}
+    rows = {
+        edit.__name__.capitalize(): [one[edit.__name__] / made[edit.__name__] for one in found]
+        for edit in EDITS
+    }
     rows["**All edits found**"] = [one.total() / made.total() for one in found]
     rows["**Reported pairs that are true**"] = [
         share(original_of(one) == original_of(other) for one, other in pairs) for pairs in reported.values()
     ]
     cells = [[name, *(f"{value:.1%}" for value in values)] for name, values in rows.items()]
-    kept = [share(kind_of(one[0]) == "original" for one in some if original_of(one[0]) in one) for some in groups.values()]
+    kept = [
+        share(kind_of(one[0]) == "original" for one in some if original_of(one[0]) in one)
+        for some in groups.values()
+    ]
     cells.append(["**The original is the keeper**", *(f"{value:.1%}" for value in kept), ""])
     return table(["", *reported], cells, right=True)
 
@@ -165,9 +175,13 @@ def pdq_pairs(files: Sequence[Path]) -> set[Pair]:
     """Over all eight turns and mirrorings."""
     import pdqhash
 
-    bits = np.array([pdqhash.compute_dihedral(imaging.read(file, 512).pixels)[0] for file in files], np.float32)
+    bits = np.array(
+        [pdqhash.compute_dihedral(imaging.read(file, 512).pixels)[0] for file in files], np.float32
+    )
     signs = 2 * bits - 1
-    near = np.any([signs[:, 0] @ turned.T >= 256 - 2 * PDQ_DISTANCE for turned in signs.swapaxes(0, 1)], axis=0)
+    near = np.any(
+        [signs[:, 0] @ turned.T >= 256 - 2 * PDQ_DISTANCE for turned in signs.swapaxes(0, 1)], axis=0
+    )
     return {(files[one], files[other]) for one, other in np.argwhere(np.triu(near | near.T, 1))}
 
 

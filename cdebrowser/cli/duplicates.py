@@ -1,71 +1,82 @@
-"""`cdebrowser duplicates`: lists groups, and changes no file."""
+"""`cdebrowser duplicates` and `cdebrowser check`. Neither changes or removes a file."""
 
 import argparse
+from collections import Counter
+from pathlib import Path
 from typing import Any
 
 from cdebrowser.cli.common import Commands, add_command, note, print_json, print_table, shown_progress
-from cdebrowser.engine.duplicates import Strictness
+from cdebrowser.engine.duplicates import Relation, Strictness
 from cdebrowser.errors import Error
-from cdebrowser.library.duplicates.groups import Group
+from cdebrowser.library.catalog import Entry
+from cdebrowser.library.duplicates.model import CheckResult, Group, Member, Status
 from cdebrowser.library.library import Library
+from cdebrowser.library.paths import real
 from cdebrowser.library.storage import size_text
+from cdebrowser.library.wording import plural
 
 
 def register(commands: Commands) -> None:
-    summary = "list identical files and edited copies; nothing is deleted"
+    summary = "list identical files and proved copies; nothing is deleted"
     examples = ["duplicates ~/Pictures", "duplicates --strictness identical --json"]
-    parser = add_command(commands, "duplicates", _run, summary, examples)
+    parser = add_command(commands, "duplicates", _duplicates, summary, examples)
     text = "index this folder, then look only there (default: the whole library)"
     parser.add_argument("folder", nargs="?", metavar="FOLDER", help=text)
     steps = "; ".join(f"{step}: {step.summary.lower()}" for step in Strictness)
     parser.add_argument(
         "--strictness",
         choices=[step.value for step in Strictness],
-        default=Strictness.NORMAL,
-        help=f"{steps} (default: {Strictness.NORMAL})",
+        default=Strictness.STRICT,
+        help=f"{steps} (default: {Strictness.STRICT})",
     )
 
+    summary = "say which pictures of a card or folder the library already has"
+    examples = ["check /media/card", "check /media/card --copy-to ~/Pictures/new"]
+    parser = add_command(commands, "check", _check, summary, examples)
+    parser.add_argument(
+        "folder", metavar="FOLDER", help="the folder to check; it is not added to the library"
+    )
+    text = "copy all but the identical files and copies there, with their sidecars; nothing is overwritten"
+    parser.add_argument("--copy-to", metavar="FOLDER", help=text)
 
-def _run(args: argparse.Namespace) -> None:
+
+def _duplicates(args: argparse.Namespace) -> None:
     with Library(args.cache_dir) as library, shown_progress() as task:
         if args.folder is not None:
             for failure in library.index(args.folder, task=task).failed:
                 note(f"Failed: {failure.path}: {failure.reason}")
         elif not len(library):
             raise Error("The library has no pictures. Name a folder: cdebrowser duplicates FOLDER")
-        groups = library.duplicate_groups(args.folder, strictness=args.strictness, task=task)
+        groups = library.copies.groups(
+            args.folder and library.folders.find(args.folder), args.strictness, task
+        )
     if args.json:
-        print_json([_record(group) for group in groups])
+        print_json([_group_record(group, args.strictness) for group in groups])
         return
     for number, group in enumerate(groups, 1):
-        _print_group(number, group)
+        print(f"Group {number}: {len(group.files):,} files")
+        rows = [_row(group, group.keeper, "keep", "")]
+        for member in group.members:
+            remark = f"Stays. {member.held_back}" if member.hold else f"Keeper: {member.reason}"
+            rows.append(_row(group, member.file, member.relation, remark))
+        print_table(rows, right=[2, 3])
+        print()
     spare = size_text(sum(group.spare_bytes for group in groups))
     note(
-        f"Groups: {len(groups):,}. Keeping one file of each would free {spare}."
+        f"Groups: {len(groups):,}. Removing the files that need not stay would free {spare}."
         if groups
         else "No duplicates."
     )
 
 
-def _print_group(number: int, group: Group) -> None:
-    print(f"Group {number}: {len(group.files):,} files; keep the first ({group.reason})")
-    rows = [
-        (
-            "",
-            group.kind_of(file),
-            f"{file.width}x{file.height}",
-            size_text(file.size),
-            f"{file.path}{' (offline)' if file.path in group.offline else ''}",
-        )
-        for file in group.files
-    ]
-    print_table(rows, right=[2, 3])
-    print()
+def _row(group: Group, file: Entry, role: str, remark: str) -> tuple[str, ...]:
+    place = f"{file.path}{' (offline)' if file.path in group.offline else ''}"
+    return "", role, f"{file.width}x{file.height}", size_text(file.size), place, remark
 
 
-def _record(group: Group) -> dict[str, Any]:
-    files = [
-        {
+def _group_record(group: Group, strictness: str) -> dict[str, Any]:
+    def record(file: Entry, member: Member | None = None) -> dict[str, Any]:
+        return {
             "path": file.path,
             "content": file.hash.hex(),
             "bytes": file.size,
@@ -74,7 +85,54 @@ def _record(group: Group) -> dict[str, Any]:
             "taken": file.taken,
             "modified": file.modified,
             "offline": file.path in group.offline,
+            "relation": member and member.relation,
+            "reason": member and member.reason,
+            "held_back": member.held_back if member and member.hold else None,
         }
-        for file in group.files
-    ]
-    return {"identical": group.identical, "keep": group.keeper.path, "reason": group.reason, "files": files}
+
+    listed = dict.fromkeys(group.listed(strictness))
+    return {
+        "identical": all(member.relation is Relation.IDENTICAL for member in listed or group.members),
+        "keep": group.keeper.path,
+        "reason": next(iter(listed), group.members[0]).reason,
+        "files": [record(group.keeper), *(record(member.file, member) for member in listed)],
+        "held": [record(member.file, member) for member in group.members if member not in listed],
+    }
+
+
+def _check(args: argparse.Namespace) -> None:
+    copied: dict[Path, Path | str] = {}
+    with Library(args.cache_dir) as library, shown_progress() as task:
+        if not len(library):
+            note("The library has no pictures, so all are new. Add a folder with: cdebrowser index FOLDER")
+        result = library.check(args.folder, task=task)
+        if args.copy_to:
+            missing = [item for item in result if item.missing]
+            copied = dict(library.copies.copy_missing(result, missing, real(args.copy_to), task))
+    failures = {path: cause for path, cause in copied.items() if isinstance(cause, str)}
+    if args.json:
+        print_json(
+            [
+                {"path": one.path, "status": one.status, "match": one.match, "reason": one.reason}
+                | ({"copied_to": copied[one.path]} if one.path in copied and one.path not in failures else {})
+                for one in result
+            ]
+        )
+    else:
+        print_table((one.status, one.path, one.match or "", one.reason) for one in result)
+    _summarize(result)
+    for path, cause in failures.items():
+        note(f"Not copied: {path}: {cause}")
+    if args.copy_to:
+        note(f"Copied {plural(len(copied) - len(failures), 'picture')} to {args.copy_to}.")
+    if failures:
+        raise Error(f"{plural(len(failures), 'picture')} could not be copied.")
+
+
+def _summarize(result: CheckResult) -> None:
+    counts = Counter(item.status for item in result)
+    note(
+        f"{plural(len(result), 'picture')}: {', '.join(f'{counts[status]:,} {status}' for status in Status)}."
+    )
+    for cause, count in Counter(cause for _, cause in result.unchecked).most_common():
+        note(f"Not checked: {plural(count, 'file')} ({cause}).")

@@ -54,6 +54,12 @@ class Proofs:
             )
             connection.execute("UPDATE proof_state SET revision = revision + 1")
 
+    def clear(self) -> None:
+        with self._cache.writing() as connection:
+            connection.execute("DELETE FROM proofs")
+            connection.execute("DELETE FROM nominations")
+            connection.execute("UPDATE proof_state SET revision = revision + 1")
+
     def nominations(self, key: bytes) -> dict[str, NDArray[Any]] | None:
         with self._cache.connection() as connection:
             query = "SELECT arrays FROM nominations WHERE key = ?"

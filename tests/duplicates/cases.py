@@ -144,8 +144,12 @@ COPIES = {
     "badly recompressed": derived(lambda image, rng: jpeg(image, rng.integers(15, 40))),
     "saved at a higher quality": derived(lambda image, rng: jpeg(image, rng.integers(98, 101))),
     "saved twice": derived(lambda image, rng: jpeg(jpeg(image, rng.integers(40, 70)).image, 90)),
-    "shrunk": derived(lambda image, rng: scaled(image, rng.uniform(0.25, 0.95), pick(rng, *SMOOTH)), siblings=True),
-    "chat copy": derived(lambda image, rng: jpeg(scaled(image, rng.uniform(0.4, 0.7)), rng.integers(40, 75)), siblings=True),
+    "shrunk": derived(
+        lambda image, rng: scaled(image, rng.uniform(0.25, 0.95), pick(rng, *SMOOTH)), siblings=True
+    ),
+    "chat copy": derived(
+        lambda image, rng: jpeg(scaled(image, rng.uniform(0.4, 0.7)), rng.integers(40, 75)), siblings=True
+    ),
     "shrunk and sharpened": derived(
         lambda image, rng: scaled(image, rng.uniform(0.4, 0.8)).filter(ImageFilter.UnsharpMask(0.8, 60, 0))
     ),
@@ -155,7 +159,9 @@ COPIES = {
         lambda image, rng: scaled(image, pick(rng, 0.5, 0.7, 1.5, 2), Resampling.NEAREST)
     ),
     "half a pixel off": derived(shifted_half_a_pixel),
-    "enlarged": derived(lambda image, rng: scaled(image, rng.uniform(1.1, 2), pick(rng, *SMOOTH[:3])), siblings=True),
+    "enlarged": derived(
+        lambda image, rng: scaled(image, rng.uniform(1.1, 2), pick(rng, *SMOOTH[:3])), siblings=True
+    ),
     "enlarged without loss": derived(lambda image, rng: saved(scaled(image, rng.uniform(1.1, 1.6)), "png")),
     "turned": derived(lambda image, rng: jpeg(edits.turned(image, rng), rng.integers(60, 84))),
     "mirrored": derived(lambda image, rng: jpeg(edits.mirrored(image, rng), rng.integers(60, 84))),

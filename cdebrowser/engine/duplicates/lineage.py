@@ -5,11 +5,16 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from PIL import Image
 
-from cdebrowser.engine.core.arrays import Floats, Pixels
 from cdebrowser.engine.duplicates.raster import BLOCK, Raster, gray_of
-from cdebrowser.engine.duplicates.steps import PATCH, detail_count, detailed_spot, earlier_tables, misfit, resaving_error
+from cdebrowser.engine.duplicates.steps import (
+    PATCH,
+    detail_count,
+    detailed_spot,
+    earlier_tables,
+    misfit,
+    resaving_error,
+)
 
 SAME_PIXELS = 0.6  # levels by which two decoders or two runs of a filter differ, as a root mean square
 GOOD_FIT = 1.15  # a JPEG's misfit with its true source stays below this, even where black or white cut it off
@@ -17,7 +22,6 @@ CLOSE_FIT = 0.7  # asked for where a wrong answer would cost more
 DETAIL_MARGIN = 1.05  # counts of waves that differ by less are equal
 
 ENLARGED = "the other is only an enlargement"
-
 
 
 class Lead(NamedTuple):
@@ -108,7 +112,12 @@ def is_saved_from(first: Raster, second: Raster) -> bool:
 def made_from(first: Raster, second: Raster, spot: tuple[float, float]) -> int:
     """1 if the second is a JPEG made from the first, -1 for the reverse, 0 if neither shows."""
     own, other = (misfit(a, b, spot) if a.tables else np.inf for a, b in ((first, second), (second, first)))
-    if first.tables and second.tables and first.tables[0].sum() == second.tables[0].sum() and min(own, other) > 0.3:
+    if (
+        first.tables
+        and second.tables
+        and first.tables[0].sum() == second.tables[0].sum()
+        and min(own, other) > 0.3
+    ):
         # Saving again with the same steps changes only a few pixels, so it takes the very encoder to tell.
         forward, backward = resaving_error(second, first), resaving_error(first, second)
         if min(forward, backward) < 0.25 * max(forward, backward):
@@ -120,5 +129,3 @@ def made_from(first: Raster, second: Raster, spot: tuple[float, float]) -> int:
     # The loss of another codec can pass for the JPEG's own, so the fit must then be closer.
     limit = GOOD_FIT if all(one.tables or one.lossless for one in (first, second)) else CLOSE_FIT
     return int(other < limit) - int(own < limit)
-
-

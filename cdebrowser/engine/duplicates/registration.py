@@ -118,11 +118,6 @@ class Fit:
         return bool(self.placement.diagonal().min() > 0.5)
 
     @property
-    def edits(self) -> list[str]:
-        """What was done to the frame, in words."""
-        return [*turn_words(self.turn), *["cropped differently"] * self.reframed]
-
-    @property
     def sideways(self) -> bool:
         return bool(abs(self.placement[0, 1]) > abs(self.placement[0, 0]))
 

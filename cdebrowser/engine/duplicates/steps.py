@@ -19,7 +19,12 @@ from cdebrowser.engine.duplicates.raster import BLOCK, Raster, gray_of
 
 PATCH = 96  # pixels along the side of the sample
 ON_THE_STEPS = 0.17  # the mean distance from a step, in steps; by chance it is a quarter
-FILTERS = (Image.Resampling.BICUBIC, Image.Resampling.LANCZOS, Image.Resampling.BILINEAR, Image.Resampling.NEAREST)
+FILTERS = (
+    Image.Resampling.BICUBIC,
+    Image.Resampling.LANCZOS,
+    Image.Resampling.BILINEAR,
+    Image.Resampling.NEAREST,
+)
 _UNDO = (0, 1, 2, 3, 4, 6, 5, 7)  # for each turn, the one that takes it back
 _COARSE_WAVES = [1, 2, 3, 8, 9, 10, 16, 17, 24]
 _DCT = cv2.dct(np.eye(BLOCK, dtype=np.float32), flags=cv2.DCT_ROWS).T
@@ -46,7 +51,10 @@ def misfit(child: Raster, parent: Raster, spot: tuple[float, float]) -> float:
 
 
 def resaving_error(child: Raster, parent: Raster) -> float:
-    """How far the JPEG `child` lies from `parent` saved with its tables. It is 0 if libjpeg made it that way."""
+    """How far the JPEG `child` lies from `parent` saved with its tables.
+
+    It is 0 if libjpeg made it that way.
+    """
     as_stored = _UNDO[child.turn]
     child, parent = child.turned(as_stored), parent.turned(as_stored)
     left, top = (max(0, side // 2 - 2 * PATCH) // 16 * 16 for side in child.size)

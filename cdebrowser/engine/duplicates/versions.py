@@ -46,7 +46,8 @@ def confirm_version(first: Raster, second: Raster, fit: Fit) -> Version | None:
     found = list(patches(changed, *pair, sideways=fit.sideways))
     marks = [patch for patch in found if patch.is_mark(sideways=fit.sideways)]
     if is_document:
-        # The proof has found a difference. If no edit explains it, it lies in print too small to make out here.
+        # The proof has found a difference. If no edit explains it, it lies in print too small to make out
+        # here.
         if not (found or toned or fit.reframed) or _other_document(found, marks, letter_height(pair[0])):
             return None
     elif not overlay.warped and (

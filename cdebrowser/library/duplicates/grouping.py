@@ -96,7 +96,10 @@ class Grouping:
         return keeper, {other: proof for other, proof in proofs.items() if other not in left_out}
 
     def _other_moments(self, keeper: int, proofs: Mapping[int, Proof]) -> set[int]:
-        """A keeper without a date can pass for a version of several dated shots. Only one of them may stay."""
+        """A keeper without a date can pass for a version of several dated shots.
+
+        Only one of them may stay.
+        """
         if self._strictness is not Strictness.NORMAL or self._files[keeper][0].file.entry.taken:
             return set()
         closest_first = sorted(proofs, key=lambda other: _ORDER[proofs[other].relation or Relation.SIMILAR])

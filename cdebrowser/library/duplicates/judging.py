@@ -8,7 +8,6 @@ from cdebrowser import imaging
 from cdebrowser.engine.duplicates import Relation
 from cdebrowser.engine.duplicates.lineage import Lead, better_copy, is_saved_from
 from cdebrowser.engine.duplicates.proof import prove, same_alpha
-from cdebrowser.engine.duplicates.raster import Raster
 from cdebrowser.engine.duplicates.registration import turn_words
 from cdebrowser.engine.duplicates.verdict import FirstLook
 from cdebrowser.engine.duplicates.versions import confirm_version

@@ -12,6 +12,7 @@ from cdebrowser.engine.duplicates.alignment import window_at
 from cdebrowser.engine.duplicates.verdict import LEAST_LIKENESS, FirstLook
 from cdebrowser.engine.duplicates.versions import difference_map
 from cdebrowser.errors import ParameterError
+from cdebrowser.imaging import ImageSource
 from cdebrowser.library.catalog import Catalog, Entry
 from cdebrowser.library.cleanup.links import link_targets
 from cdebrowser.library.cleanup.rules import KeepRules, load_rules
@@ -21,6 +22,7 @@ from cdebrowser.library.duplicates.judging import PROOF_VERSION
 from cdebrowser.library.duplicates.keeper import Referee
 from cdebrowser.library.duplicates.marks import Marks
 from cdebrowser.library.duplicates.model import Checked, CheckResult, Group
+from cdebrowser.library.duplicates.original import find_original
 from cdebrowser.library.duplicates.pictures import Pictures
 from cdebrowser.library.duplicates.search import Search
 from cdebrowser.library.duplicates.stacks import Stacks, find_stacks
@@ -91,6 +93,18 @@ class Duplicates:
     ) -> list[tuple[Path, Path | str]]:
         """Copy these files of a check with their sidecars. Gives each with its new path, or why it failed."""
         return copy_in(result.folder, items, destination, task)
+
+    def find_original(self, image: ImageSource, task: Task) -> Entry | None:
+        """The best file of the photo that a crop, screenshot or copy shows.
+
+        It can be the asked file itself.
+        """
+        rules = KeepRules()  # which file is best does not depend on where the user wants to keep it
+        return find_original(self._searcher, image, self._search(task), Referee(rules, {}, ()))
+
+    def forget_proofs(self) -> None:
+        """The next search starts anew."""
+        self._store.clear()
 
     def revision(self) -> tuple[int, ...]:
         """A value that changes when copies are proved or marks change."""
