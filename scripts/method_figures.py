@@ -4,6 +4,7 @@ CDEBROWSER_DATA=/folder/with/wang/and/holidays python scripts/method_figures.py
 """
 
 import argparse
+import itertools
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +15,7 @@ from cdebrowser.engine.core.contract import ColorMethod, Method
 from cdebrowser.engine.core.parameters import value_text
 from cdebrowser.engine.registry import METHODS, make_method
 from cdebrowser.evaluation import (
+    Collection,
     DescriptorMemory,
     Evaluation,
     Robustness,
@@ -24,11 +26,10 @@ from cdebrowser.evaluation import (
     sweep,
 )
 from cdebrowser.evaluation.edits import CHANGES
-from cdebrowser.evaluation.intervals import BEHIND, Estimate, standings
+from cdebrowser.evaluation.intervals import Estimate
 from cdebrowser.evaluation.measures import MAP
 from cdebrowser.evaluation.retrieval import Result
 from cdebrowser.evaluation.sweeps import RING_COUNT, SUN_TABLE_1
-from cdebrowser.progress import Task
 
 ROBUSTNESS_QUERIES = 100
 
@@ -56,8 +57,9 @@ ALAOUI = [
     ("pmm", "local-l1"),
     ("pmm windows=4", "local-l1 windows=4"),
 ]
-# fusion has a page and a script of its own.
+# fusion has a page and a script of its own, and is here only for re-ranking.
 CLASSIC = [name for name, method in METHODS.items() if issubclass(method, ColorMethod)]
+RERANKED = ["fusion", *CLASSIC]
 TABLED = [*CLASSIC, "histogram bins=rgb512", "local-l1 normalize=bin", "pmm windows=4 normalize=bin"]
 
 
@@ -92,14 +94,23 @@ def quality_table(evaluations: dict[str, Evaluation]) -> str:
 
 def lead(evaluation: Evaluation, first: Method, second: Method) -> str:
     """The first method's mAP minus the second's, in bold where the interval leaves out 0."""
-    values = [result_of(evaluation, method).per_query for method in (first, second)]
-    classes = evaluation.corpus.classes[evaluation.queries]
-    ours, theirs = (found[MAP.key] for found in standings(values, [MAP], classes, evaluation.seed, Task()))
-    # Only the worse of the two has a difference, and it is negative.
-    sign, worse = (1, ours) if ours.mean < theirs.mean else (-1, theirs)
-    low, high = sorted([sign * worse.difference.low, sign * worse.difference.high])
-    mark = "**" if worse.verdict == BEHIND else ""
-    return f"{mark}{sign * worse.difference.mean:+.3f}{mark} ({low:+.3f} to {high:+.3f})".replace("-", "−")
+    ours, theirs = (result_of(evaluation, method).standings[MAP.key] for method in (first, second))
+    found = ours.minus(theirs)
+    mark = "**" if found.clear else ""
+    return f"{mark}{found.mean:+.3f}{mark} ({found.low:+.3f} to {found.high:+.3f})".replace("-", "−")
+
+
+def reranking_table(evaluations: dict[str, Evaluation]) -> str:
+    head = [f"{name} {what}" for name in evaluations for what in ("mAP without", "with", "gain")]
+    rows = []
+    for name in RERANKED:
+        plain, reranked = (make_method(name, rerank=rerank) for rerank in (False, True))
+        row = [f"`{name}`"]
+        for evaluation in evaluations.values():
+            row += [f"{result_of(evaluation, method).means[MAP.key]:.3f}" for method in (plain, reranked)]
+            row.append(lead(evaluation, reranked, plain))
+        rows.append(row)
+    return table(["Method", *head], rows)
 
 
 def lead_table(evaluations: dict[str, Evaluation], pairs: Sequence[tuple[str, str]]) -> str:
@@ -140,18 +151,23 @@ def ring_table(plain: dict[str, Sweep], improved: dict[str, Sweep]) -> str:
     return table(["Rings", *head], rows)
 
 
-def measure_all(data: Path) -> dict[str, str]:
-    """Each table of the page, by the name in its markers."""
-    collections = {name: open_collection(data / name.lower()) for name in ("Wang", "Holidays")}
+def quality_tables(collections: dict[str, Collection], memory: DescriptorMemory) -> dict[str, str]:
     methods = [method_of(text) for texts in (TABLED, *SUN, *ALAOUI) for text in texts]
-    memory, evaluations = DescriptorMemory(), {}
-    for name, collection in collections.items():
-        print(f"Ranking {name}", file=sys.stderr)
-        evaluations[name] = evaluate(collection, methods, memory=memory)
-        for method in map(make_method, CLASSIC):
-            seconds = result_of(evaluations[name], method).seconds_per_query
-            print(f"{name}, {method.name}: {1000 * seconds:.2f} ms a query")
-    print("Sweeping", file=sys.stderr)
+    evaluations = {name: evaluate(one, methods, memory=memory) for name, one in collections.items()}
+    for name, method in itertools.product(evaluations, map(make_method, CLASSIC)):
+        seconds = result_of(evaluations[name], method).seconds_per_query
+        print(f"{name}, {method.name}: {1000 * seconds:.2f} ms a query")
+    leads = {"sun": lead_table(evaluations, SUN), "alaoui": lead_table(evaluations, ALAOUI)}
+    return {"quality": quality_table(evaluations), **leads}
+
+
+def reranking_tables(collections: dict[str, Collection], memory: DescriptorMemory) -> dict[str, str]:
+    methods = [make_method(name, rerank=rerank) for name in RERANKED for rerank in (False, True)]
+    evaluations = {name: evaluate(one, methods, memory=memory) for name, one in collections.items()}
+    return {"reranking": reranking_table(evaluations)}
+
+
+def sweep_tables(collections: dict[str, Collection], memory: DescriptorMemory) -> dict[str, str]:
     thresholds, plain, improved = (
         {name: sweep(collection, method, axes, memory=memory) for name, collection in collections.items()}
         for method, axes in (
@@ -160,24 +176,38 @@ def measure_all(data: Path) -> dict[str, str]:
             (RING_COUNT.method, RING_COUNT.axes),
         )
     )
-    print("Searching Wang with changed copies", file=sys.stderr)
-    defaults = [make_method(name) for name in CLASSIC]
-    robustness = measure_robustness(collections["Wang"], defaults, sample=ROBUSTNESS_QUERIES, memory=memory)
-    return {
-        "quality": quality_table(evaluations),
-        "sun": lead_table(evaluations, SUN),
-        "thresholds": threshold_table(thresholds),
-        "rings": ring_table(plain, improved),
-        "alaoui": lead_table(evaluations, ALAOUI),
-        "robustness": robustness_table(robustness),
-    }
+    return {"thresholds": threshold_table(thresholds), "rings": ring_table(plain, improved)}
+
+
+def robustness_tables(collections: dict[str, Collection], memory: DescriptorMemory) -> dict[str, str]:
+    found = measure_robustness(collections["Wang"], CLASSIC, sample=ROBUSTNESS_QUERIES, memory=memory)
+    return {"robustness": robustness_table(found)}
+
+
+# Each gives tables of the page, by the name in their markers.
+PARTS = {
+    "quality": quality_tables,
+    "reranking": reranking_tables,
+    "sweeps": sweep_tables,
+    "robustness": robustness_tables,
+}
+
+
+def measure_parts(data: Path, parts: Sequence[str]) -> dict[str, str]:
+    collections = {name: open_collection(data / name.lower()) for name in ("Wang", "Holidays")}
+    memory, tables = DescriptorMemory(), {}
+    for part in parts:
+        print(f"Measuring {part}", file=sys.stderr)
+        tables |= PARTS[part](collections, memory)
+    return tables
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.parse_args()
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS), help="default: all")
+    parts = parser.parse_args().parts
     data = data_folder(parser, "wang", "holidays")
-    rewrite_tables(DOCS / "methods.md", lambda: measure_all(data))
+    rewrite_tables(DOCS / "methods.md", lambda: measure_parts(data, parts))
 
 
 if __name__ == "__main__":

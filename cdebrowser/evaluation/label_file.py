@@ -121,8 +121,8 @@ def _read_rows(source: Path) -> Rows:
     sniffer.preferred = list(_SEPARATORS)
     try:
         text = source.read_text(encoding="utf-8-sig")
-        sample = [one for one in text.split("\n") if set(one) & set(_SEPARATORS) and _PICTURE.search(one)]
-        separator = sniffer.sniff("\n".join(sample[:_SNIFFED_LINES]) or ",", _SEPARATORS).delimiter
+        sample = itertools.islice(filter(_is_whole_row, text.split("\n")), _SNIFFED_LINES)
+        separator = sniffer.sniff("\n".join(sample) or ",", _SEPARATORS).delimiter
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
         for cells in reader:
             if any(_PICTURE.search(cell.partition("\n")[2]) for cell in cells):
@@ -142,6 +142,11 @@ def _read_rows(source: Path) -> Rows:
             "cells, with the same separator, and close every quote."
         ) from error
     return rows
+
+
+def _is_whole_row(line: str) -> bool:
+    """Titles, and rows that go on in the next line, would mislead the sniffer."""
+    return bool(set(line) & set(_SEPARATORS) and line.count('"') % 2 == 0 and _PICTURE.search(line))
 
 
 def _is_picture(cell: str) -> bool:

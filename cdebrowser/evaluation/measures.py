@@ -25,13 +25,16 @@ class Metric:
 
 
 MAP = Metric("map", "mAP", "Mean average precision: the precision at each relevant picture, averaged.")
+ANMRR = Metric(
+    "anmrr", "ANMRR", "MPEG-7's retrieval rank: 0 is perfect and 1 is worst.", lower_is_better=True
+)
 METRICS = (
     MAP,
     Metric("p_at_10", "P@10", "The share of the first 10 results that are relevant."),
     Metric("p_at_20", "P@20", "The share of the first 20 results that are relevant."),
     Metric("recall_at_20", "Recall@20", "The share of the relevant pictures among the first 20 results."),
     Metric("r_precision", "Recall@R", "Recall after as many results as are relevant, or R-precision."),
-    Metric("anmrr", "ANMRR", "MPEG-7's retrieval rank: 0 is perfect and 1 is worst.", lower_is_better=True),
+    ANMRR,
 )
 
 

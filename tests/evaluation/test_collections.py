@@ -29,6 +29,7 @@ def labels_in(folder, content):
         'No,File,Note,Class\n1,a/1.jpg,"red,\nbig",bus\n2,a/2.jpg,,bus\n3,é 3.png,x,café\nTotal,3\n',
         "a/1.jpg,bus\na/2.jpg,bus\na/1.jpg,bus\né 3.png,café\n",
         "Photos, sorted\n\nfile|label|note\na/1.jpg|bus|red, big\na/2.jpg|bus|old, slow\né 3.png|café|a, b\n",
+        'file;note;label\na/1.jpg;"two\nlines";bus\na/2.jpg;;bus\né 3.png;x;café\n',
     ],
     ids=[
         "bare",
@@ -41,6 +42,7 @@ def labels_in(folder, content):
         "more columns",
         "repeated row",
         "bars",
+        "line break",
     ],
 )
 def test_labels_are_read_as_spreadsheets_save_them(tmp_path, text):

@@ -38,7 +38,7 @@ def test_a_histogram_that_makes_no_sense_is_refused(text):
 def test_a_discs_rings_hold_the_odd_numbers():
     pixels = np.zeros((201, 201, 3), np.uint8)
     pixels[np.hypot(*np.mgrid[-100:101, -100:101]) <= 100] = (255, 0, 0)
-    counts = sheets.annular_histogram(Picture(pixels), make_method("cde"), 8).rows[1][0].content.values
+    counts = sheets.annular_histogram(Picture(pixels), make_method("cde"), 8).rows[0][2].content.values
     assert counts / counts.sum() == pytest.approx(np.arange(1, 20, 2) / 100, abs=0.002)
 
 
@@ -50,7 +50,7 @@ def test_only_l1_tells_alaouis_black_and_white_pair_apart():
 def test_global_entropy_counts_gray_levels_wherever_they_lie():
     pixels = np.repeat(np.arange(0, 256, 32, dtype=np.uint8), 3 * 24).reshape(8, 24, 3)
     titles = [row[1].title for row in sheets.global_entropy(Picture(pixels), make_method("cse"), 0).rows]
-    assert titles == [f"Entropy by eq. 3: {math.log2(8):.3f} bits"] * 2
+    assert titles == [f"Pixels at each gray level. Eq. 3: {math.log2(8):.3f} bits"] * 2
 
 
 def test_a_median_filter_takes_a_stray_pixel_out_of_its_window():

@@ -50,7 +50,7 @@ def selected(user):
 
 
 def legend(view):
-    return [view.legend.item(row).text().split() for row in range(view.legend.count())]
+    return [view.legend.item(row).text().rstrip(")").split(" (") for row in range(view.legend.count())]
 
 
 def test_a_click_searches_under_the_maps_method(user, photos):

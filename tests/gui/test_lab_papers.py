@@ -41,7 +41,7 @@ def test_the_worked_example_follows_typing_dragging_and_keys(user):
     assert shown(0) == ["0.00", "2.00", "2.00", "0.00", "0.00"]
     editor.setFocus()
     user.press("Left", *["Up"] * 16)
-    assert (example.fields[0].text(), shown(0)[0]) == ("0.5 0.5", "1.00")
+    assert (example.fields[0].text(), shown(0)[0]) == ("0.5, 0.5", "1.00")
     user.type_into(example.fields[1], "1 x")
     assert "“x”" in example.problem.text()
     user.click(example.reset_button)
@@ -58,7 +58,10 @@ def test_experiments_run_on_the_librarys_folder_with_the_papers_settings(user, p
         return lab.evaluate.results.report
 
     assert list(evaluated("Sun", "Table 2").run.methods) == ["i-cde", "cde", "geostat", "sch"]
-    assert lab.evaluate.controls.sample_size.value() == 50
+    assert (lab.evaluate.controls.sample_size.value(), lab.evaluate.results.subject.currentText()) == (
+        50,
+        "ANMRR",
+    )
     methods = evaluated("Alaoui", "Fig. 4").run.methods
     assert {key: one.windows for key, one in methods.items()} == dict.fromkeys(
         ["che", "cse", "pmm", "local-l1"], 4

@@ -10,6 +10,7 @@ from cdebrowser.engine.methods.alaoui.che import Che
 from cdebrowser.engine.methods.alaoui.cse import Cse
 from cdebrowser.engine.methods.sun.cde import Cde
 from cdebrowser.engine.registry import parse_method
+from cdebrowser.evaluation.measures import ANMRR, MAP, Metric
 from cdebrowser.evaluation.papers import sheets
 from cdebrowser.evaluation.sweeps import SUN_TABLE_1, Preset
 
@@ -24,6 +25,7 @@ class Setup:
     methods: Sequence[Method] = ()
     sweep: Preset | None = None
     sample: int | None = None
+    metric: Metric = MAP
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ EXHIBITS = (
         "Fig. 2",
         "The worked example",
         "Three ring histograms have one entropy, and the weights tell them apart. The paper gives "
-        "2.41, 2.60 and 3.57 by eq. 11, and 3.43, 3.95 and 6.58 by eq. 12. "
+        "2.41, 2.60 and 3.57 by eq. 11, and 3.43, 3.95 and 6.58 by eq. 12, and subtracts them as rounded. "
         "Its H3 lacks a leading zero, which is restored here.",
         WorkedExample(),
     ),
@@ -108,7 +110,7 @@ EXHIBITS = (
         "ANMRR of four methods",
         "On its own pictures, the paper reports an ANMRR of 0.2803 for I-CDE, 0.2935 for CDE, 0.3156 for "
         "geostat and 0.3408 for SCH.",
-        Setup(_SUN_METHODS, sample=SUN_QUERIES),
+        Setup(_SUN_METHODS, sample=SUN_QUERIES, metric=ANMRR),
     ),
     Exhibit(
         SUN, "Fig. 4", "Top ten results", "One query under I-CDE, CDE, geostat and SCH.", TopTen(_SUN_METHODS)
@@ -154,7 +156,8 @@ EXHIBITS = (
         ALAOUI,
         "Conclusion",
         "The Laplacian",
-        "The paper names the Laplacian as another filter for CHE’s levels, and does not test it.",
+        "The paper names the Laplacian as another filter for CHE’s levels, and does not test it. Alone it "
+        "gives edges and no colors, so it is subtracted from the picture here, which sharpens it.",
         Illustration(Che(windows=4, filter="laplacian"), sheets.levels),
     ),
     Exhibit(

@@ -56,7 +56,7 @@ def annular_histogram(picture: Picture, method: Cde, bin: int) -> Sheet:
         Panel("The color’s pixels and its rings", _lit(picture.pixels, mask), rings=rings),
     ]
     return Sheet(
-        [pictures, [Panel("Pixels in each ring", Bars(counts, "Ring, from the center outward"))]],
+        [[*pictures, Panel("Pixels in each ring", Bars(counts, "Ring, from the center outward"))]],
         f"{counts.sum():,} pixels, within {rings.radius:.1f} px of their centroid. CDE (eq. 5) is "
         f"{entropy(rings.shares):.3f} bits, and I-CDE (eq. 12) is {improved_entropy(rings.shares):.3f}.",
     )
@@ -90,7 +90,7 @@ def global_entropy(picture: Picture, method: Cse, bin: int) -> Sheet:
     shuffled = np.random.default_rng(0).permutation(pixels.reshape(-1, 3)).reshape(pixels.shape)
     for name, one in (("The picture", pixels), ("Its pixels, shuffled", shuffled)):
         counts = np.bincount(cv2.cvtColor(one, cv2.COLOR_RGB2GRAY).ravel().astype(np.intp), minlength=256)
-        title = f"Entropy by eq. 3: {entropy(counts / counts.sum()):.3f} bits"
+        title = f"Pixels at each gray level. Eq. 3: {entropy(counts / counts.sum()):.3f} bits"
         rows.append([Panel(name, one), Panel(title, Bars(counts, "Gray level", first=0))])
     return Sheet(
         rows,

@@ -12,9 +12,9 @@ from cdebrowser.engine.core.arrays import Floats
 from cdebrowser.errors import ParameterError
 
 PAPER_HISTOGRAMS = (
-    "1/2 0 1/4 0 1/8 0 1/16 0 1/16 0",
-    "0 1/2 0 1/4 0 1/8 0 1/16 0 1/16",
-    "0 0 0 0 0 1/16 1/16 1/8 1/4 1/2",
+    "1/2, 0, 1/4, 0, 1/8, 0, 1/16, 0, 1/16, 0",
+    "0, 1/2, 0, 1/4, 0, 1/8, 0, 1/16, 0, 1/16",
+    "0, 0, 0, 0, 0, 1/16, 1/16, 1/8, 1/4, 1/2",
 )
 EQUATIONS = (
     "Eq. 5, entropy: −Σ p·log₂p",

@@ -49,18 +49,18 @@ class QualityReport(Report):
     def table(self, metric: Metric) -> Table:
         head = [
             Cell("Method"),
-            Cell("By mAP", hover=[tables.VERDICT_HELP]),
+            Cell(f"By {metric.label}", hover=[tables.VERDICT_HELP]),
             *map(tables.heading, METRICS),
             Cell("ms/query", hover=["Processor time to rank the whole collection once."]),
         ]
         rows = [
             [
                 self._method_cell(record["method"]),
-                tables.verdict_cell(record, MAP),
+                tables.verdict_cell(record, metric),
                 *(tables.figure_cell(record, one) for one in METRICS),
                 Cell(f"{record['ms_per_query']:.2f}", record["ms_per_query"]),
             ]
-            for record in sorted(self.records["summary"], key=lambda record: -record[MAP.key])
+            for record in self._ranked(metric)
         ]
         return Table(head, rows, f"{tables.INTERVALS} Lower ANMRR is better.")
 
@@ -81,7 +81,7 @@ class QualityReport(Report):
 
     def pair_table(self, metric: Metric, *, best_only: bool = False) -> Table:
         """Every two methods once, the better one first."""
-        ranked = sorted(self.records["summary"], key=lambda record: -metric.sign * record[metric.key])
+        ranked = self._ranked(metric)
         pairs = {
             (one["method"], one["against"], one["measure"]): one for one in self.records.get("pairs", ())
         }
@@ -164,6 +164,9 @@ class QualityReport(Report):
             }
             for key, method in self.run.methods.items()
         }
+
+    def _ranked(self, metric: Metric) -> list[Record]:
+        return sorted(self.records["summary"], key=lambda record: -metric.sign * record[metric.key])
 
     def _worst(self, key: str, count: int) -> list[Record]:
         by_name = {record["query"]: record for record in self._of_method("queries", key)}

@@ -2,14 +2,15 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QSizePolicy, QStackedWidget
+from PySide6.QtCore import QPoint
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.lab.compare.view import CompareView
 from cdebrowser.gui.lab.evaluate.view import EvaluateView
 from cdebrowser.gui.lab.map.view import MapView
 from cdebrowser.gui.lab.papers.view import PapersView
-from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import STRETCH, Choice, column, row, surface
 from cdebrowser.gui.widgets.page import Page
 from cdebrowser.gui.widgets.picture_view import PictureView
@@ -38,7 +39,8 @@ class LabPage(Page):
             view.changed.connect(self._follow)
         self.choice.chosen.connect(lambda place: self.show_view(list(views.values())[place]))
         self.papers.view_wanted.connect(self.show_view)
-        tabs = surface(row(theme.GAP, self.choice, STRETCH), "panel")
+        self._indent, self._tabs_left = QWidget(), 0
+        tabs = surface(row(self._indent, self.choice, STRETCH), "panel")
         self.setLayout(column(tabs, self._views, gap=2))
         self.show_view(self.compare)
 
@@ -55,9 +57,22 @@ class LabPage(Page):
         self.choice.select(self._views.indexOf(view))
         self._views.setCurrentWidget(view)
         self._follow()
+        view.take_keys()
+
+    def take_keys(self) -> None:
+        self.front.take_keys()
 
     def take_drop(self, paths: list[Path]) -> bool:
         return self.front.take_drop(paths)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_tabs()
+
+    def _place_tabs(self) -> None:
+        """They stay under the pointer while the sidebar comes and goes."""
+        left = self.mapTo(self.window(), QPoint()).x()
+        self._tabs_left = left or self._tabs_left
+        self._indent.setFixedWidth(self._tabs_left - left)
 
     def _follow(self) -> None:
         self.shows_sidebar, self.shows_inspector = self.front.shows_sidebar, self.front.shows_inspector

@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage, QPainter
 
 from cdebrowser.evaluation.reports.plots import Plot, Rendering, Style
 from cdebrowser.gui.widgets import theme
-from cdebrowser.gui.widgets.charts import Chart
+from cdebrowser.gui.widgets.charts import CENTER, Chart, draw_text
 from cdebrowser.gui.widgets.images import to_image
 from cdebrowser.gui.widgets.jobs import Runner
 
@@ -22,8 +22,10 @@ class PlotView(Chart):
         self.rendering: Rendering | None = None
         self._image = QImage()
         self._asked: object = None
+        self._waiting_text = ""
         self._runner: Runner[Rendering] = Runner(self)
         self._runner.succeeded.connect(self._keep)
+        self._runner.failed.connect(self._say)
         self.setMinimumHeight(220)
 
     def show_plot(self, plot: Plot) -> None:
@@ -31,7 +33,7 @@ class PlotView(Chart):
         self._runner.cancel()
         self._asked = None
         self.setAccessibleName(plot.title)
-        self.update()
+        self._say("Drawing…")
 
     def draw(self, painter: QPainter, area: QRectF) -> None:
         colors, plot = theme.colors(), self.plot
@@ -43,12 +45,18 @@ class PlotView(Chart):
             self._runner.start(lambda task: plot.render(*asked))
         if self.rendering:
             painter.drawImage(area, self._image)
+        else:
+            draw_text(painter, area, self._waiting_text, colors.muted, CENTER)
 
     def hover_lines(self, point: QPointF) -> Sequence[str]:
         if not self.rendering:
             return ()
         distances = np.hypot(*(self.rendering.places - (point.x(), point.y())).T)
         return self.rendering.hovers[int(distances.argmin())] if distances.min() < _HOVER_REACH else ()
+
+    def _say(self, text: str) -> None:
+        self._waiting_text = text
+        self.update()
 
     def _keep(self, rendering: Rendering) -> None:
         self.rendering, self._image = rendering, to_image(rendering.pixels)

@@ -23,6 +23,7 @@ from cdebrowser.gui.widgets.controls import (
     button,
     column,
     dropdown,
+    focus_first,
     row,
     scrolling,
     surface,
@@ -86,6 +87,9 @@ class CompareView(Page):
     def view(self) -> PictureView | None:
         return next((one.strip for one in self.rows if one.entry is self.state.active), None)
 
+    def take_keys(self) -> None:
+        focus_first(self._pages.currentWidget() or self)
+
     def repeat(self, methods: Sequence[Method], count: int) -> None:
         self.state.use(methods, count)
 
@@ -102,7 +106,6 @@ class CompareView(Page):
         if [one.entry for one in self.rows] != state.entries:
             self._make_rows()
         self.shows_inspector = bool(state.input)
-        self.shows_sidebar = bool(self._context.library_controller.added)
         self._pages.setCurrentWidget(self._content if state.input else self.placeholder)
         self.count.setValue(state.count)
         for one in self.rows:

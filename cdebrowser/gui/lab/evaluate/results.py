@@ -5,6 +5,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QSizePolicy, QStackedWidget
 
 from cdebrowser.evaluation import Report
+from cdebrowser.evaluation.measures import Metric
 from cdebrowser.evaluation.reports.quality import QualityReport
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.lab.evaluate.export_menu import ExportMenu
@@ -28,12 +29,13 @@ class Results(QFrame):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self.report: Report | None = None
+        self._chosen: dict[str, str] = {}  # the last measure and method
         self.tabs = Choice("Results", ["Overview", "Pairs", "By class", "Failures"])
         self.tabs.chosen.connect(self._turn_page)
         self.subject, self._subject_label = QComboBox(), label(role="muted")  # a measure, or a method
         self.subject.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.subject.setMaximumWidth(280)
-        self.subject.currentIndexChanged.connect(self._fill_page)
+        self.subject.currentTextChanged.connect(self._choose_subject)
         self.notes_button = button("", self._tell_notes, "quiet")
         self.export_menu = ExportMenu(context, self)
         self.paper_caption, self._caption = label(wrap=True), label(role="muted", wrap=True)
@@ -64,15 +66,18 @@ class Results(QFrame):
         self.tabs.setVisible(labeled)
         self.tabs.buttons[_PAIRS].setVisible("pairs" in report.records)
         if not labeled or self.tabs.buttons[self.tabs.current].isHidden():
-            self.show_overview()
+            self.tabs.select(_OVERVIEW)
         failed, notes = len(report.run.corpus.failed), len(report.notes)
         parts = [f"{failed:,} could not be read"] * bool(failed) + [plural(notes, "note")] * bool(notes)
         self.notes_button.setText(f"{', '.join(parts)}…")
         self.notes_button.setVisible(bool(parts))
         self._turn_page()
 
-    def show_overview(self) -> None:
+    def show_overview(self, metric: Metric) -> None:
         self.tabs.select(_OVERVIEW)
+        self._chosen["Measure"] = metric.label
+        if self.report:
+            self._turn_page()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_table()
@@ -88,19 +93,20 @@ class Results(QFrame):
         else:
             subject, choices = "Measure", [metric.label for metric in report.metrics]
         with QSignalBlocker(self.subject):
-            earlier = self.subject.currentText()
             self.subject.clear()
             self.subject.addItems(choices)
-            self.subject.setCurrentText(earlier)
+            self.subject.setCurrentText(self._chosen.get(subject, ""))
         self.subject.setAccessibleName(subject)
         self._subject_label.setText(subject)
-        for widget in (self._subject_label, self.subject):
-            widget.setVisible(page != _OVERVIEW or not isinstance(report, QualityReport))
         self._pages.setCurrentIndex(int(page == _FAILURES))
         self.plot.setVisible(page == _OVERVIEW)
         self._fit_table()
         self._fill_page()
         self.changed.emit()
+
+    def _choose_subject(self, text: str) -> None:
+        self._chosen[self.subject.accessibleName()] = text
+        self._fill_page()
 
     def _fill_page(self) -> None:
         report, page, chosen = self.report, self.tabs.current, self.subject.currentIndex()

@@ -82,7 +82,7 @@ class EvaluateView(Page):
         """Run a paper's experiment as soon as there is a collection."""
         self._waiting_caption = caption
         self.controls.set_up(setup)
-        self.results.show_overview()
+        self.results.show_overview(setup.metric)
         if not self.collection.source and len(self._library.added) == 1:
             self._use(0)
         self._run_if_waiting()

@@ -13,7 +13,7 @@ from cdebrowser.gui.lab.map.controller import MapController
 from cdebrowser.gui.lab.map.geometry import Camera, Mosaic, draw_dots, enclosed
 from cdebrowser.gui.widgets import theme
 
-_SMALLEST_TILE, _LARGEST_TILE = 40, 150
+_SMALLEST_TILE, _LARGEST_TILE = 48, 150
 _MOST_CELLS = 800  # in the view, so that their thumbnails fit in memory and a frame stays quick
 _LEAST_ZOOM, _MOST_ZOOM = 0.5, 1000
 _DOT_REACH = 8  # pixels from the pointer

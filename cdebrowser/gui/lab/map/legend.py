@@ -64,7 +64,7 @@ class Legend(QListWidget):
         for group in self.groups:
             swatch, name = QPixmap(12, 12), printable(grouping.names[group])
             swatch.fill(QColor.fromRgb(int(colors[group])))
-            item = QListWidgetItem(QIcon(swatch), f"{name}  {counts[group]:,}", self)
+            item = QListWidgetItem(QIcon(swatch), f"{name} ({counts[group]:,})", self)
             item.setToolTip(tooltip(name, "Click to select these pictures"))
         if more := np.count_nonzero(counts) - len(self.groups):
             QListWidgetItem(f"and {more:,} smaller ones", self).setFlags(Qt.ItemFlag.NoItemFlags)

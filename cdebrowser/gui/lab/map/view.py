@@ -129,6 +129,9 @@ class MapView(Page):
     def take_drop(self, paths: list[Path]) -> bool:
         return self._collection.take_drop(paths)
 
+    def take_keys(self) -> None:
+        self.canvas.setFocus()
+
     def showEvent(self, event: QShowEvent) -> None:
         if (
             self._collection.source
@@ -182,7 +185,6 @@ class MapView(Page):
         self.method_button.setText(f"Method: {state.method.label.replace('&', '&&')} ▾")
         failure = state.failure or (state.of_collection and collection.failure)
         working = state.runner.busy or (state.of_collection and collection.runner.busy)
-        self.shows_sidebar = bool(self._context.library_controller.added)
         self._tools.setEnabled(bool(state.map))
         self._pages.setCurrentWidget(self._content if state.map else self.placeholder)
         self.start_button.setVisible(not working and state.map is None)

@@ -1,6 +1,6 @@
 """The papers' figures and tables as a list. A click or Return opens one."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
@@ -29,6 +29,8 @@ class ExhibitList(QListWidget):
             QListWidgetItem(f"{exhibit.name}: {exhibit.title}", self).setToolTip(
                 tooltip(exhibit.note, *where)
             )
+        for row in range(self.count()):
+            self.item(row).setSizeHint(QSize(0, self.fontMetrics().height() + 12))
         self.itemClicked.connect(self._choose)
 
     def row_of(self, exhibit: Exhibit) -> int:

@@ -1,7 +1,5 @@
 """Draws an explanatory figure: rows of pictures and bar charts."""
 
-import math
-
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
@@ -12,8 +10,9 @@ from cdebrowser.gui.widgets.charts import CENTER, Chart, draw_text, draw_value_a
 from cdebrowser.gui.widgets.images import fitted, to_image
 
 _AXIS_WIDTH = 48
-_NUMBERED_BARS = 16  # with more, only some bars are numbered
-_TALLEST = 0.8  # a panel's height over its width
+_NUMBER_WIDTH = 24  # narrower bars are not all numbered
+_TALLEST = 1.1  # a panel's height over its width
+_NARROWEST_LINES = 10  # a panel's least width, in lines of text
 
 
 class SheetChart(Chart):
@@ -35,12 +34,15 @@ class SheetChart(Chart):
         below = [line * max(len(one.lines) * (one.content is not None) for one in row) for row in rows]
         room = (area.height() - sum(below) - line) / len(rows) - line - theme.MARGIN
         height = min(room, _TALLEST * area.width() / max(map(len, rows)))
+        shapes = [one.content.shape for row in rows for one in row if isinstance(one.content, np.ndarray)]
+        widest = max(_NARROWEST_LINES * line, *(height * shape[1] / shape[0] for shape in shapes))
         for row, text_height in zip(rows, below, strict=True):
-            width = (area.width() + theme.MARGIN) / len(row)
+            width = min((area.width() + theme.MARGIN) / len(row), widest + 2 * theme.MARGIN)
             for place, panel in enumerate(row):
-                _draw_panel(
-                    painter, QRectF(place * width, top + line, width - theme.MARGIN, height), panel, line
-                )
+                box = QRectF(place * width, top + line, width - theme.MARGIN, height)
+                if not isinstance(panel.content, np.ndarray):  # it ends its row, and takes what is left
+                    box.setRight(area.right())
+                _draw_panel(painter, box, panel, line)
             top += line + height + text_height + theme.MARGIN
         draw_text(painter, QRectF(0, top, area.width(), line), self.sheet.result, theme.colors().text)
 
@@ -53,15 +55,13 @@ def draw_bars(painter: QPainter, area: QRectF, bars: Bars, top: float | None = N
     colors, line, count = theme.colors(), painter.fontMetrics().height(), len(bars.values)
     plot, ticks = bar_area(area, line), nice_ticks(0, top or float(bars.values.max()), 4)
     draw_value_axis(painter, plot, ticks, 0, ticks[-1], lambda tick: f"{tick:,g}")
-    width, every = (
-        plot.width() / count,
-        math.ceil(count / min(_NUMBERED_BARS, plot.width() / 18 / len(str(count - 1)))),
-    )
+    width = plot.width() / count
+    every = max(1, round(nice_ticks(0, count, max(2, int(plot.width() / _NUMBER_WIDTH)))[1]))
     gap = 0.12 * width if width > 4 else 0
     for place, value in enumerate(bars.values.tolist()):
         left, height = plot.left() + place * width, plot.height() * value / ticks[-1]
         painter.fillRect(QRectF(left + gap, plot.bottom() - height, width - 2 * gap, height), colors.accent)
-        if place % every == 0:
+        if (place + bars.first) % every == 0:
             box = QRectF(left + width / 2 - 20, plot.bottom(), 40, line)
             draw_text(painter, box, str(place + bars.first), colors.muted, CENTER)
     draw_text(
@@ -108,6 +108,10 @@ def _draw_overlays(painter: QPainter, frame: QRectF, panel: Panel, scale: float)
             painter.drawLines(
                 [QLineF(x, frame.top(), x, frame.bottom()), QLineF(frame.left(), y, frame.right(), y)]
             )
+    needed = max(
+        (painter.fontMetrics().horizontalAdvance(text) for row in panel.windows for text in row), default=0
+    )
+    painter.setFont(theme.font(min(0.9, 0.75 * frame.width() / max(side * needed, 1))))
     metrics = painter.fontMetrics()
     for down, texts in enumerate(panel.windows):
         for across, text in enumerate(texts):

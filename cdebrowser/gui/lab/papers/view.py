@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtGui import QColor, QIcon, QPixmap
+from PySide6.QtGui import QColor, QIcon, QPixmap, QShowEvent
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
 
 from cdebrowser import imaging
@@ -95,6 +95,7 @@ class PapersView(Page):
         self.figures.changed.connect(self._refresh)
         self.figures.runner.succeeded.connect(self._compare_in_library)
         self._collection.changed.connect(self._follow_collection)
+        self._collection.runner.failed.connect(self._report)
         self._collection.thumbnails.loaded.connect(self.top_ten.update)
         self._follow_collection()
         self.open(self.exhibit)
@@ -107,6 +108,12 @@ class PapersView(Page):
             self.figures.use_picture(paths[0])
             return True
         return self._collection.take_drop(paths)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow_collection()
+
+    def take_keys(self) -> None:
+        self.exhibits.setFocus()
 
     def open(self, exhibit: Exhibit) -> None:
         if isinstance(exhibit.content, Setup):
@@ -121,12 +128,13 @@ class PapersView(Page):
     def _follow_collection(self) -> None:
         collection = self._collection
         self._name.show_text(collection.name or "Your library", collection.source)
-        if collection.failure and self.isVisible():
-            self._context.notices.say(collection.failure)
-        if collection.listing is not self._listing:
-            self._listing, self.figures.path = collection.listing, None
-            if collection.listing and self.isVisible():
-                self.figures.use_picture(None)
+        if collection.listing is not self._listing and self.isVisible() and not collection.runner.busy:
+            self._listing = collection.listing
+            self.figures.use_picture(None)
+
+    def _report(self, failure: str) -> None:
+        if self.isVisible():
+            self._context.notices.say(failure)
 
     def _compare_in_library(self, found: tuple[Path, object]) -> None:
         if isinstance(self.exhibit.content, TopTen) and found[1] is None and self.isVisible():

@@ -32,7 +32,6 @@ class HistogramEditor(Chart):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.SizeVerCursor)
         self.setMinimumHeight(150)
-        self.setMaximumHeight(320)
 
     @property
     def plot(self) -> QRectF:
@@ -102,11 +101,14 @@ class WorkedExampleView(QWidget):
             for down, value in enumerate([label(name, "strong"), *self.values[place]]):
                 value.setAlignment(CENTER)
                 table.addWidget(value, down, place + 1)
-        self.figure = surface(column(charts, theme.GAP, table, self.distances))
+        parts = column(charts, theme.GAP, table, self.distances)
+        parts.setStretch(0, 1)
+        self.figure = surface(parts)
         self.figure.setAccessibleName("Sun’s worked example")
         self.reset_button = button("Back to the paper’s", self.reset)
         top = row(label(_HINT, "muted", wrap=True), self.reset_button)
         top.setStretch(0, 1)
+        self.figure.setMaximumHeight(560)
         whole = column(top, self.figure, self.problem, STRETCH)
         whole.setStretchFactor(self.figure, 1000)
         self.setLayout(whole)
@@ -124,7 +126,7 @@ class WorkedExampleView(QWidget):
             self.problem.setText(f"H{place + 1}: {error}")
 
     def _write(self, place: int, shares: Floats) -> None:
-        self.fields[place].setText(" ".join(f"{round(share, 3):g}" for share in shares.tolist()))
+        self.fields[place].setText(", ".join(f"{round(share, 3):g}" for share in shares.tolist()))
         self.fields[place].setCursorPosition(0)
         self._show(place, shares)
 
