@@ -21,6 +21,7 @@ Result = TypeVar("Result")
 
 # Enough for a baseline JPEG that lacks only its end marker, and too little for one that is cut.
 _JPEG_PADDING = bytes(16)
+_DECODER_BYTES = 64 << 20  # for its library and threads
 _MEMORY_WORDS = ("out of memory", "insufficient memory", "memory allocation", "bad_alloc")
 _CUT_WORDS = ("truncated", "end of file", "not enough", "failed to read")
 
@@ -30,6 +31,7 @@ class PictureFile:
 
     def __init__(self, stream: BinaryIO, name: str) -> None:
         self._name = name
+        self._needed = 0
         self._watched = WatchedStream(stream)
         self.span = span_of(cast(IO[bytes], self._watched))
         self.kind = self.attempt(lambda: recognize(self.span, name))
@@ -60,6 +62,11 @@ class PictureFile:
             self._watched.padding = _JPEG_PADDING
         return open_reader(self.span, self.kind)
 
+    def turn_to(self, reader: Reader, frame: int, long_side: int | None) -> AbstractContextManager[None]:
+        """Prepare a frame, and reserve the memory to decode it."""
+        self._needed = reader.prepare(frame, long_side)
+        return limits.pixel_memory.reserve(self._needed)
+
     def metadata(self) -> Metadata:
         return read_embedded(self.span, self.kind) if self.kind else Metadata()
 
@@ -69,8 +76,15 @@ class PictureFile:
             return ReadFaultError(fault.strerror or str(fault), name)
         if isinstance(error, UnreadableError):
             return type(error)(error.reason, name)
-        if isinstance(error, MemoryError) or any(words in detail for words in _MEMORY_WORDS):
+        # Several decoders report a lack of memory in the same words as damage.
+        if (
+            isinstance(error, MemoryError)
+            or any(words in detail for words in _MEMORY_WORDS)
+            or not limits.can_allocate(self._needed + _DECODER_BYTES)
+        ):
             return ReadFaultError("there was not enough free memory to decode it", name)
+        if isinstance(error, ImportError):
+            return ReadFaultError(f"its decoder could not be loaded ({error})", name)
         if isinstance(error, Image.DecompressionBombError):
             megapixels = 2 * (Image.MAX_IMAGE_PIXELS or 0) // 1_000_000
             return UnreadableError(f"it is over this format's limit of {megapixels} megapixels", name)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import BinaryIO
 
-from cdebrowser.imaging import limits
 from cdebrowser.imaging.attempts import PictureFile
 from cdebrowser.imaging.loader import shown
 from cdebrowser.imaging.orientation import upright
@@ -39,7 +38,7 @@ def read_full(stream: BinaryIO, name: str) -> FullPicture:
     def work() -> FullPicture:
         with file.room():
             reader = file.reader()
-            with limits.pixel_memory.reserve(reader.prepare(0, None)), closing(reader):
+            with file.turn_to(reader, 0, None), closing(reader):
                 first, encoding = _frame(reader.load()), reader.encoding()
                 return FullPicture(first, reader.frame_count(), encoding, file.metadata())
 
@@ -58,7 +57,7 @@ def read_frames(stream: BinaryIO, name: str) -> Iterator[Frame]:
             return file.reader()
 
     def step(number: int) -> Frame:
-        with limits.pixel_memory.reserve(reader.prepare(number, None)):
+        with file.turn_to(reader, number, None):
             return _frame(reader.load())
 
     with closing(file.attempt(start)) as reader:

@@ -5,6 +5,8 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
+import numpy as np
+
 from cdebrowser.imaging.faults import UnreadableError
 from cdebrowser.imaging.pixels import Size, fit
 
@@ -30,6 +32,15 @@ def bytes_needed(size: Size, bytes_per_pixel: int, long_side: int | None) -> int
     """To decode a picture and render it at `long_side`."""
     width, height = fit(size, long_side)
     return size[0] * size[1] * bytes_per_pixel + width * height * _BYTES_PER_OUTPUT_PIXEL
+
+
+def can_allocate(amount: int) -> bool:
+    """Asks for the memory without touching it."""
+    try:
+        np.empty(amount, np.uint8)
+    except MemoryError:
+        return False
+    return True
 
 
 class Budget:

@@ -8,7 +8,6 @@ from typing import BinaryIO
 import numpy as np
 
 from cdebrowser.errors import Error
-from cdebrowser.imaging import limits
 from cdebrowser.imaging.arrays import from_array
 from cdebrowser.imaging.attempts import PictureFile
 from cdebrowser.imaging.opening import FilePath, open_file
@@ -68,7 +67,7 @@ def shown(stored: Stored, long_side: int | None) -> Pixels:
 def _decode(file: PictureFile, long_side: int | None) -> Decoded:
     with file.room():
         reader = file.reader()
-        with limits.pixel_memory.reserve(reader.prepare(0, long_side)), closing(reader):
+        with file.turn_to(reader, 0, long_side), closing(reader):
             stored = reader.load()
             size = stored.stands_for or upright_size(stored.size, stored.orientation)
             pixels = shown(stored, long_side)

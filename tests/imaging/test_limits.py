@@ -75,6 +75,22 @@ def test_200_megapixel_pngs_take_turns(tmp_path):
     assert capped(tmp_path, content, threads=2, megabytes=200) == "ReadFaultError"
 
 
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        ("JPEG", {"progressive": True, "subsampling": 0}),
+        ("WEBP", {"method": 0}),
+        ("WEBP", {"lossless": True, "method": 0}),
+        ("JXL", {"effort": 1}),
+    ],
+)
+def test_a_lack_of_memory_is_not_called_damage(tmp_path, kind, options):
+    if kind == "JXL":
+        pytest.importorskip("pillow_jxl")
+    content = encoded(np.zeros((4000, 4000, 3), np.uint8), kind, **options)
+    assert capped(tmp_path, content, threads=1, megabytes=85) == "ReadFaultError"
+
+
 def test_a_tiff_over_pillows_own_limit_loads_and_leaves_that_limit_alone(monkeypatch):
     fax = Image.fromarray(scene()).convert("1")
     content = encoded(fax, "TIFF", compression="group4")

@@ -31,7 +31,10 @@ class JxlReader(Reader):
     def prepare(self, frame: int, long_side: int | None) -> int:
         size = claimed_size(self._file)
         limits.check_size(size)
-        return limits.bytes_needed(size, _BYTES_PER_PIXEL, long_side)
+        needed = limits.bytes_needed(size, _BYTES_PER_PIXEL, long_side)
+        if not limits.can_allocate(needed):  # the plugin would end the process
+            raise MemoryError
+        return needed
 
     def load(self) -> Stored:
         self._file.stream.seek(0)

@@ -15,7 +15,7 @@ from cdebrowser.imaging import heif, limits, png
 from cdebrowser.imaging.color import Codes, color_space, is_beyond_srgb
 from cdebrowser.imaging.containers import Span, is_cut_short, webp_chunks
 from cdebrowser.imaging.orientation import orientation_of
-from cdebrowser.imaging.pixels import fit
+from cdebrowser.imaging.pixels import Size, fit
 from cdebrowser.imaging.readers import extras
 from cdebrowser.imaging.readers.base import Encoding, Reader, Stored, digest
 
@@ -141,12 +141,30 @@ class WebpReader(PillowReader):
     def __init__(self, file: Span) -> None:
         from PIL.WebPImagePlugin import WebPImageFile
 
-        super().__init__(file, WebPImageFile(file.stream))
+        try:
+            super().__init__(file, WebPImageFile(file.stream))
+        except OSError:  # opening allocates the canvas, and gives no cause if that fails
+            size = _webp_size(file.read(12, 18))
+            limits.check_size(size)
+            if limits.can_allocate(limits.bytes_needed(size, self.bytes_per_pixel, 1)):
+                raise
+            raise MemoryError from None
 
     def encoding(self) -> Encoding:
         chunks = webp_chunks(self._file)
         codecs = {content.read(16, 4) if kind == b"ANMF" else kind for kind, content in chunks}
         return Encoding(lossless=codecs.isdisjoint({b"VP8 ", b"ALPH"}))
+
+
+def _webp_size(first_chunk: bytes) -> Size:
+    def bits(at: int, skip: int, count: int) -> int:
+        return (int.from_bytes(first_chunk[at:], "little") >> skip) % (1 << count)
+
+    if first_chunk.startswith(b"VP8X"):
+        return bits(12, 0, 24) + 1, bits(15, 0, 24) + 1
+    if first_chunk.startswith(b"VP8L"):
+        return bits(9, 0, 14) + 1, bits(9, 14, 14) + 1
+    return bits(14, 0, 14), bits(16, 0, 14)
 
 
 class HeifReader(PillowReader):
