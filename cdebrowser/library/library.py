@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from cdebrowser.engine.core.arrays import Descriptor, Floats, Pixels
 from cdebrowser.engine.core.comparison import Comparison
-from cdebrowser.engine.core.contract import Feature, Method
+from cdebrowser.engine.core.contract import Feature, Matcher, Method
 from cdebrowser.engine.duplicates import Strictness
 from cdebrowser.engine.plugins import register_entry_points
 from cdebrowser.engine.queries.colors import Spread
@@ -29,6 +29,7 @@ from cdebrowser.library.filters.order import ordered_rows
 from cdebrowser.library.filters.scope import Scope
 from cdebrowser.library.folders import Folders
 from cdebrowser.library.indexing.descriptors import fetch_descriptors
+from cdebrowser.library.indexing.features import DEFAULT_FEATURES
 from cdebrowser.library.indexing.renewal import renew_tags
 from cdebrowser.library.indexing.report import Report
 from cdebrowser.library.meaning import MeaningService, WordsQuery
@@ -286,6 +287,12 @@ class Library:
         if not isinstance(k, numbers.Integral) or k < 1:
             raise ParameterError(f"k must be a whole number of at least 1, not {k!r}.")
         return self._recovering(lambda: query.answer(self.searcher, int(k), scope, task), task)
+
+    def warm_up(self, matcher: Matcher, task: Task) -> None:
+        """Load a matrix ahead of its first search, unless that would take reading the pictures."""
+        matrices = self.searcher.matrices
+        if matcher.feature in DEFAULT_FEATURES or matcher.feature in matrices.in_background:
+            matrices.current(matcher, self.catalog(), task)
 
     def catalog(self) -> Catalog:
         """The files as they are now, whichever program indexed them."""

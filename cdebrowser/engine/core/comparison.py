@@ -8,6 +8,7 @@ from cdebrowser.engine.core.arrays import Color
 
 # What a part of a score belongs to: a color bin by its number, a color that was asked for, or a label.
 PartKey: TypeAlias = int | Color | str
+BY_COLOR = "Color by color"
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,14 @@ class Comparison:
     reason: str = ""  # a sentence, where the usual one about a color would not be true
     context: tuple[str, ...] = ()  # the labels that `in_ranking` added
 
+    def by_cue(self) -> dict[str, float]:
+        """The score by labels alone, with all color bins as one. Empty if no part has a label."""
+        labeled = {key: value for key, value in self.parts.items() if isinstance(key, str)}
+        if self.cues or not labeled:
+            return dict(self.cues)
+        rest = [value for key, value in self.parts.items() if not isinstance(key, str)]
+        return ({BY_COLOR: sum(rest)} if rest else {}) | labeled
+
     def in_ranking(self, score: float, context: Mapping[str, float]) -> "Comparison":
         """The split of a ranked score, of which `context` came from other pictures."""
         if not context:
@@ -32,7 +41,12 @@ class Comparison:
         own = score - sum(context.values())
         if self.distance is not None or self.score == 0 or not self.parts:
             whole: dict[PartKey, float] = {"Likeness to the query": own}
-            return Comparison(score, whole | dict(context.items()))
+            return Comparison(
+                score,
+                whole | dict(context.items()),
+                reason=self.reason * (self.distance is None),
+                context=tuple(context),
+            )
         scale = own / self.score
         parts = {key: value * scale for key, value in self.parts.items()} | dict(context.items())
         cues = {key: value * scale for key, value in self.cues.items()} | dict(context) if self.cues else {}

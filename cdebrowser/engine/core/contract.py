@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from cdebrowser.engine.color.bins import ColorBins
 from cdebrowser.engine.core import ranking
 from cdebrowser.engine.core.arrays import Arrays, Descriptor, Floats, Ints, Mask
-from cdebrowser.engine.core.comparison import Comparison
+from cdebrowser.engine.core.comparison import BY_COLOR, Comparison
 from cdebrowser.engine.core.cutoff import good_count
 from cdebrowser.engine.core.matrix import BLOCK_SIZE, Examples, Matrix, Ranking, sample_rows
 from cdebrowser.engine.core.parameters import Value, parameter, parameters_of, value_text
 from cdebrowser.engine.core.picture import Picture
-from cdebrowser.engine.core.visuals import SHARE, Detail, Measure, Overlay, Profile, Stage
+from cdebrowser.engine.core.visuals import SHARE, Detail, Illustration, Measure, Overlay, Profile, Stage
 from cdebrowser.errors import Error, ParameterError
 
 _REMEMBER_SCORES_UP_TO = 5000  # pictures, whose mutual scores then take 100 MB
@@ -66,6 +66,7 @@ class Matcher(ABC):
     version: ClassVar[int] = 1  # of `learn` and `prepare`
     sample_size: ClassVar[int] = 0  # how many pictures `learn` wants to see
     good_score: ClassVar[float | None] = None  # where good matches end, if scores mean that much
+    color_cue: ClassVar[str | None] = None  # the cue that the values of `color_view` explain, if they do one
     copy_score: ClassVar[float] = 1  # higher scores mean a copy, so re-ranking lifts nothing past it
     shortlist_size: ClassVar[int] = 300  # how many of the best rows are scored again and re-ranked
 
@@ -111,6 +112,12 @@ class Matcher(ABC):
     def compare(self, query: Descriptor, match: Descriptor, model: Arrays) -> Comparison:
         """The same score for one pair. Override it to split the score into parts."""
         return Comparison(float(self.score(query, self._matrix_of([match], model)).clip(0, 1)[0]))
+
+    def illustrate(
+        self, cue: str, pictures: tuple[Picture, Picture], descriptors: Sequence[Descriptor], model: Arrays
+    ) -> Illustration | None:
+        """Where in the query and the match one of the comparison's cues comes from. May be slow."""
+        return None
 
     def rank(self, query: Examples, matrix: Matrix, k: int, allowed: Mask) -> Ranking:
         """The best k allowed rows. Search and evaluation both come through here."""
@@ -235,6 +242,7 @@ class ColorMethod(Method):
     """A method that measures something for each color bin, and can show it."""
 
     overlay_label: ClassVar[str] = "Rings"  # on the switch that hides the overlay
+    color_cue = BY_COLOR
     most_bins: ClassVar[int] = 1024  # with 64 rings or windows, the cells then still have 16-bit numbers
 
     def __post_init__(self) -> None:

@@ -4,6 +4,7 @@ Positions are in pixels of the working picture, with (0, 0) at the center of the
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -96,7 +97,30 @@ class Curve:
     values: Floats
 
 
-Overlay: TypeAlias = Rings | Spread | Windows | Patches | Curve
+@dataclass(frozen=True)
+class EdgeGrid:
+    """An m×m grid with the strength of each window's edges: upright, rising, level and falling."""
+
+    strengths: Floats  # m×m×4
+    marked: Mask  # m×m
+
+
+Overlay: TypeAlias = Rings | Spread | Windows | Patches | Curve | EdgeGrid
+
+
+@dataclass(frozen=True)
+class Highlight:
+    """How to show one picture for a cue. Arrays of any size are stretched over it."""
+
+    light: Floats | None = None  # from 0 for dimmed to 1 for fully lit
+    pixels: Pixels | None = None  # shown in place of the picture, as blocks
+    overlay: Overlay | None = None
+
+
+@dataclass(frozen=True)
+class Illustration:
+    caption: str
+    highlights: Sequence[Highlight]  # for the query and the match
 
 
 @dataclass(frozen=True)
@@ -109,6 +133,13 @@ class Detail:
     values: Floats
     measure: Measure
     curve: bool = False  # a line, not bars
+
+
+def ring_detail(shares: Floats, label: str) -> Detail:
+    ticks = tuple(str(ring + 1) for ring in range(len(shares)))
+    return Detail(
+        "ring by ring", "Ring, from the center outward", ticks, shares, Measure("ring_shares", label, "%")
+    )
 
 
 @dataclass(frozen=True)

@@ -1,108 +1,105 @@
 """The inspector beside the results, and its enlarged twin."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QDialog, QFrame, QWidget
+from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
+from PySide6.QtWidgets import QDialog, QFrame, QMenu, QWidget
 
+from cdebrowser.gui.context import Context
+from cdebrowser.gui.inspector.controller import InspectorController
 from cdebrowser.gui.inspector.figure import Figure
-from cdebrowser.gui.inspector.inspection import Inspecting, Inspection
-from cdebrowser.gui.state.match_selection import MatchSelection
-from cdebrowser.gui.widgets import dialogs, theme
-from cdebrowser.gui.widgets.controls import (
-    STRETCH,
-    action_button,
-    button,
-    column,
-    label,
-    row,
-    scrolling,
-    surface,
-)
-from cdebrowser.gui.widgets.jobs import Runner
-from cdebrowser.store.cache import Cache
+from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.controls import STRETCH, button, column, dropdown, label, row, scrolling, surface
+
+
+def create_inspector(context: Context) -> QWidget:
+    return Inspector(context)
 
 
 class Inspector(QFrame):
-    def __init__(self, cache: Cache, focus: MatchSelection, actions: list[QAction]) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__()
         self.setProperty("surface", "panel")
-        self.setMinimumWidth(320)
-        self._focus = focus
-        self._inspecting = Inspecting(cache)
+        self.setMinimumWidth(300)
+        self._context, self._controller = context, context.shared(InspectorController)
         self.enlarged: Enlarged | None = None
-        self.runner = Runner(self)
-        self.heading, self.note = label("Why it matched", "heading"), label(role="muted", wrap=True)
+        self.note = label(role="muted", wrap=True)
         self.note.setContentsMargins(theme.MARGIN, 0, theme.MARGIN, 0)
-        self.figure = Figure(wide=False)
-        top = row(self.heading, STRETCH, *map(action_button, actions), gap=0)
-        top.setContentsMargins(theme.MARGIN, theme.TIGHT, theme.GAP, 0)
+        self.figure = _connected_figure(context, wide=False)
+        self.save_button = _save_button(self.figure, self)
+        enlarge = button("Enlarge", self.enlarge, "quiet", "Open the inspector in a window of its own")
+        self._foot = surface(row(enlarge, STRETCH, self.save_button, margin=theme.TIGHT))
         body = scrolling(surface(column(self.note, self.figure, STRETCH, gap=0)))
-        self.setLayout(column(top, body, gap=2))
-        self.figure.bin_chosen.connect(self._choose)
-        self.runner.succeeded.connect(self._show)
-        self.runner.failed.connect(self._say)
-        focus.changed.connect(self._follow)
-        self._follow()
+        self.setLayout(column(body, self._foot, gap=0))
+        context.commands.save_inspector.triggered.connect(self.figure.save)
+        context.commands.enlarge.triggered.connect(self.enlarge)
+        self._controller.changed.connect(self._show)
+        self._show()
 
     def enlarge(self) -> None:
-        if not self.enlarged:
-            self.enlarged = Enlarged(self)
-            self.enlarged.figure.bin_chosen.connect(self._choose)
-        if self.figure.inspection:
-            self.enlarged.figure.show_inspection(self.figure.inspection)
+        self.enlarged = self.enlarged or Enlarged(self._context)
         self.enlarged.show()
         self.enlarged.activateWindow()
-        self._follow()
+        self._show()
 
-    def save(self) -> None:
-        save_figure(self.figure)
+    def showEvent(self, event: QShowEvent) -> None:
+        self._controller.set_viewer(self, visible=True)
 
-    def _follow(self) -> None:
-        focus, results = self._focus, self._focus.results
-        if not results:
-            self.runner.cancel()
-            self._say("")
-            return
-        matcher = focus.method_ahead or results.matcher
-        bin = focus.bin_among(matcher.color_view.color_bins) if matcher.color_view else None
-        card, sharp = focus.card, bool(self.enlarged and self.enlarged.isVisible())
-        self.runner.start(
-            lambda task: self._inspecting.inspect(results, card, matcher, bin, sharp=sharp), interrupt=False
-        )
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._controller.set_viewer(self, visible=False)
 
-    def _show(self, inspection: Inspection) -> None:
-        self.heading.setText("WHY IT MATCHED" if inspection.match else "THE QUERY")
-        self.note.hide()
+    def _show(self) -> None:
+        inspection = self._controller.inspection
+        self.note.setText(self._controller.problem or "Select a match to see here why it fits.")
+        self.note.setVisible(not inspection)
+        self._foot.setVisible(bool(inspection))
         for figure in (self.figure, *([self.enlarged.figure] if self.enlarged else [])):
-            figure.pictures.overlays = self._focus.overlays
-            figure.show_inspection(inspection)
-            figure.show()
-
-    def _say(self, message: str) -> None:
-        self.note.setText(message or "Select a match to see here why it fits.")
-        self.note.show()
-        self.figure.hide()
-        self.figure.inspection = None
-        if self.enlarged:
-            self.enlarged.figure.hide()
-
-    def _choose(self, bin: int) -> None:
-        if self.figure.inspection and self.figure.inspection.measured:
-            self._focus.choose(self.figure.inspection.measured[0].view.color_bins, bin)
+            figure.pictures.overlays = self._context.match.overlays
+            figure.inspection = inspection and figure.inspection
+            if inspection:
+                figure.show_inspection(inspection)
+            figure.setVisible(bool(inspection))
 
 
 class Enlarged(QDialog):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Inspector")
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.window)
+        self.setWindowTitle("Why it matched")
         self.setWindowFlag(Qt.WindowType.WindowMaximizeButtonHint)
-        self.figure = Figure(wide=True)
-        self.save_button = button("Save as PNG or SVG…", lambda: save_figure(self.figure))
+        self._controller = context.shared(InspectorController)
+        self.figure = _connected_figure(context, wide=True)
+        self.save_button = _save_button(self.figure, self)
+        QShortcut(QKeySequence.StandardKey.Save, self).activated.connect(self.figure.save)
         buttons = row(STRETCH, self.save_button, button("Close", self.close), margin=theme.GAP)
         self.setLayout(column(scrolling(surface(column(self.figure, STRETCH))), buttons, gap=0))
-        self.resize(parent.window().size() * 0.94)
+        self.resize(context.window.size() * 0.94)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._controller.set_viewer(self, visible=True, large=True)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._controller.set_viewer(self, visible=False)
 
 
-def save_figure(figure: Figure) -> None:
-    if figure.inspection:
-        dialogs.save_figure(figure, "why-it-matched")
+def _connected_figure(context: Context, *, wide: bool) -> Figure:
+    figure, controller = Figure(wide=wide), context.shared(InspectorController)
+    figure.bin_chosen.connect(controller.choose_bin)
+    figure.cues.chosen.connect(controller.choose_cue)
+    figure.words.chosen.connect(controller.choose_word)
+    figure.supporters.chosen.connect(context.navigation.search_with)
+    return figure
+
+
+def _save_button(figure: Figure, parent: QWidget) -> QWidget:
+    menu = QMenu(parent)
+
+    def fill() -> None:
+        menu.clear()
+        menu.addAction("Everything…", figure.save)
+        menu.addSeparator()
+        for chart in figure.shown_charts():
+            menu.addAction(f"{chart.accessibleName()}…", chart.save)
+
+    menu.aboutToShow.connect(fill)
+    made = dropdown("Save as PNG or SVG", menu, tip="Save all of this, or one panel, for a report")
+    made.setProperty("kind", "quiet")
+    return made

@@ -2,70 +2,29 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter
-from PySide6.QtWidgets import QSizePolicy
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter
 
-from cdebrowser.engine.core.visuals import SHARE
+from cdebrowser.engine.core.visuals import SHARE, EdgeGrid
+from cdebrowser.gui.inspector.chart import InspectorChart
 from cdebrowser.gui.inspector.inspection import Inspection
 from cdebrowser.gui.search.overlays import draw_box, draw_overlay
 from cdebrowser.gui.search.parts import color_of, name_of
 from cdebrowser.gui.widgets import theme
-from cdebrowser.gui.widgets.charts import Chart, draw_text
+from cdebrowser.gui.widgets.charts import draw_text
 from cdebrowser.gui.widgets.grid import draw_picture
 from cdebrowser.gui.widgets.images import fitted
 
 
-class InspectorChart(Chart):
-    """A part of the inspector. Its height follows its width."""
-
-    bin_chosen = Signal(int)
-
-    def __init__(self, name: str) -> None:
-        super().__init__(name)
-        self.inspection: Inspection | None = None
-        policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
-        policy.setHeightForWidth(True)
-        self.setSizePolicy(policy)
-
-    @property
-    def line(self) -> int:
-        return self.fontMetrics().height() + 4
-
-    def applies_to(self, inspection: Inspection) -> bool:
-        return True
-
-    def bin_at(self, point: QPointF) -> int | None:
-        return None
-
-    def show_inspection(self, inspection: Inspection) -> None:
-        self.inspection = inspection if self.applies_to(inspection) else None
-        self.setVisible(bool(self.inspection))
-        self.updateGeometry()
-        self.update()
-
-    def sizeHint(self) -> QSize:
-        return QSize(280, self.heightForWidth(self.width()))
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if (bin := self.bin_at(event.position())) is not None:
-            self.bin_chosen.emit(bin)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        pickable = self.bin_at(event.position()) is not None
-        self.setCursor(Qt.CursorShape.PointingHandCursor if pickable else Qt.CursorShape.ArrowCursor)
-        super().mouseMoveEvent(event)
-
-
 class PairPictures(InspectorChart):
     def __init__(self) -> None:
-        super().__init__("Query and match")
+        super().__init__("The pictures")
         self.overlays = True
 
     def heightForWidth(self, width: int) -> int:
         sides = self.inspection.sides if self.inspection else []
         tallness = max((side.size.height() / side.size.width() for side in sides), default=0.66)
-        limit = 0.9 if len(sides) > 1 else 0.62
+        limit = 0.9 if len(sides) > 1 else 0.75
         return round(_slot_width(width, len(sides)) * min(max(tallness, 0.3), limit)) + self.line
 
     def frames(self) -> list[QRectF]:
@@ -83,12 +42,13 @@ class PairPictures(InspectorChart):
         for place, (side, frame) in enumerate(zip(inspection.sides, self.frames(), strict=True)):
             painter.drawImage(frame, side.image)
             color = color_of(inspection.bin, side.measured.profile) if side.measured else None
-            if self.overlays and side.overlay and color:
-                draw_overlay(painter, side.overlay, frame, side.size, color)
-            if self.overlays and side.box:
+            # The switch hides rings, but not the grids that are the whole picture of a cue.
+            if side.overlay and (self.overlays or isinstance(side.overlay, EdgeGrid)):
+                draw_overlay(painter, side.overlay, frame, side.size, color or QColor("white"))
+            if side.box:
                 draw_box(painter, side.box, frame)
             caption = QRectF(place * (width + theme.GAP), area.bottom() - self.line, width, self.line + 2)
-            draw_text(painter, caption, f"{'Match' if place else 'Query'}: {side.name}", theme.colors().muted)
+            draw_text(painter, caption, f"{side.role.capitalize()}: {side.name}", theme.colors().muted)
 
     def bin_at(self, point: QPointF) -> int | None:
         found = self._pixel_at(point)
@@ -116,10 +76,10 @@ class Stages(InspectorChart):
         super().__init__("The method's stages")
 
     def applies_to(self, inspection: Inspection) -> bool:
-        return bool(inspection.query.stages)
+        return bool(inspection.sides[0].stages)
 
     def heightForWidth(self, width: int) -> int:
-        return len(self.inspection.query.stages) * self._row_height(width) if self.inspection else 0
+        return len(self.inspection.sides[0].stages) * self._row_height(width) if self.inspection else 0
 
     def draw(self, painter: QPainter, area: QRectF) -> None:
         width, height = _slot_width(self.width(), 2), self._row_height(self.width())

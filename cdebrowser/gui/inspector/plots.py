@@ -7,15 +7,17 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QKeyEvent, QPainter, QPen, QPolygonF
 
+from cdebrowser.engine.color.entropy import entropy
 from cdebrowser.engine.core.visuals import SHARE
-from cdebrowser.gui.inspector.inspection import Inspection
-from cdebrowser.gui.inspector.pictures import InspectorChart
+from cdebrowser.gui.inspector.chart import InspectorChart
+from cdebrowser.gui.inspector.inspection import Inspection, Side
 from cdebrowser.gui.search.parts import name_of
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.charts import CENTER, draw_text, draw_value_axis, nice_ticks
 from cdebrowser.gui.widgets.keys import ARROWS
 
 _WHO = ("query", "match")
+_REPORT_PITCH = 24  # the width of one color in a saved plot, which holds all of them
 
 
 class Column(NamedTuple):
@@ -36,6 +38,9 @@ class PairPlot(InspectorChart):
         self.slots = 1
         self.top = 1.0
         self.curve = False
+
+    def shown_sides(self) -> list[Side]:
+        return self.inspection.sides if self.inspection else []
 
     def foot_height(self) -> int:
         raise NotImplementedError
@@ -65,7 +70,8 @@ class PairPlot(InspectorChart):
 
     def describe(self, column: Column) -> list[str]:
         lines = [column.name]
-        for who, value, dropped in zip(_WHO, column.values, column.dropped, strict=False):
+        roles = [side.role for side in self.shown_sides()]
+        for who, value, dropped in zip(roles, column.values, column.dropped, strict=False):
             text = "color absent" if value is None else self.measure.text(value)
             lines.append(f"{who.capitalize()}: {text}{', dropped' if dropped else ''}")
         return lines
@@ -88,7 +94,7 @@ class PairPlot(InspectorChart):
         legend = painter.fontMetrics().horizontalAdvance("".join(_WHO)) + 42
         # The other plots have the same legend, so a long title may take its place.
         if (
-            self.inspection.match
+            len(self.shown_sides()) > 1
             and QFontMetricsF(title).horizontalAdvance(self.title) + legend < area.width()
         ):
             self._draw_legend(painter, area)
@@ -154,11 +160,23 @@ class BinPlot(PairPlot):
     def __init__(self, *, shares: bool) -> None:
         super().__init__("Share of each color" if shares else "The method's value for each color")
         self._shares = shares
+        self.numbered = False
         self._all_bins: list[int] = []
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
     def applies_to(self, inspection: Inspection) -> bool:
-        return bool(inspection.measured) and (self._shares or inspection.measured[0].view.measure != SHARE)
+        return inspection.bin is not None and (self._shares or inspection.measured[0].view.measure != SHARE)
+
+    def blank(self) -> "BinPlot":
+        return BinPlot(shares=self._shares)
+
+    def for_report(self, inspection: Inspection) -> "BinPlot":
+        twin = self.blank()
+        twin.numbered = True
+        twin.show_inspection(inspection)
+        twin.show_bins(self._all_bins, 0, max(len(self._all_bins), 12))
+        twin.resize(twin.slots * _REPORT_PITCH + 50, 260)
+        return twin
 
     def show_bins(self, all_bins: list[int], first: int, slots: int) -> None:
         if not (inspection := self.inspection):
@@ -175,7 +193,7 @@ class BinPlot(PairPlot):
         self.update()
 
     def foot_height(self) -> int:
-        return 17
+        return 17 + 2 * self.line * self.numbered
 
     def draw_foot(self, painter: QPainter, plot: QRectF) -> None:
         colors = theme.colors()
@@ -185,10 +203,16 @@ class BinPlot(PairPlot):
             painter.setBrush(column.color)
             painter.setPen(QPen(theme.edge_for(column.color), 1))
             painter.drawRoundedRect(chip, 2, 2)
-            if self.inspection and column.bin == self.inspection.bin:
+            if self.numbered:
+                number = QRectF(slot.left() - 4, chip.bottom() + 2, slot.width() + 8, self.line)
+                draw_text(painter, number, str(column.bin), colors.muted, CENTER)
+            if column.bin == self.selected_bin:
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.setPen(QPen(colors.accent if self.hasFocus() else colors.text, 1.6))
                 painter.drawRoundedRect(chip.adjusted(-2, -2, 2, 2), 4, 4)
+        if self.numbered:
+            foot = QRectF(plot.left(), self.height() - self.line, plot.width(), self.line)
+            draw_text(painter, foot, "Color bin, by its share of the query", colors.muted, CENTER)
 
     def bin_at(self, point: QPointF) -> int | None:
         return column.bin if (column := self.column_at(point)) else None
@@ -219,19 +243,27 @@ class DetailPlot(PairPlot):
     """The selected color, ring by ring or however the method breaks it down."""
 
     def __init__(self) -> None:
-        super().__init__("The selected color in detail")
+        super().__init__("Ring by ring, or window by window")
         self._axes = ("", "")
 
     def applies_to(self, inspection: Inspection) -> bool:
-        return bool(inspection.query.detail and inspection.color(inspection.bin))
+        known = inspection.bin is None or inspection.color(inspection.bin)
+        return bool(known) and any(side.detail for side in inspection.sides)
+
+    def shown_sides(self) -> list[Side]:
+        return [side for side in super().shown_sides() if side.detail]
 
     def show_inspection(self, inspection: Inspection) -> None:
         details = [side.detail for side in inspection.sides if side.detail]
-        if details and (color := inspection.color(inspection.bin)):
-            first = details[0]
+        if self.applies_to(inspection):
+            first, own_color = details[0], inspection.color(inspection.bin)
+            color = own_color or theme.colors().accent
             self.measure, self.curve, self.slots = first.measure, first.curve, len(first.ticks)
             unit = f", {first.measure.unit}" if first.measure.unit not in ("", "%") else ""
-            self.title = f"{name_of(color)}, {first.title}"
+            if own_color:
+                self.title = f"{name_of(color)}, {first.title}"
+            else:
+                self.title = f"The lit part, {first.title}: entropy {float(entropy(first.values)):.2f} bits"
             self._axes = (f"↑ {first.measure.label}{unit}", f"→ {first.axis}")
             self.columns = [
                 Column(tick, color, [float(detail.values[place]) for detail in details])

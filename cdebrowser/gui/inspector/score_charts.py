@@ -1,17 +1,16 @@
-"""A score split into parts that add up: a bar by color, and a list by cue."""
+"""A score split by color, as one bar."""
 
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QFontMetrics, QPainter, QPen
+from PySide6.QtGui import QFontMetrics, QPainter
 
 from cdebrowser.engine.core.comparison import Comparison
 from cdebrowser.engine.core.visuals import SHARE
+from cdebrowser.gui.inspector.chart import InspectorChart
 from cdebrowser.gui.inspector.inspection import Inspection
-from cdebrowser.gui.inspector.pictures import InspectorChart
 from cdebrowser.gui.search.parts import Part, draw_stack, named_parts, stack, whole_points
 from cdebrowser.gui.widgets import theme
-from cdebrowser.gui.widgets.charts import RIGHT, draw_text
 
 _BAR = 16
 
@@ -26,7 +25,9 @@ class PartsBar(InspectorChart):
         self._whole, self._title, self._total, self._note = 1.0, "", "", ""
 
     def applies_to(self, inspection: Inspection) -> bool:
-        return bool(inspection.comparison and inspection.measured)
+        comparison = inspection.comparison
+        by_color = comparison and any(isinstance(key, int) for key in comparison.parts)
+        return bool(by_color) and inspection.bin is not None
 
     def show_inspection(self, inspection: Inspection) -> None:
         if comparison := inspection.comparison:
@@ -39,14 +40,13 @@ class PartsBar(InspectorChart):
         return self.line + _BAR + 8 + self._note_height(width)
 
     def draw(self, painter: QPainter, area: QRectF) -> None:
-        colors, heading = theme.colors(), QRectF(0, 0, area.width(), self.line)
-        draw_text(painter, heading, self._total, colors.muted, RIGHT)
+        colors = theme.colors()
+        self.draw_heading(painter, self._title, self._total)
+        painter.setPen(colors.muted)
         painter.drawText(area.adjusted(0, self.line + _BAR + 8, 0, 0), Qt.TextFlag.TextWordWrap, self._note)
-        painter.setFont(theme.font(bold=True))
-        draw_text(painter, heading, self._title, colors.text)
         draw_stack(painter, self._drawn, self._bar(), self._whole)
         for place, part in stack(self._drawn, self._bar(), self._whole):
-            if self.inspection and part.bin == self.inspection.bin:
+            if part.bin is not None and part.bin == self.selected_bin:
                 painter.fillRect(
                     QRectF(place.left(), place.bottom() + 2, max(place.width(), 3), 3), colors.accent
                 )
@@ -109,50 +109,3 @@ def _points_beside_cues(comparison: Comparison, parts: list[Part]) -> list[int]:
     left = round(100 * comparison.score) - sum(of_cues.get(part.name, 0) for part in parts)
     shares = iter(whole_points([value * left / 100 / (sum(free) or 1) for value in free]))
     return [of_cues[part.name] if part.name in of_cues else next(shares) for part in parts]
-
-
-class PartsList(InspectorChart):
-    """The cues of a method that has them, or the few parts of a search by part, colors or sketch."""
-
-    def __init__(self) -> None:
-        super().__init__("Parts of the score")
-        self.parts: list[Part] = []
-
-    def applies_to(self, inspection: Inspection) -> bool:
-        comparison = inspection.comparison
-        return bool(comparison and (comparison.cues or not inspection.measured))
-
-    def show_inspection(self, inspection: Inspection) -> None:
-        if comparison := inspection.comparison:
-            self.parts = [Part(cue, value, None) for cue, value in comparison.cues.items()]
-            self.parts = self.parts or named_parts(comparison.parts)
-            self.setAccessibleDescription(
-                ", ".join(f"{one.name} {100 * one.value:.0f}" for one in self.parts)
-            )
-        super().show_inspection(inspection)
-
-    def heightForWidth(self, width: int) -> int:
-        return self.line * (1 + len(self.parts))
-
-    def draw(self, painter: QPainter, area: QRectF) -> None:
-        if not (self.inspection and self.parts):
-            return
-        colors, line = theme.colors(), QRectF(0, 0, area.width(), self.line)
-        points, metrics = whole_points([part.value for part in self.parts]), painter.fontMetrics()
-        draw_text(painter, line, f"{sum(points)} of 100", colors.muted, RIGHT)
-        left = min(area.width() * 0.55, max(metrics.horizontalAdvance(one.name) for one in self.parts) + 2)
-        room = area.width() - left - theme.GAP - metrics.horizontalAdvance("−100")
-        scale = room / max(0.3, *(abs(part.value) for part in self.parts))
-        for place, (part, whole) in enumerate(zip(self.parts, points, strict=True), 1):
-            row = line.translated(0, place * self.line)
-            draw_text(painter, QRectF(0, row.top(), left, self.line), part.name, colors.text)
-            draw_text(painter, row, str(whole).replace("-", "−"), colors.text, RIGHT)
-            color = colors.bad if part.value < 0 else part.color or colors.accent
-            painter.setBrush(color)
-            painter.setPen(QPen(theme.edge_for(color), 1))
-            bar = QRectF(left + theme.GAP, row.center().y() - 4, max(1, abs(part.value) * scale), 8)
-            painter.drawRoundedRect(bar, 2, 2)
-        painter.setFont(theme.font(bold=True))
-        draw_text(
-            painter, line, "Score by cue" if self.inspection.measured else "Parts of the score", colors.text
-        )

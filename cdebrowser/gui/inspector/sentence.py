@@ -5,15 +5,23 @@ from cdebrowser.engine.core.visuals import SHARE, Measure, Windows
 from cdebrowser.gui.inspector.inspection import Inspection
 from cdebrowser.gui.search.parts import name_of
 
+_CLOSE, _FAR = 0.85, 0.6  # the smaller value over the larger
+
 
 def explain(inspection: Inspection) -> str:
     comparison, bin = inspection.comparison, inspection.bin
-    if comparison and comparison.reason:
-        return comparison.reason
     if bin is None:
-        return "" if comparison else "Select a match to see why it fits."
+        reason = comparison.reason if comparison else "Select a match to see why it fits."
+        own_cue = not (comparison and inspection.cue in comparison.context)
+        written = (
+            inspection.written_in and f"The words stand in its {inspection.written_in}, which puts it first."
+        )
+        return " ".join(filter(None, [written, inspection.caption, reason * own_cue]))
+    if comparison and comparison.distance is not None and comparison.reason:
+        return comparison.reason
     if not (color := inspection.color(bin)):
-        return f"The selected color is {'in neither picture' if comparison else 'not in this picture'}."
+        where = "in neither picture" if len(inspection.sides) > 1 else "not in this picture"
+        return f"The selected color is {where}."
     name, measure = name_of(color), inspection.measured[0].view.measure
     found = [
         (float(one.profile.shares[place]), float(one.profile.values[place]), bool(one.profile.dropped[place]))
@@ -21,38 +29,24 @@ def explain(inspection: Inspection) -> str:
         else None
         for one in inspection.measured
     ]
-    if not comparison:
+    if len(found) == 1:
         assert found[0]
         share, value, _ = found[0]
         rest = "" if measure == SHARE else f", and its {measure.label.lower()} is {measure.text(value)}"
         return f"{name} covers {SHARE.text(share)} of this picture{rest}."
     ours, theirs = found
-    lead = f"{_main_cues(comparison)}{name} {_contribution(comparison, bin)}"
+    # A method may draw colors without scoring them one by one.
+    scored = comparison and any(isinstance(key, int) for key in comparison.parts)
+    lead = f"{name} {_contribution(comparison, bin)}" if comparison and scored else name
     if not (ours and theirs):
         return f"{lead}: only the {'query' if ours else 'match'} has it."
     if ours[2] or theirs[2]:
         where = "both pictures" if ours[2] and theirs[2] else f"the {'query' if ours[2] else 'match'}"
-        return f"{lead}: it is rare and scattered in {where}, so it was dropped."
+        return f"{lead}: it has a small share and a high entropy in {where}, so it was dropped."
     covers = f"it covers {SHARE.text(ours[0])} of the query and {SHARE.text(theirs[0])} of the match"
-    if isinstance(windows := inspection.query.overlay, Windows) and windows.partners is not None:
+    if isinstance(windows := inspection.sides[0].overlay, Windows) and windows.partners is not None:
         covers += ", and is compared between the windows that bear the same number"
     return f"{lead}: {covers}{'' if measure == SHARE else _likeness(measure, ours[1], theirs[1])}."
-
-
-def _main_cues(comparison: Comparison) -> str:
-    own = {cue: value for cue, value in comparison.cues.items() if cue not in comparison.context}
-    if not own:
-        return ""
-    if comparison.score < 0.2:
-        return "They have little in common. "
-    leading = [cue for cue in sorted(own, key=lambda cue: -own[cue]) if own[cue] >= max(own.values()) / 2]
-    alike = f"alike in {' and '.join(leading[:2]).lower()}. "
-    largest = max(comparison.cues, key=lambda cue: comparison.cues[cue])
-    return (
-        f"They are most {alike}"
-        if largest in own
-        else f"“{largest}” adds most; apart from that they are {alike}"
-    )
 
 
 def _contribution(comparison: Comparison, bin: int) -> str:
@@ -66,11 +60,11 @@ def _contribution(comparison: Comparison, bin: int) -> str:
 
 
 def _likeness(measure: Measure, ours: float, theirs: float) -> str:
+    """Equal values do not mean that a color lies alike: a solid disc and confetti have the same entropy."""
     ratio = min(ours, theirs) / max(ours, theirs) if ours or theirs else 1
-    degree = 0 if ratio >= 0.85 else 1 if ratio >= 0.6 else 2
+    degree = (
+        "is about the same" if ratio >= _CLOSE else "differs somewhat" if ratio >= _FAR else "differs a lot"
+    )
     values = f"{measure.text(ours).removesuffix(' ' + measure.unit)} and {measure.text(theirs)}"
-    if measure.unit == "bits":
-        manner = ("much alike", "somewhat differently", "very differently")[degree]
-        return f", and is arranged {manner} (entropy {values})"
-    likeness = ("is much alike", "differs somewhat", "differs a lot")[degree]
-    return f", and “{measure.label.lower()}” {likeness} ({values})"
+    name = measure.label.lower() if measure.unit == "bits" else f"“{measure.label.lower()}”"
+    return f", and its {name} {degree} ({values})"

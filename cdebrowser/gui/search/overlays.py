@@ -4,12 +4,13 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 
-from cdebrowser.engine.core.visuals import Curve, Overlay, Patches, Rings, Spread, Windows
+from cdebrowser.engine.core.visuals import Curve, EdgeGrid, Overlay, Patches, Rings, Spread, Windows
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.charts import CENTER, draw_text
 from cdebrowser.library.search.searcher import Box
 
 _WHITE, _BLACK = QColor("white"), QColor("black")
+_MARK = QColor("#ffb020")  # stands out on every gray
 _LIGHT_OPACITY = 0.8
 
 
@@ -35,6 +36,8 @@ def draw_overlay(
             _draw_windows(painter, overlay, frame, color)
         case Patches():
             _draw_patches(painter, overlay, frame)
+        case EdgeGrid():
+            _draw_edge_grid(painter, overlay, frame)
         case Curve():
             _draw_curve(painter, overlay, frame, color)
     painter.restore()
@@ -107,6 +110,20 @@ def _draw_windows(painter: QPainter, windows: Windows, frame: QRectF, color: QCo
     lines = [QLineF(n * width, 0, n * width, frame.height()) for n in range(1, side)]
     lines += [QLineF(0, n * height, frame.width(), n * height) for n in range(1, side)]
     _draw_lines(painter, [line.translated(frame.topLeft()) for line in lines], 1)
+
+
+def _draw_edge_grid(painter: QPainter, grid: EdgeGrid, frame: QRectF) -> None:
+    width, height = frame.width() / len(grid.marked), frame.height() / len(grid.marked)
+    reach, lines = 0.42 * min(width, height) / max(float(grid.strengths.max()), 1e-6), []
+    for (down, across), marked in np.ndenumerate(grid.marked):
+        cell = QRectF(frame.left() + across * width, frame.top() + down * height, width, height)
+        for turn, strength in enumerate(grid.strengths[down, across].tolist()):
+            arm = QLineF.fromPolar(strength * reach, 90 - 45 * turn).p2()
+            lines.append(QLineF(cell.center() - arm, cell.center() + arm))
+        if marked:
+            painter.setPen(QPen(_MARK, 1.6))
+            painter.drawRect(cell.adjusted(1, 1, -1, -1))
+    _draw_lines(painter, lines, 1)
 
 
 def _draw_patches(painter: QPainter, patches: Patches, frame: QRectF) -> None:

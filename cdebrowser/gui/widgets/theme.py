@@ -78,6 +78,10 @@ def colors() -> Colors:
     return DARK if QApplication.palette().window().color().lightness() < 128 else LIGHT
 
 
+def is_on_paper() -> bool:
+    return colors() is _PAPER
+
+
 @contextmanager
 def on_paper() -> Iterator[Colors]:
     """What is painted meanwhile is for a white page."""

@@ -28,6 +28,12 @@ class Block:
 
 TINTS = Block("Tints", COLOR, 0.85, colors.tints, colors.TINTS, 0, 1)
 EDGES = Block("Color edges", COLOR, 0.8, colors.color_edges, colors.EDGE_KINDS, 0, 1)
+EDGE_LAYOUT = Block("Edge layout", LAYOUT, 0.35, layout.edge_layout, layout.EDGE_PLACES, 0, 1)
+LIGHT_LAYOUT = Block("Light layout", LAYOUT, 0.2, layout.light_layout, layout.LIGHT_PLACES, 0, 1)
+TEXTURE_COVARIANCE = Block(
+    "Texture covariance", TEXTURE, 1, cells.texture_covariance, cells.TEXTURE_PAIRS, -4, 4
+)
+PATTERNS = Block("Patterns", TEXTURE, 0.75, patterns.patterns, 2 * patterns.KINDS, 0, 1)
 # In the order of CUES.
 BLOCKS = (
     TINTS,
@@ -36,10 +42,10 @@ BLOCKS = (
     Block("Ring entropy", SPREAD, 0.3, colors.ring_entropies, colors.HSV.count, 0, 3.4),
     Block("Window entropy", SPREAD, 0.3, colors.window_entropies, colors.HSV.count, 0, 3.4),
     Block("Place covariance", LAYOUT, 0.35, cells.place_covariance, cells.PLACE_PAIRS, -4, 4),
-    Block("Edge layout", LAYOUT, 0.35, layout.edge_layout, layout.EDGE_PLACES, 0, 1),
-    Block("Light layout", LAYOUT, 0.2, layout.light_layout, layout.LIGHT_PLACES, 0, 1),
-    Block("Texture covariance", TEXTURE, 1, cells.texture_covariance, cells.TEXTURE_PAIRS, -4, 4),
-    Block("Patterns", TEXTURE, 0.75, patterns.patterns, 2 * patterns.KINDS, 0, 1),
+    EDGE_LAYOUT,
+    LIGHT_LAYOUT,
+    TEXTURE_COVARIANCE,
+    PATTERNS,
 )
 _ENDS = list(accumulate(block.size for block in BLOCKS))
 PLACES = {block: slice(end - block.size, end) for block, end in zip(BLOCKS, _ENDS, strict=True)}

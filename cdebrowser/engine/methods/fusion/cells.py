@@ -38,6 +38,23 @@ def color_covariance(picture: Picture) -> Floats:
     return _logarithm(picture.derive(_covariance))[-COLOR_PAIRS:]
 
 
+def texture_influence(picture: Picture, slopes: Floats) -> Floats:
+    """For each cell, how fast `slopes @ texture_covariance` rises as the cell takes weight from the rest."""
+    shape = picture.derive(pyramid)[-1].shape[:2]
+    values, weights = _measures(picture)[:_GRAY], focus(*shape)
+    lower, scale = _triangle(_GRAY)
+    by_entry = np.zeros((_GRAY, _GRAY))
+    by_entry[lower] = np.pad(slopes, (0, PLACE_PAIRS)) * scale
+    # The derivative of a matrix logarithm, by the formula of Daleckii and Krein.
+    variances, axes = np.linalg.eigh(picture.derive(_covariance)[:_GRAY, :_GRAY])
+    gaps = variances[:, None] - variances
+    ratios = np.log(variances[:, None] / variances) / np.where(np.abs(gaps) > 1e-9, gaps, np.nan)
+    form = np.where(np.isnan(ratios), 1 / variances, ratios) * (axes.T @ (by_entry + by_entry.T) @ axes) / 2
+    along = axes.T @ (values - (values @ weights)[:, None])
+    influence = np.einsum("ic,ij,jc->c", along, form, along, optimize=True)
+    return np.asarray(influence - influence @ weights, np.float32).reshape(shape)
+
+
 def _measures(picture: Picture) -> Floats:
     """One row per measure and one column per cell. A mirror only reorders the columns."""
     *levels, cells = picture.derive(pyramid)

@@ -34,9 +34,13 @@ def tints(picture: Picture) -> Floats:
     across, down = cv2.spatialGradient(luma)
     slope = cv2.magnitude(across.astype(np.float32), down.astype(np.float32))
     weights = np.clip(slope.ravel() / _BUSY_FROM, _FLAT_WEIGHT, 1) * focus(*luma.shape)
-    counts = np.bincount(_tint_of(picture.derive(pyramid)[1]).ravel(), weights, TINTS)
+    counts = np.bincount(tint_map(picture).ravel(), weights, TINTS)
     shares: Floats = counts**COLOR_POWER
     return shares
+
+
+def tint_map(picture: Picture) -> Ints:
+    return _tint_of(picture.derive(pyramid)[1])
 
 
 def color_edges(picture: Picture) -> Floats:

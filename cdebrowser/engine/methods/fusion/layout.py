@@ -34,3 +34,24 @@ def light_layout(picture: Picture) -> Floats:
     luma = picture.derive(lumas)[-1].astype(np.float32)
     grid = cv2.resize(luma, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA)
     return np.asarray((grid + grid[:, ::-1])[:, : _SIDE // 2].ravel() / 510)
+
+
+def light_grid(picture: Picture) -> Floats:
+    return _both_halves(light_layout(picture).reshape(_SIDE, -1))
+
+
+def edge_grid(picture: Picture) -> Floats:
+    """Rows × columns × the strength of upright, rising, level and falling edges."""
+    left = np.square(edge_layout(picture)).reshape(_GRID, -1, 2, _DIRECTIONS // 2).sum(axis=2)
+    return np.asarray(np.sqrt(np.hstack([left, left[:, ::-1, [0, 3, 2, 1]]])))
+
+
+def by_window(edge_terms: Floats, light_terms: Floats) -> Floats:
+    """One term for each value of the two layouts, added up for each window of the edges' grid."""
+    step = _SIDE // _GRID
+    lights = light_terms.reshape(_GRID, step, -1, step).sum(axis=(1, 3))
+    return _both_halves(edge_terms.reshape(_GRID, -1, _DIRECTIONS).sum(axis=2) + lights)
+
+
+def _both_halves(left: Floats) -> Floats:
+    return np.hstack([left, left[:, ::-1]])

@@ -11,10 +11,13 @@ from cdebrowser.engine.core.comparison import Comparison
 from cdebrowser.engine.core.contract import Method, rerank_parameter
 from cdebrowser.engine.core.matrix import Matrix
 from cdebrowser.engine.core.parameters import parameter
+from cdebrowser.engine.core.picture import Picture
 from cdebrowser.engine.core.vector_method import scan_blocks
+from cdebrowser.engine.core.visuals import Illustration
 from cdebrowser.engine.methods.fusion import space
-from cdebrowser.engine.methods.fusion.blocks import FusionBlocks, unpack
+from cdebrowser.engine.methods.fusion.blocks import SPREAD, FusionBlocks, unpack
 from cdebrowser.engine.methods.fusion.evidence import split
+from cdebrowser.engine.methods.fusion.illustrations import illustrate
 from cdebrowser.engine.methods.fusion.sameness import (
     COPY_SCORE,
     SAME,
@@ -47,6 +50,7 @@ class Fusion(Method):
     version = 4
     sample_size = 2048
     good_score = 0.4
+    color_cue = SPREAD
     copy_score = COPY_SCORE
     shortlist_size = 600
 
@@ -92,6 +96,11 @@ class Fusion(Method):
         alike = score if score == 1 else min(likeness(ours.rows @ theirs.rows.T).item(), score)
         pair = split(alike, unpack([query, match])[0], weights, model)
         return pair.in_ranking(score, {SAME: score - alike}) if score > alike else pair
+
+    def illustrate(
+        self, cue: str, pictures: tuple[Picture, Picture], descriptors: Sequence[Descriptor], model: Arrays
+    ) -> Illustration | None:
+        return illustrate(cue, pictures, unpack(descriptors)[0], self.weights(descriptors[0], model), model)
 
     def vectors(self, descriptors: Sequence[Descriptor], model: Arrays) -> Floats:
         return self._weighed(descriptors, self.weights(None, model), model).rows

@@ -24,14 +24,27 @@ def patterns(picture: Picture) -> Floats:
     return shares
 
 
+def pattern_influence(picture: Picture, slopes: Floats) -> Floats:
+    """For each pixel, how fast `slopes @ patterns` rises as its patterns take a share from the rest."""
+    luma, values = picture.derive(lumas)[0], patterns(picture)
+    by_kind = (slopes * DETAIL_POWER * np.maximum(values, 1e-3) ** (1 - 1 / DETAIL_POWER)).reshape(2, -1)
+    influence = by_kind[0][_kinds()[_codes(luma)]] + by_kind[1][_kinds()[_codes(~luma)]]
+    return np.asarray(influence - influence.mean(), np.float32)
+
+
 def _count_lighter(luma: Pixels) -> Floats:
+    return np.asarray(cv2.calcHist([_codes(luma)], [0], None, [256], [0, 256]), float).ravel()
+
+
+def _codes(luma: Pixels) -> Pixels:
+    """For each pixel off the border, one bit for each neighbor that is lighter."""
     height, width = (side - 2 * _REACH for side in luma.shape)
     starts = [(_REACH * (1 + down), _REACH * (1 + across)) for down, across in _AROUND]
     around = np.stack([luma[top : top + height, left : left + width] for top, left in starts])
     limits = np.minimum(luma[_REACH:-_REACH, _REACH:-_REACH], 255 - _MARGIN) + _MARGIN
     bits = (around > limits).view(np.uint8)
     bits *= (1 << np.arange(8, dtype=np.uint8))[:, None, None]
-    return np.asarray(cv2.calcHist([np.bitwise_or.reduce(bits)], [0], None, [256], [0, 256]), float).ravel()
+    return np.asarray(np.bitwise_or.reduce(bits))
 
 
 @cache

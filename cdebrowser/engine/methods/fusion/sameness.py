@@ -30,6 +30,13 @@ def mosaic(picture: Picture) -> Pixels:
     return np.concatenate([fine[..., 0].ravel(), coarse[..., 1:].ravel()], dtype=np.uint8)
 
 
+def mosaic_picture(picture: Picture) -> Pixels:
+    """The mosaic as RGB pixels."""
+    lumas, chromas = _grids(mosaic(picture)[None])
+    tones = np.dstack([lumas[0], cv2.resize(chromas[0], (_LUMA_SIDE,) * 2, interpolation=cv2.INTER_NEAREST)])
+    return np.asarray(cv2.cvtColor(tones, cv2.COLOR_YCrCb2RGB), np.uint8)
+
+
 def bands(mosaics: Pixels) -> Ints:
     """The lightness of six horizontal bands, with pictures along the last axis. It is quick to scan."""
     sums: Ints = _grids(mosaics)[0].reshape(len(mosaics), 6, -1).sum(axis=2, dtype=np.int16).T.copy()

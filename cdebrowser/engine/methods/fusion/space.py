@@ -78,15 +78,27 @@ def standardized(values: Floats, model: Arrays) -> Floats:
 
 def product_terms(pair: Floats, weights: Floats, model: Arrays) -> Floats:
     """The product of two pictures' rows, up to a factor, as one term for each of their values."""
-    scaled, terms = standardized(pair, model), np.empty(SIZE)
-    for weight, (name, place) in zip(weights, GROUPS.items(), strict=True):
-        placed = _placed(scaled[:, place], name, model)
-        if model["projects"][0]:
-            echoes = placed * model[f"{name} gains"] @ model[f"{name} axes"].T
-        else:
-            echoes = _placed(placed, name, model)
-        terms[place] = weight * (scaled[:, place] * echoes[::-1]).mean(axis=0)
+    scaled = standardized(pair, model)
+    terms: Floats = (scaled * _partners(scaled, weights, model)).mean(axis=0)
     return terms
+
+
+def product_slopes(pair: Floats, weights: Floats, model: Arrays) -> Floats:
+    """For each of the two pictures, how fast that product rises with each of its stored values."""
+    slopes: Floats = _partners(standardized(pair, model), weights, model) * model["scale"]
+    return slopes
+
+
+def _partners(scaled: Floats, weights: Floats, model: Arrays) -> Floats:
+    """What each picture's values are multiplied by: the other's, taken to the axes and back."""
+    partners = np.empty(scaled.shape)
+    for weight, (name, place) in zip(weights, GROUPS.items(), strict=True):
+        placed = _placed(scaled[::-1, place], name, model)
+        if model["projects"][0]:
+            partners[:, place] = weight * placed * model[f"{name} gains"] @ model[f"{name} axes"].T
+        else:
+            partners[:, place] = weight * _placed(placed, name, model)
+    return partners
 
 
 def per_axis(weights: Floats, model: Arrays) -> Floats:

@@ -22,7 +22,7 @@ class ImprovedCde(Cde):
 
     name = "i-cde"
     label = "I-CDE"
-    summary = "CDE that weighs outer rings more and drops rare, scattered colors."
+    summary = "CDE that weighs outer rings more and drops rare colors of high entropy."
 
     alpha1: float = parameter(
         0.007, "Rare below (α1)", "A color is rare below this share of the picture.", high=1, step=0.001

@@ -9,7 +9,7 @@ from cdebrowser.engine.color.bins import BINS, ColorBins, bins_parameter
 from cdebrowser.engine.core.arrays import Descriptor, Floats
 from cdebrowser.engine.core.contract import ColorMethod
 from cdebrowser.engine.core.parameters import parameter
-from cdebrowser.engine.core.visuals import Detail, Measure, Overlay, Profile, Rings
+from cdebrowser.engine.core.visuals import Detail, Overlay, Profile, Rings, ring_detail
 from cdebrowser.engine.features.rings import RingCounts, own_shares, ring_shares
 
 
@@ -46,9 +46,7 @@ class RingMethod(ColorMethod):
 
     def detail(self, descriptor: Descriptor, bin: int, query: Descriptor) -> Detail:
         shares = ring_shares(descriptor[descriptor["bin"] == bin]).sum(axis=0)
-        ticks = tuple(str(ring + 1) for ring in range(len(shares)))
-        measure = Measure("ring_shares", "Share of the color", "%")
-        return Detail("ring by ring", "Ring, from the center outward", ticks, shares, measure)
+        return ring_detail(shares, "Share of the color")
 
     def describe(self, descriptor: Descriptor) -> dict[int, dict[str, Any]]:
         described = super().describe(descriptor)

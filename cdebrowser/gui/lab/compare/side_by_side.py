@@ -13,7 +13,8 @@ from cdebrowser.engine.color.bins import ColorBins
 from cdebrowser.engine.core.arrays import Pixels
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.inspector.figure import Figure
-from cdebrowser.gui.inspector.inspection import Inspecting, Inspection
+from cdebrowser.gui.inspector.inspecting import Inspecting
+from cdebrowser.gui.inspector.inspection import Inspection, Topic
 from cdebrowser.gui.state.results import Card, Results
 from cdebrowser.gui.widgets import dialogs, theme
 from cdebrowser.gui.widgets.controls import ElidedLabel, button, column, row, scrolling, surface
@@ -36,8 +37,9 @@ class SideBySide(QDialog):
         self._library, self._match, self._inspecting = (
             context.library,
             context.match,
-            Inspecting(context.library.cache),
+            Inspecting(context.library),
         )
+        self._navigation = context.navigation
         self._pairs: list[tuple[Results, Card]] = []
         self.figures: list[Figure] = []
         self.runner: Runner[list[Inspection]] = Runner(self)
@@ -61,6 +63,8 @@ class SideBySide(QDialog):
             figure = Figure(wide=False)
             figure.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
             figure.bin_chosen.connect(partial(self._choose, len(self.figures)))
+            figure.cues.chosen.connect(partial(self._choose_cue, len(self.figures)))
+            figure.supporters.chosen.connect(self._navigation.search_with)
             self.figures.append(figure)
         self._arrange()
         for figure in self.figures:
@@ -87,6 +91,16 @@ class SideBySide(QDialog):
             self._match.choose(view.color_bins, bin)
             self._inspect((view.color_bins, bin))
 
+    def _choose_cue(self, place: int, cue: str) -> None:
+        results, card = self._pairs[place]
+        shown = [figure.inspection for figure in self.figures if figure.inspection]
+
+        def inspect(task: Task) -> list[Inspection]:
+            shown[place] = self._inspecting.inspect(results, card, results.matcher, Topic(cue))
+            return shown[: len(self._pairs)]
+
+        self.runner.start(inspect)
+
     def _inspect(self, color: tuple[ColorBins, int] | None) -> None:
         pairs = self._pairs
 
@@ -96,7 +110,7 @@ class SideBySide(QDialog):
             for results, card in pairs:
                 view = results.matcher.color_view
                 bin = same_color(pictures, *color, view.color_bins) if color and view else None
-                inspections.append(self._inspecting.inspect(results, card, results.matcher, bin, sharp=False))
+                inspections.append(self._inspecting.inspect(results, card, results.matcher, Topic(bin=bin)))
             return inspections
 
         self.runner.start(inspect)

@@ -1,0 +1,67 @@
+"""A picture of each cue: where in the two pictures lies what raised the score.
+
+Every map is made from the terms of the score itself, or from their derivatives.
+"""
+
+import cv2
+import numpy as np
+
+from cdebrowser.engine.core.arrays import Arrays, Floats, Mask, Pixels
+from cdebrowser.engine.core.picture import Picture
+from cdebrowser.engine.core.visuals import EdgeGrid, Highlight, Illustration
+from cdebrowser.engine.methods.fusion import blocks, cells, colors, layout, patterns, space
+from cdebrowser.engine.methods.fusion.blocks import PLACES, Block
+from cdebrowser.engine.methods.fusion.sameness import SAME, mosaic_picture
+
+_TEXTURE_BLUR = 1.2  # in cells; single cells are too noisy to read
+_FULL_LIGHT = 90  # the percentile of the lit values that is shown at full light, so that no outlier dims all
+_LEAST_WINDOW = 0.25  # a window is marked if it adds at least this share of what the best one adds
+
+
+def illustrate(
+    cue: str, pictures: tuple[Picture, Picture], pair: Floats, weights: Floats, model: Arrays
+) -> Illustration | None:
+    """`pair` holds the two pictures' stored values, one to a row."""
+    terms = space.product_terms(pair, weights, model)
+    if cue == blocks.COLOR:
+        tints = PLACES[blocks.TINTS]
+        adding = terms[tints].clip(0) * pair[:, tints].all(axis=0)
+        lights = [np.sqrt(adding / (adding.max() or 1))[colors.tint_map(one)] for one in pictures]
+        caption = "Lit: the shades that both pictures have, as brightly as each adds to the score."
+        return Illustration(caption, [Highlight(light) for light in lights])
+    if cue == blocks.TEXTURE:
+        slopes = space.product_slopes(pair, weights, model)
+        lights = [_texture_light(picture, row) for picture, row in zip(pictures, slopes, strict=True)]
+        caption = "Lit: the regions of each picture whose texture makes it more like the other."
+        return Illustration(caption, [Highlight(light) for light in lights])
+    if cue == blocks.LAYOUT:
+        adding = layout.by_window(terms[PLACES[blocks.EDGE_LAYOUT]], terms[PLACES[blocks.LIGHT_LAYOUT]])
+        marked = (adding > 0) & (adding >= _LEAST_WINDOW * adding.max())
+        caption = (
+            "Lightness and edge directions, window by window, with left and right averaged. "
+            "Framed: the windows that add most to the score."
+        )
+        return Illustration(caption, [_layout_grid(picture, marked) for picture in pictures])
+    if cue == SAME:
+        caption = "Shrunk to 12×12, the two are nearly equal, apart from any mirroring or loss of color."
+        return Illustration(caption, [Highlight(pixels=mosaic_picture(picture)) for picture in pictures])
+    return None
+
+
+def _texture_light(picture: Picture, slopes: Floats) -> Floats:
+    """How much the score would rise if each cell had a little more of the picture, where it would."""
+
+    def per_value(block: Block) -> Floats:
+        return slopes[PLACES[block]] * 255 / (block.high - block.low)
+
+    influence = cells.texture_influence(picture, per_value(blocks.TEXTURE_COVARIANCE))
+    by_pixel = patterns.pattern_influence(picture, per_value(blocks.PATTERNS))
+    influence += cv2.resize(by_pixel, influence.shape[::-1], interpolation=cv2.INTER_AREA)
+    gains = np.asarray(cv2.GaussianBlur(influence, (0, 0), _TEXTURE_BLUR)).clip(0)
+    return np.minimum(gains / np.percentile(gains[gains > 0], _FULL_LIGHT), 1) if gains.any() else gains
+
+
+def _layout_grid(picture: Picture, marked: Mask) -> Highlight:
+    lightness = np.rint(255 * layout.light_grid(picture)).astype(np.uint8)
+    gray: Pixels = lightness[..., None].repeat(3, axis=2)
+    return Highlight(pixels=gray, overlay=EdgeGrid(layout.edge_grid(picture), marked))

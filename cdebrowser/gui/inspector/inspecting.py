@@ -1,0 +1,184 @@
+"""Decoding and measuring a query and one match for the inspector. It runs in the background."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QImage
+
+from cdebrowser import imaging
+from cdebrowser.engine.core.arrays import Descriptor, Floats, Mask, Pixels
+from cdebrowser.engine.core.contract import Feature, Matcher
+from cdebrowser.engine.core.diffusion import DIFFUSION
+from cdebrowser.engine.core.feedback import FEEDBACK
+from cdebrowser.engine.core.picture import Picture
+from cdebrowser.engine.core.vector_method import VectorMethod
+from cdebrowser.engine.core.visuals import Highlight, ring_detail
+from cdebrowser.gui.inspector.inspection import Inspection, Side, Supporter, Topic
+from cdebrowser.gui.state.results import Card, Measured, Results, leading_bin
+from cdebrowser.gui.widgets.images import to_image
+from cdebrowser.library.library import Library
+from cdebrowser.library.meaning import followable_words
+from cdebrowser.library.paths import printable
+from cdebrowser.library.search.picture_source import PictureSource
+
+_SHARP_SIDE = 1024
+_DARK = 80  # lit pixels below this level would not stand out from a dark ground
+_FROM_OTHERS = {
+    DIFFUSION: "Re-ranking links the two by way of other pictures that are close to both, most of all these.",
+    FEEDBACK: "This part comes from how the match scores with the pictures that you liked or disliked.",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class _Opened:
+    source: PictureSource
+    picture: Picture
+    original: bool
+    shown: Pixels  # larger than the working picture for the enlarged view
+
+    def descriptor(self, feature: Feature) -> Descriptor:
+        try:
+            return self.source.descriptor(feature)
+        except imaging.UnreadableError:
+            return feature.extract(self.picture)
+
+
+class Inspecting:
+    """Keeps the last few pictures decoded, so that picking another color is quick. For one thread."""
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._open = lru_cache(4)(self._open_source)
+        self._source = lru_cache(4)(self._source_of)
+
+    def inspect(
+        self, results: Results, card: Card | None, matcher: Matcher, topic: Topic, *, sharp: bool = False
+    ) -> Inspection:
+        """`matcher` may be another than the results', whose own are not in yet."""
+        named: dict[tuple[str, str], PictureSource] = {}
+        if asked := results.answer.source:
+            # Each search makes its own source, but a file need not be decoded again for that.
+            known = self._source(asked.path, asked.cached) if asked.path and asked.cached else asked
+            named["query", results.input.name] = known
+        if card:
+            named["match", printable(card.hit.path.name)] = self._source(card.hit.path, card.hit.picture)
+        pictures = [self._open(source, sharp) for source in named.values()]
+        sides = [_plain_side(*name, opened, matcher) for name, opened in zip(named, pictures, strict=True)]
+        ranked = card if card in results.cards and matcher is results.matcher else None
+        same_model = matcher.matrix_key == results.matcher.matrix_key
+        model = results.answer.found.model if same_model else matcher.learn([])
+        comparison = None
+        if card:
+            sides[-1] = replace(sides[-1], box=card.hit.box)
+            if ranked:
+                stored = pictures[-1].descriptor(matcher.feature)
+                comparison = ranked.comparison or results.answer.split(ranked.hit, stored)
+            elif asked:
+                ours, theirs = (one.descriptor(matcher.feature) for one in pictures)
+                comparison = matcher.compare(ours, theirs, model)
+        cues = comparison.by_cue() if comparison else {}
+        cue = topic.cue if topic.cue in cues else max(cues, key=cues.__getitem__, default=None)
+        plain = Inspection(matcher, sides, comparison, ranked.rank if ranked else None, cue)
+        plain = replace(plain, written_in=card.written_in) if card else plain
+
+        if plain.measured and (topic.bin is not None or cue is None or cue == matcher.color_cue):
+            return _by_color(plain, pictures, topic.bin)
+        if cue in _FROM_OTHERS and card:
+            supporters = self._supporters(card) if cue == DIFFUSION else []
+            return replace(plain, caption=_FROM_OTHERS[cue], supporters=supporters)
+        if cue and len(pictures) == 2 and plain.measured:
+            pair = [one.descriptor(matcher.feature) for one in pictures]
+            if drawn := matcher.illustrate(cue, (pictures[0].picture, pictures[1].picture), pair, model):
+                sides = [_highlighted(*one) for one in zip(sides, pictures, drawn.highlights, strict=True)]
+                return replace(plain, sides=sides, caption=drawn.caption)
+        return self._by_meaning(plain, results, ranked, pictures[-1], topic.word) if ranked else plain
+
+    def _by_meaning(
+        self, plain: Inspection, results: Results, card: Card, match: _Opened, word: str | None
+    ) -> Inspection:
+        words = followable_words(results.answer)
+        word = word if word in words else None
+        if not (heat := self._library.meaning.heat_map(results.answer, card.hit.picture, word)):
+            return plain
+        side = _highlighted(plain.sides[-1], match, Highlight(heat.light, overlay=heat.rings))
+        sides = [
+            *plain.sides[:-1],
+            replace(side, detail=ring_detail(heat.rings.shares, "Share of the light")),
+        ]
+        return replace(plain, sides=sides, caption=heat.caption, words=words, word=word)
+
+    def _supporters(self, card: Card) -> list[Supporter]:
+        everything = self._library.catalog().select()
+        files = [file for picture in card.hit.supporters for file in everything.files_of(picture)[:1]]
+        entries, thumbnails = self._library.entries(files), self._library.thumbnails(card.hit.supporters)
+        return [
+            Supporter(entry.path, to_image(thumbnails[entry.picture]))
+            for file in files
+            if (entry := entries.get(file)) and entry.picture in thumbnails
+        ]
+
+    def _source_of(self, path: Path, picture: int) -> PictureSource:
+        """`picture` tells the file's content apart from what it held before an edit."""
+        return self._library.source(path)
+
+    def _open_source(self, source: PictureSource, sharp: bool) -> _Opened:
+        pixels, original = source.visible()
+        shown = (
+            imaging.read(source.path, _SHARP_SIDE).pixels if sharp and original and source.path else pixels
+        )
+        return _Opened(source, source.picture() if original else Picture(pixels), original, shown)
+
+
+def _plain_side(role: str, name: str, opened: _Opened, matcher: Matcher) -> Side:
+    picture, view = opened.picture, matcher.color_view
+    side = Side(role, name, to_image(opened.shown), QSize(picture.width, picture.height), opened.original)
+    if view:
+        measured = Measured.of(view, opened.descriptor(view.feature))
+        return replace(side, measured=measured, bins=view.color_bins.of(picture))
+    return (
+        replace(side, vector=opened.descriptor(matcher.feature))
+        if isinstance(matcher, VectorMethod)
+        else side
+    )
+
+
+def _by_color(plain: Inspection, pictures: list[_Opened], bin: int | None) -> Inspection:
+    first, sides = plain.measured[0], []
+    view = first.view
+    if bin is None:
+        bin = leading_bin(first, [plain.comparison] if plain.comparison else [])
+    for side, measured, opened in zip(plain.sides, plain.measured, pictures, strict=True):
+        stages = view.stages(opened.picture, bin)
+        sides.append(
+            replace(
+                side,
+                image=lit(opened.shown, view.color_bins.of(opened.picture) == bin),
+                overlay=view.overlay(measured.descriptor, bin, first.descriptor),
+                detail=view.detail(measured.descriptor, bin, first.descriptor),
+                stages=tuple((stage.label, lit(stage.pixels, stage.lit)) for stage in stages),
+            )
+        )
+    return replace(plain, sides=sides, cue=plain.matcher.color_cue, bin=bin)
+
+
+def _highlighted(side: Side, opened: _Opened, highlight: Highlight) -> Side:
+    pixels = opened.shown
+    if highlight.pixels is not None:
+        blocks = cv2.resize(highlight.pixels, pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST)
+        pixels = np.asarray(blocks, np.uint8)
+    image = to_image(pixels) if highlight.light is None else lit(pixels, highlight.light)
+    return replace(side, image=image, overlay=highlight.overlay)
+
+
+def lit(pixels: Pixels, light: Mask | Floats) -> QImage:
+    """The lit pixels as they are, and the rest gray: dark, or pale if the lit ones are dark themselves."""
+    stretched = cv2.resize(light.astype(np.float32), pixels.shape[1::-1], interpolation=cv2.INTER_LINEAR)
+    weight = stretched[..., None]
+    gray = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)[..., None].astype(np.float32)
+    brightness = float((pixels.max(axis=2, keepdims=True) * weight).sum() / max(weight.sum(), 1e-6))
+    rest = 130 + 0.25 * gray if light.any() and brightness < _DARK else 0.24 * gray
+    return to_image(np.rint(pixels * weight + rest * (1 - weight)).astype(np.uint8))

@@ -1,0 +1,115 @@
+"""The inspector opens on the largest cue, draws each, and says only what was measured."""
+
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PySide6.QtGui import QImage
+
+import cdebrowser
+from cdebrowser.engine.core.diffusion import DIFFUSION
+from cdebrowser.engine.core.visuals import EdgeGrid, Rings
+from cdebrowser.engine.registry import make_method
+from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.figures import figure_bytes
+from tests.pictures import save, scene
+
+
+@pytest.fixture
+def searched(user, tmp_path):
+    files = [
+        save(scene(seed, (150, 110))[3 * shot :, 9 * shot :], tmp_path / f"photos/{seed}-{shot}.png")
+        for seed in range(6)
+        for shot in range(4)
+    ]
+    user.start(files[0].parent)
+    user.search_with(files[0])
+    return files
+
+
+def choose_cue(user, cue):
+    cues = user.figure.cues
+    user.click(cues, cues.row([part.name for part in cues.parts].index(cue)).center())
+    return user.figure.inspection
+
+
+def test_it_opens_on_the_largest_cue_and_has_the_breakdown_that_python_gives(user, searched):
+    for row in (0, 2, 5):
+        user.cards.setCurrentIndex(user.cards.cell(row))
+        user.wait()
+        shown = user.figure.inspection
+        cues = user.context.library.compare(searched[0], user.matches[row]).cues
+        assert {part.name: part.value for part in user.figure.cues.parts} == pytest.approx(cues, abs=1e-4)
+        assert shown.cue == max(cues, key=cues.get)
+
+
+def test_each_cue_has_a_picture_of_its_own(user, searched):
+    shown = {cue: choose_cue(user, cue) for cue in ("Color", "Spread", "Layout", "Texture", DIFFUSION)}
+    assert [one.cue for one in shown.values()] == list(shown)
+    assert len({bytes(one.match.image.constBits()) for one in shown.values()}) == len(shown)
+    assert isinstance(shown["Spread"].match.overlay, Rings)
+    assert isinstance(shown["Layout"].match.overlay, EdgeGrid)
+    supporters = [one.path for one in shown[DIFFUSION].supporters]
+    assert {path.name[0] for path in supporters[:2]} == {"0"}
+    assert user.matches[0] not in supporters
+    user.click(user.figure.supporters.buttons[0])
+    assert user.context.search.input.path == supporters[0]
+
+
+def test_the_keyboard_steps_through_the_cues_and_a_color_brings_its_rings(user, searched):
+    choose_cue(user, "Layout")
+    user.figure.cues.setFocus()
+    user.press("Down")
+    assert user.figure.inspection.cue == "Texture"
+    strip = user.figure.colors
+    user.click(strip, strip.bars().adjusted(2, 2, 0, 0).topLeft())
+    assert user.figure.inspection.bin == user.figure.inspection.match.measured.bins_by_share[0]
+    assert user.figure.detail.isVisible()
+
+
+def test_a_disc_and_confetti_are_not_said_to_lie_alike(user, tmp_path):
+    rows, columns = np.indices((128, 128))
+    reach = np.hypot(rows - 64, columns - 64)
+    masks = {"disc": reach < 30, "confetti": (reach < 60) & (rows % 4 < 2) & (columns % 4 < 2)}
+    files = [
+        save(np.where(mask[..., None], (220, 20, 20), 255).astype(np.uint8), tmp_path / f"two/{name}.png")
+        for name, mask in masks.items()
+    ]
+    user.start(files[0].parent)
+    user.context.navigation.search_with(files[0], method=make_method("cde"))
+    user.wait()
+    user.click(user.figure.pictures, user.figure.pictures.frames()[0].center())
+    assert "its entropy is about the same" in user.figure.sentence.text()
+    assert not {"arranged", "alike", "scattered"} & set(user.figure.sentence.text().split())
+
+
+def test_a_saved_plot_has_every_bin_with_its_number_and_no_selection(user, searched):
+    choose_cue(user, "Spread")
+    inspection, plot = user.figure.inspection, user.figure.shares
+    report = plot.for_report(inspection)
+    texts = {one.text for one in ElementTree.fromstring(figure_bytes(report, svg=True)).iter() if one.text}
+    bins = {str(bin) for one in inspection.measured for bin in one.bins_by_share}
+    assert len(bins) > len(plot.columns)
+    assert bins <= {text.strip() for text in texts}
+    with theme.on_paper():
+        assert plot.selected_bin is None
+    assert plot.selected_bin == inspection.bin
+
+
+def test_ctrl_s_saves_the_enlarged_inspector(user, searched, tmp_path, monkeypatch):
+    monkeypatch.setattr("cdebrowser.gui.widgets.dialogs.choose_target", lambda *_: tmp_path / "why.png")
+    user.press("Ctrl+I")
+    user.activate(user.inspector.enlarged)
+    user.inspector.enlarged.save_button.setFocus()
+    user.press("Ctrl+S")
+    assert QImage(str(tmp_path / "why.png")).width() > 2 * 1000
+
+
+def test_a_users_own_method_shows_its_vectors_and_no_colors(user, searched):
+    cdebrowser.register("mine", lambda pixels: pixels.mean(axis=(0, 1)), metric="l1")
+    user.context.navigation.search_with(searched[0], method=make_method("mine"))
+    user.wait()
+    assert [chart.accessibleName() for chart in user.figure.shown_charts()] == ["The pictures", "The vectors"]
+    assert "L1 distance" in user.figure.sentence.text()
+    assert "distance" in user.figure.summary.text()
+    assert not user.figure.grab().isNull()
