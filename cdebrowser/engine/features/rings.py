@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
+import cv2
 import numpy as np
 
 from cdebrowser.engine.color.bins import BINS
@@ -31,35 +32,45 @@ class RingCounts(Feature):
     def _extract(self, picture: Picture) -> Descriptor:
         color_bins = BINS[self.bins]
         bins, count = color_bins.of(picture).ravel(), color_bins.count
-        sizes = np.bincount(bins, minlength=count)
-        divisors = np.maximum(sizes, 1)
+        # Sums are taken over runs of one bin within a row, of which a photo has a quarter as many as pixels.
+        edges = _run_edges(bins, picture.width)
+        starts, lengths = edges[:-1], np.diff(edges)
+        run_bins, top = bins.take(starts), starts // picture.width
+        left, weights = starts - top * picture.width, lengths.astype(float)
+        middle = left + (weights - 1) / 2
+        sizes = np.bincount(run_bins, weights, count)
+        sums = [np.bincount(run_bins, weights * place, count) for place in (middle, top)]
+        totals = cv2.integral(picture.pixels.reshape(1, -1, 3))[1].take(edges, axis=0)
+        colors = [np.bincount(run_bins, channel, count) for channel in (totals[1:] - totals[:-1]).T]
 
         # Offsets are scaled by the bin's size, which keeps them whole and exact: a mirrored or turned
         # picture then puts every pixel in the same ring.
-        positions = _positions(picture.height, picture.width)
-        sums = [np.bincount(bins, position, count) for position in positions]
-        size_at = sizes.astype(float).take(bins)
-        across, down = (
-            place * size_at - total.take(bins) for place, total in zip(positions, sums, strict=True)
-        )
-        squares = np.square(across, out=across)
-        squares += np.square(down, out=down)
+        step = sizes.astype(float).take(run_bins)
+        across = middle * step - sums[0].take(run_bins)
+        down = np.square(top * step - sums[1].take(run_bins))
+        reach = (weights - 1) / 2 * step
         farthest = np.zeros(count)
-        np.maximum.at(farthest, bins, squares)
+        np.maximum.at(farthest, run_bins, np.square(np.abs(across) + reach) + down)
+        variances = np.square(across) + reach * (reach + step) / 3 + down
 
+        run = np.repeat(np.arange(len(starts)), lengths)
+        squares = step.take(run)
+        squares *= _counting(len(bins))
+        squares += (across - reach - starts * step).take(run)
+        np.square(squares, out=squares)
+        squares += down.take(run)
         # The factor just under 1 keeps a pixel that lies on a ring's outer edge inside that ring.
-        scale = self.rings**2 * (1 - 1e-13) / np.maximum(farthest, 1)
-        cells = np.sqrt(squares * scale.take(bins)).astype(np.intp)
+        squares *= (self.rings**2 * (1 - 1e-13) / np.maximum(farthest, 1)).take(bins)
+        cells = np.sqrt(squares, out=squares).astype(np.intp)
         cells += bins * self.rings
-        counts = np.bincount(cells, minlength=count * self.rings).reshape(count, self.rings)
 
-        records = np.empty(count, self.dtype)
+        records, divisors = np.empty(count, self.dtype), np.maximum(sizes, 1)
         records["bin"] = np.arange(count)
-        records["color"] = color_bins.mean_colors(picture, sizes)
-        records["x"], records["y"] = sums[0] / divisors, sums[1] / divisors
+        records["color"] = np.rint(colors / divisors).T
+        records["x"], records["y"] = sums / divisors
         records["radius"] = np.sqrt(farthest) / divisors
-        records["sigma"] = np.sqrt(np.bincount(bins, squares, count) / divisors) / divisors
-        records["counts"] = counts
+        records["sigma"] = np.sqrt(np.bincount(run_bins, weights * variances, count) / divisors) / divisors
+        records["counts"] = np.bincount(cells, minlength=count * self.rings).reshape(count, self.rings)
         return records[sizes > 0]
 
 
@@ -102,7 +113,14 @@ def _record(rings: int) -> np.dtype[Any]:
     return np.dtype([("bin", "<u2"), ("color", "u1", (3,)), *geometry, ("counts", counter, (rings,))])
 
 
+def _run_edges(bins: Ints, width: int) -> Ints:
+    """Where each run of equal bins within a row begins, and last where the picture ends."""
+    begins = np.empty(len(bins) + 1, bool)
+    np.not_equal(bins[1:], bins[:-1], out=begins[1:-1])
+    begins[::width] = True
+    return np.flatnonzero(begins)
+
+
 @lru_cache(maxsize=8)
-def _positions(height: int, width: int) -> tuple[Floats, Floats]:
-    rows, columns = np.indices((height, width), float)
-    return columns.ravel(), rows.ravel()
+def _counting(count: int) -> Floats:
+    return np.arange(count, dtype=float)

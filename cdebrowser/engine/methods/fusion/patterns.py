@@ -40,11 +40,12 @@ def _codes(luma: Pixels) -> Pixels:
     """For each pixel off the border, one bit for each neighbor that is lighter."""
     height, width = (side - 2 * _REACH for side in luma.shape)
     starts = [(_REACH * (1 + down), _REACH * (1 + across)) for down, across in _AROUND]
-    around = np.stack([luma[top : top + height, left : left + width] for top, left in starts])
     limits = np.minimum(luma[_REACH:-_REACH, _REACH:-_REACH], 255 - _MARGIN) + _MARGIN
-    bits = (around > limits).view(np.uint8)
-    bits *= (1 << np.arange(8, dtype=np.uint8))[:, None, None]
-    return np.asarray(np.bitwise_or.reduce(bits))
+    codes = np.zeros_like(limits)
+    for top, left in reversed(starts):
+        codes += codes
+        codes += (luma[top : top + height, left : left + width] > limits).view(np.uint8)
+    return codes
 
 
 @cache
