@@ -30,7 +30,9 @@ def halves(light):
 
 
 def test_color_lights_the_shared_color_only():
-    query, match = (np.repeat(np.uint8([pair]), 128, 1).repeat(192, 0) for pair in ([RED, BLUE], [GREEN, RED]))
+    query, match = (
+        np.repeat(np.uint8([pair]), 128, 1).repeat(192, 0) for pair in ([RED, BLUE], [GREEN, RED])
+    )
     ours, theirs = (halves(one.light) for one in highlights("Color", query, match))
     assert (ours, theirs) == (pytest.approx([1, 0]), pytest.approx([0, 1]))
 
@@ -41,7 +43,9 @@ def test_texture_lights_the_shared_stripes_wherever_they_lie(ours, theirs):
         np.hstack([TEXTURES[name] for name in pair]).astype(np.uint8)[..., None].repeat(3, 2)
         for pair in (("stripes", ours), (theirs, "stripes"))
     )
-    (stripes, other), (other_too, stripes_too) = (halves(one.light) for one in highlights("Texture", query, match))
+    (stripes, other), (other_too, stripes_too) = (
+        halves(one.light) for one in highlights("Texture", query, match)
+    )
     assert stripes > 2 * other
     assert stripes_too > 2 * other_too
 

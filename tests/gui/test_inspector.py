@@ -84,6 +84,7 @@ def test_a_disc_and_confetti_are_not_said_to_lie_alike(user, tmp_path):
 
 
 def test_a_saved_plot_has_every_bin_with_its_number_and_no_selection(user, searched):
+    user.search_with(np.random.default_rng(0).integers(0, 256, (60, 80, 3), np.uint8))
     choose_cue(user, "Spread")
     inspection, plot = user.figure.inspection, user.figure.shares
     report = plot.for_report(inspection)

@@ -40,6 +40,7 @@ def test_every_method_ranks_as_python_does_and_explains_its_score(user, photos):
         user.choose_method(method.label)
         hits = user.context.library.search(query, name, k=50)
         assert user.matches == [hit.path for hit in hits]
+        user.click(user.figure.pictures, user.figure.pictures.frames()[0].center())
         comparison = user.figure.inspection.comparison
         assert comparison.score == pytest.approx(hits[0].score, abs=1e-4)
         total = sum(part.value for part in user.figure.parts.parts)

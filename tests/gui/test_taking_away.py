@@ -54,6 +54,7 @@ def test_results_are_exported_in_each_form(user, window, tmp_path, answer):
 
 
 def test_the_inspector_is_saved_as_png_and_svg(user, window, tmp_path, answer):
+    user.click(user.figure.pictures, user.figure.pictures.frames()[0].center())
     for ending in ("png", "svg"):
         answer("choose_target", tmp_path / f"why.{ending}")
         user.press("Ctrl+S")
@@ -66,6 +67,7 @@ def test_the_inspector_is_saved_as_png_and_svg(user, window, tmp_path, answer):
 
 
 def test_an_svg_clips_its_rings_where_its_pictures_are(user, window):
+    user.click(user.figure.pictures, user.figure.pictures.frames()[0].center())
     root = ElementTree.fromstring(figure_bytes(user.figure, svg=True))
     corner = user.figure.pictures.mapTo(user.figure, user.figure.pictures.frames()[0].topLeft())
     clip = root.find(".//{*}clipPath/{*}path").get("d")

@@ -32,7 +32,9 @@ class Hue(VectorMethod):
 def test_it_searches_re_ranks_takes_likes_exports_and_is_evaluated(tmp_path, capsys):
     register_method(Hue)
     colors = {"red/0": (200, 20, 20), "red/1": (100, 10, 10), "blue/0": (20, 20, 200), "blue/1": (10, 30, 90)}
-    files = [save(np.full((9, 9, 3), color, np.uint8), tmp_path / f"{name}.png") for name, color in colors.items()]
+    files = [
+        save(np.full((9, 9, 3), color, np.uint8), tmp_path / f"{name}.png") for name, color in colors.items()
+    ]
     with cdebrowser.Library() as library:
         library.index(tmp_path)
         assert library.search(files[0], "hue")[0].path == files[1]

@@ -13,6 +13,7 @@ from cdebrowser.errors import Error
 from cdebrowser.library.content import content_hash, stamp_at
 from cdebrowser.library.indexing.descriptors import fetch_descriptors
 from cdebrowser.library.indexing.extraction import describe
+from cdebrowser.library.indexing.features import from_bytes, stored_key
 from cdebrowser.library.indexing.scan import is_placeholder
 from cdebrowser.library.paths import printable, real
 from cdebrowser.progress import Task
@@ -40,7 +41,11 @@ class PictureSource:
         return self._picture
 
     def descriptor(self, feature: Feature) -> Descriptor:
-        if self.cached and (found := fetch_descriptors(self._cache, feature, [self.cached], Task())):
+        # The working picture may be decoded already. Any other input is had without the file.
+        if self.cached and feature.input == "working picture":
+            if stored := self._cache.descriptors.get(stored_key(feature), [self.cached]):
+                return from_bytes(feature, stored[self.cached])
+        elif self.cached and (found := fetch_descriptors(self._cache, feature, [self.cached], Task())):
             return found[self.cached]
         return describe(feature, [self.picture()], [self.path])[0]
 
