@@ -8,7 +8,7 @@ from cdebrowser.models import source
 from cdebrowser.models.folder import ModelError
 from cdebrowser.progress import Task
 
-STAGE = "Downloading the model"
+_STAGE = "Downloading the model"
 _WORTH_RESUMING = 500_000  # bytes
 _log = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ def _fetch_more(file: source.SourceFile, stream: BinaryIO, before: int, task: Ta
     from huggingface_hub import constants, errors, get_session, hf_hub_url
 
     start, total = stream.tell(), source.download_bytes()
-    task.report(STAGE, before + start, total)
+    source.report_bytes(task, _STAGE, before + start, total)
     url = hf_hub_url(source.REPOSITORY, file.name, revision=source.REVISION)
     headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={start}-"} if start else {})
     try:
@@ -57,7 +57,7 @@ def _fetch_more(file: source.SourceFile, stream: BinaryIO, before: int, task: Ta
                 stream.truncate(stream.seek(0))
             for chunk in reply.iter_bytes():
                 stream.write(chunk)
-                task.report(STAGE, before + stream.tell(), total)
+                source.report_bytes(task, _STAGE, before + stream.tell(), total)
                 if stream.tell() > file.size:
                     return
     except errors.OfflineModeIsEnabled:

@@ -26,7 +26,7 @@ class SourceFile:
         with path.open("rb") as stream:
             while chunk := stream.read(1 << 23):
                 digest.update(chunk)
-                task.report("Checking the model", stream.tell(), self.size)
+                report_bytes(task, "Checking the model", stream.tell(), self.size)
         return digest.hexdigest() == self.sha256
 
 
@@ -34,6 +34,10 @@ FILES = (
     SourceFile(TOKENIZER, 4_241_003, "61a7b147390c64585d6c3543dd6fc636906c9af3865a5548f27f31aee1d4c8e2"),
     SourceFile(WEIGHTS, 1_500_800_904, "612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b"),
 )
+
+
+def report_bytes(task: Task, stage: str, done: int, total: int) -> None:
+    task.report(f"{stage} (MB)", round(done / 1e6), round(total / 1e6))
 
 
 def download_bytes() -> int:

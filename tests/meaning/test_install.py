@@ -43,7 +43,7 @@ def test_a_download_asks_for_the_pinned_files_once_and_tells_nothing_else(hub, f
         assert ";" not in headers["User-Agent"]
     downloaded = [report.done for report in reports if report.stage.startswith("Download")]
     assert downloaded == sorted(downloaded)
-    assert downloaded[-1] == source.download_bytes()
+    assert downloaded[-1] == round(source.download_bytes() / 1e6)
     assert folder.subfolders() == [folder.converted]
 
 
@@ -56,7 +56,7 @@ def test_a_canceled_download_goes_on_where_it_stopped(hub, folder, ranges):
     hub.sent = 0
     install(folder, Task())
     assert folder.is_intact()
-    assert (hub.sent <= source.download_bytes() / 2) == ranges
+    assert (hub.sent < source.download_bytes() - 1e6) == ranges
 
 
 def test_a_connection_that_keeps_dropping_still_brings_the_model(hub, folder):

@@ -16,7 +16,7 @@ _PURPOSE = (
     "Type what you remember, such as “the camel by the ruins”, in your own language. A click on a picture "
     "then also finds others that show the same thing."
 )
-_PRIVACY = "The model runs on this computer. No photo leaves it, and neither do the words that you type."
+_PRIVACY = "The model runs on this computer. No photo and no search leaves it."
 _ON = "It is on. New pictures are read in the background, the newest first."
 _OFF = "It is off. The model is on this computer, so turning it on needs no download."
 
