@@ -6,12 +6,11 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import ModelProto, TensorProto, helper, numpy_helper
+
+from cdebrowser.models.onnx_format import Attribute, Model
 
 Weights: TypeAlias = dict[str, NDArray[Any]]
 HEADS = 12
-_RUNTIME = "com.microsoft"  # the domain of onnxruntime's own operators
-_RUNTIME_OPERATORS = {"DynamicQuantizeMatMul", "FastGelu", "MatMulNBits", "MultiHeadAttention"}
 
 
 class Graph(NamedTuple):
@@ -70,8 +69,7 @@ def product_graph(matrix: NDArray[np.int8]) -> Graph:
 class _Builder:
     def __init__(self, weights: Weights, arithmetic: Arithmetic = Arithmetic.SIGNED) -> None:
         self._weights, self._arithmetic = weights, arithmetic
-        opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME, 1)]
-        self._model = ModelProto(ir_version=8, opset_import=opsets)
+        self._model = Model()
         self._matrices: Weights = {}
         self._names = map(str, count())
         self.inputs: dict[str, str] = {}  # of each matrix
@@ -80,7 +78,7 @@ class _Builder:
     def width(self) -> int:
         return len(self._weights["norm.bias"])
 
-    def add(self, operator: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
+    def add(self, operator: str, *inputs: str | NDArray[Any], **attributes: Attribute) -> str:
         """Add a node and return the name of its output. Arrays among the inputs become constants."""
         return self._add(operator, inputs, 1, attributes)[0]
 
@@ -118,40 +116,33 @@ class _Builder:
         return self.add("DynamicQuantizeMatMul", x, weight.T, scale, "", bias)
 
     def finish(self, input_ranks: dict[str, int], outputs: dict[str, str]) -> Graph:
-        graph = self._model.graph
-        graph.name = "tower"
         for name, rank in input_ranks.items():
-            graph.input.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, [None] * rank))
+            self._model.add_input(name, rank)
         for name, value in outputs.items():
-            graph.node.append(helper.make_node("Identity", [value], [name]))
-            graph.output.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, None))
-        return Graph(self._model.SerializeToString(), self._matrices)
+            self._model.add_output(name, value)
+        return Graph(self._model.serialized(), self._matrices)
 
     def _norm(self, name: str, x: str) -> str:
         gain, shift = self._weights[f"{name}.weight"], self._weights[f"{name}.bias"]
         return self.add("LayerNormalization", x, gain, shift, epsilon=1e-6)
 
     def _add(
-        self, operator: str, inputs: tuple[str | NDArray[Any], ...], outputs: int, attributes: dict[str, Any]
+        self,
+        operator: str,
+        inputs: tuple[str | NDArray[Any], ...],
+        outputs: int,
+        attributes: dict[str, Attribute],
     ) -> list[str]:
         names = [one if isinstance(one, str) else self._constant(one) for one in inputs]
         results = [next(self._names) for _ in range(outputs)]
-        domain = _RUNTIME if operator in _RUNTIME_OPERATORS else ""
-        self._model.graph.node.append(helper.make_node(operator, names, results, domain=domain, **attributes))
+        self._model.add_node(operator, names, results, **attributes)
         return results
 
     def _constant(self, values: NDArray[Any]) -> str:
         name = next(self._names)
-        if values.ndim < 2:
-            tensor = numpy_helper.from_array(values, name)
-        else:
+        self._model.add_constant(name, values, external=values.ndim > 1)
+        if values.ndim > 1:
             self._matrices[name] = np.ascontiguousarray(values)
-            kind = helper.np_dtype_to_tensor_dtype(values.dtype)
-            tensor = TensorProto(
-                name=name, dims=values.shape, data_type=kind, data_location=TensorProto.EXTERNAL
-            )
-            tensor.external_data.add(key="location", value=name)
-        self._model.graph.initializer.append(tensor)
         return name
 
 

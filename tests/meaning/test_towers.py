@@ -125,7 +125,7 @@ def watch(event, arguments):
 sys.addaudithook(watch)
 from cdebrowser.models.encoder import text_tower
 text_tower().vector("bus")
-assert "huggingface_hub" not in sys.modules
+assert not {"huggingface_hub", "ml_dtypes"} & set(sys.modules)  # the second stalls all threads as it loads
 """
     environment = {name: value for name, value in os.environ.items() if not name.startswith("ORT_")}
     root = Path(__file__).parents[2]

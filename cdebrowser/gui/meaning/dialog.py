@@ -1,6 +1,6 @@
 """Asking before the model is downloaded, and turning search by words on and off."""
 
-from PySide6.QtWidgets import QDialog
+from PySide6.QtWidgets import QDialog, QLayout
 
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.meaning.controller import start
@@ -46,9 +46,11 @@ class MeaningDialog(QDialog):
         )
         texts = label(_PURPOSE, wrap=True), self.state, label(_PRIVACY, "strong", wrap=True), self.place
         progress = ProgressLine(controller.installing)
-        items = label("Search by words", "title"), *texts, self.problem, progress, STRETCH, buttons
-        self.setLayout(column(*items, margin=2 * theme.MARGIN, gap=theme.MARGIN))
-        self.setFixedWidth(_WIDTH_IN_CHARACTERS * self.fontMetrics().averageCharWidth())
+        for text in (*texts, self.problem):
+            text.setFixedWidth(_WIDTH_IN_CHARACTERS * self.fontMetrics().averageCharWidth())
+        items = label("Search by words", "title"), *texts, self.problem, progress, buttons
+        self.setLayout(layout := column(*items, margin=2 * theme.MARGIN, gap=theme.MARGIN))
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)  # it grows and shrinks with its state
         controller.enabled_changed.connect(self._follow_enabled)
         controller.installing.busy_changed.connect(self._show_state)
         controller.installing.failed.connect(self._show_problem)
@@ -85,12 +87,10 @@ class MeaningDialog(QDialog):
             (self.remove_button, size > 0),
         ):
             control.setVisible(idle and shown)
-        self.adjustSize()
 
     def _show_problem(self, message: str) -> None:
         self.problem.setText(printable(message))
         self.problem.show()
-        self.adjustSize()
 
     def _install_from_folder(self) -> None:
         if files := dialogs.choose_folder(self, f"Choose the folder with {source.WEIGHTS}", "model"):
