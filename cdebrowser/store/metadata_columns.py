@@ -12,7 +12,7 @@ from cdebrowser.store.sql import LISTED, listed, numbers
 Ids = NDArray[np.int64]
 
 NO_DATE = -(2**62)
-_PAGE = 50_000  # bounds the memory that one read needs
+_PAGE = 20_000  # bounds the memory that one read needs, and the time for which other threads wait
 _DETAILS = {tag: f"ifnull({merged(tag)}, '')" for tag in TagRecord._fields} | {
     "name": "f.name",
     "size": "f.size",

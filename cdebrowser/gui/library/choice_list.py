@@ -91,14 +91,14 @@ class _Header(QAbstractButton):
         self.marked = False  # a filter of this section is on
         self.setText(title)
         self.setCheckable(True)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFixedHeight(row_height(self) + 2)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colors, area = theme.colors(), QRectF(self.rect())
         with QPainter(self) as painter:
-            if self.hasFocus():
+            if self.hasFocus() and self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange):
                 painter.setPen(colors.text)
                 painter.drawRoundedRect(area.adjusted(0, 0, -1, -1), theme.RADIUS, theme.RADIUS)
             area.adjust(6, 0, -6, 0)

@@ -22,7 +22,7 @@ from cdebrowser.gui.widgets.controls import (
     dropdown,
     row,
 )
-from cdebrowser.gui.widgets.keys import command, switch_for
+from cdebrowser.gui.widgets.keys import switch_for
 from cdebrowser.gui.widgets.page import Page
 from cdebrowser.library.filters.order import Order
 from cdebrowser.library.filters.timeline import Headings, Timeline
@@ -39,7 +39,7 @@ class LibraryPage(Page):
         self.timeline = TimelineView(controller, context.thumbnails, context.preferences[THUMBNAIL_WIDTH])
         TimelineInput(self.timeline, context)
         context.commands.equip(self.timeline)
-        command(self.timeline, "Open or close the stack", self._toggle_stack, "S")
+        context.commands.toggle_stack.triggered.connect(self._toggle_stack)
         self.scrubber, self.summary = Scrubber(self.timeline), ElidedLabel("muted")
         self.sort_menu = QMenu(self)
         self._add_choices(list(Order), controller.order)
@@ -112,7 +112,7 @@ class LibraryPage(Page):
         self._context.scope.set_folder(None)
 
     def _toggle_stack(self) -> None:
-        if (card := self.controller.selection.leading) is not None:
+        if self.isVisible() and (card := self.controller.selection.leading) is not None:
             self.controller.toggle_stack(card)
 
     def _tell_late_path(self) -> None:

@@ -45,11 +45,11 @@ class CardPainter:
         return area
 
     def stack_text(self, timeline: Timeline, card: int) -> str:
-        size = int(timeline.sizes[card])
-        if size < 2:
-            return "" if size else "Copy"
-        text = f"{size:,} copies" if self._lines > 1 else f"{size:,}"
-        return f"{text} ‹" if timeline.is_open(card) else text
+        leader = timeline.leader(card)
+        size = int(timeline.sizes[leader])
+        if timeline.is_open(card):
+            return f"{'Best' if card == leader else card - leader + 1} of {size:,}"
+        return "" if size == 1 else f"{size:,} copies" if self._lines > 1 else f"{size:,}"
 
     def paint_card(
         self,
@@ -115,9 +115,11 @@ class CardPainter:
 def _details(timeline: Timeline, card: int, info: Info) -> str:
     """The date to the precision that the heading leaves open, and the size in pixels."""
     year, month, day = info.date.timetuple()[:3]
-    if timeline.order is Order.SIZE:
+    if timeline.is_open(card):  # copies often share their name and date
+        first = printable(info.path.parent.name)
+    elif timeline.order is Order.SIZE:
         first = size_text(info.size)
-    elif timeline.is_dated and timeline.sizes[card]:
+    elif timeline.is_dated:
         first = f"{info.date:%H:%M}" if timeline.by_day else f"{day} {MONTHS[month - 1][:3]}"
     else:
         first = period_text((year, month))

@@ -62,10 +62,6 @@ class Snapshot:
         return any(path.is_relative_to(folder) for folder in self.offline)
 
 
-def take_snapshot(library: Library, scope: Path | None, last: Snapshot | None) -> Snapshot:
-    return Snapshot.take(library, last)
-
-
 def _tree(own_counts: Mapping[bytes, int]) -> tuple[dict[bytes, int], dict[bytes, list[bytes]]]:
     counts: Counter[bytes] = Counter()
     subfolders: dict[bytes, list[bytes]] = defaultdict(list)

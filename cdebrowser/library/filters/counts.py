@@ -89,7 +89,8 @@ def choosing(terms: Sequence[Term], term: Term) -> tuple[Term, ...]:
     """The terms after a click on `term`: it takes the place of its field's term, or goes if it was there."""
     if any(_is_same(one, term) for one in terms):
         return tuple(one for one in terms if not _is_same(one, term))
-    return (*(one for one in terms if term.negated or not _is_replaced(one, type(term))), term)
+    kept = (one for one in terms if not _is_same(one, term.opposite()))
+    return (*(one for one in kept if term.negated or not _is_replaced(one, type(term))), term)
 
 
 def _is_replaced(condition: Filter, kind: type[Term]) -> bool:

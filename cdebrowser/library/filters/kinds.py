@@ -21,10 +21,10 @@ _ALIASES = dict.fromkeys(("jpg", "jpe", "jfif", "mpo"), "jpeg")
 _ALIASES |= {"tif": "tiff", "heif": "heic", "hif": "heic", "apng": "png"}
 
 
-def _format_of(text: str) -> list[str]:
+def _format_of(text: str) -> str:
     """`text` is a format, or the end of a file's name."""
     ending = text.rpartition(".")[2].lower()
-    return ["raw" if f".{ending}" in RAW_ENDINGS else _ALIASES.get(ending, ending)]
+    return "raw" if f".{ending}" in RAW_ENDINGS else _ALIASES.get(ending, ending)
 
 
 FORMAT = LabelColumn("format", _format_of)

@@ -49,10 +49,10 @@ class TextTerm(Term):
         return f"{self.field.capitalize()}: {printable(self.text)}"
 
 
-def _make_and_model(camera: str) -> list[str]:
+def _make_and_model(camera: str) -> str:
     make = camera.partition(" ")[0]
     is_word = make.isupper() and len(make) > _LONGEST_INITIALS
-    return [make.title() if is_word else make, camera]
+    return f"{make.title() if is_word else make}\n{camera}"
 
 
 class Camera(TextTerm):

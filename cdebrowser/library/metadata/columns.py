@@ -1,9 +1,8 @@
 """One detail of every file as one array. A column is read when first needed, and then only what changed."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from operator import methodcaller
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,7 +30,7 @@ class TextColumn:
 class LabelColumn(TextColumn):
     """Labels that many files share. They can be searched and counted."""
 
-    split: Callable[[str], Sequence[str]] = methodcaller("split", "\n")
+    labels_of: Callable[[str], str] = str  # turns the stored text into one label on each line
     nested: bool = False  # see `LabelPool`
 
 
@@ -80,9 +79,7 @@ class Columns:
     def _pool(self, column: TextColumn) -> TextPool | LabelPool:
         if column not in self._pools:
             self._pools[column] = (
-                LabelPool(column.split, nested=column.nested)
-                if isinstance(column, LabelColumn)
-                else TextPool()
+                LabelPool(nested=column.nested) if isinstance(column, LabelColumn) else TextPool()
             )
         return self._pools[column]
 
@@ -107,5 +104,5 @@ class Columns:
         pool = self._pool(column)
         for places, texts in self.reader.texts(column.detail, files):
             numbers = {text: number for number, text in enumerate(dict.fromkeys(texts), len(pool))}
-            pool.add(list(numbers))
+            pool.add(list(map(column.labels_of, numbers) if isinstance(column, LabelColumn) else numbers))
             yield places, np.fromiter(map(numbers.__getitem__, texts), np.int32, len(texts))

@@ -2,8 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
-from itertools import chain
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -76,8 +75,8 @@ class LabelPool:
     country, region and town are, `narrower` leads from its first label to its last.
     """
 
-    def __init__(self, split: Callable[[str], Sequence[str]], *, nested: bool) -> None:
-        self._split, self._nested = split, nested
+    def __init__(self, *, nested: bool) -> None:
+        self._nested = nested
         self.labels = [""]
         self.narrower: dict[int, set[int]] = {}
         self._numbers = {"": 0}  # by folded label
@@ -90,8 +89,10 @@ class LabelPool:
         return self._count
 
     def add(self, texts: Sequence[str]) -> None:
-        parts, known = list(map(self._split, texts)), len(self.labels)
-        written = list(chain.from_iterable(parts))
+        """Each text holds one label on each line."""
+        if not texts:
+            return
+        written, known = "\n".join(texts).split("\n"), len(self.labels)
         for label in dict.fromkeys(written):
             if label not in self._spellings:
                 self._spellings[label] = self._numbers.setdefault(fold(label), len(self.labels))
@@ -99,7 +100,8 @@ class LabelPool:
                     self.labels.append(label)
         self._texts.add(self.labels[known:])
         labels = np.fromiter(map(self._spellings.__getitem__, written), np.int64, len(written))
-        sets = np.repeat(np.arange(len(texts)) + self._count, list(map(len, parts)))[labels != 0]
+        sizes = [text.count("\n") + 1 for text in texts]
+        sets = np.repeat(np.arange(len(texts)) + self._count, sizes)[labels != 0]
         labels = labels[labels != 0]
         if self._nested:
             firsts, lasts = labels[np.diff(sets, prepend=0) != 0], labels[np.diff(sets, append=0) != 0]

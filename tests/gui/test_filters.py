@@ -1,0 +1,103 @@
+"""Narrowing the library from the sidebar."""
+
+import pytest
+
+from cdebrowser.gui.library.count_rows import ROW
+from tests.filters.tagged import album, tagged
+
+
+@pytest.fixture
+def root(tmp_path):
+    return album(tmp_path / "album")
+
+
+def rows(user, title):
+    choices = user.sidebar.filters.sections[title].list
+    return {choices.item(n).text(): choices.item(n).data(ROW).count for n in range(choices.count())}
+
+
+def click_choice(user, title, name):
+    choices = user.sidebar.filters.sections[title].list
+    choices.scrollToItem(item := choices.item(list(rows(user, title)).index(name)))
+    user.click(choices.viewport(), choices.visualItemRect(item).center())
+
+
+def chips(user):
+    return [term.label for term in user.context.scope.terms]
+
+
+def test_choices_narrow_the_timeline_and_the_search_and_move_nothing(user, root):
+    user.start(root)
+    sections = user.sidebar.filters.sections.values()
+
+    def places():
+        return [one.mapTo(user.window, one.rect().topLeft()).y() for one in sections]
+
+    before = places()
+    assert rows(user, "Camera") == {"Canon": "3", "Nikon": "2"}
+    click_choice(user, "Camera", "Nikon")
+    assert (user.page.view.count, rows(user, "Place")) == (2, {"Brazil": "1", "Portugal": "1"})
+    click_choice(user, "Camera", "Canon")
+    click_choice(user, "Place", "Portugal")
+    assert (chips(user), user.page.view.count) == (["Camera: Canon", "Place: Portugal"], 2)
+    user.search_with(root / "home/old.jpg")
+    assert sorted(path.stem for path in user.matches) == ["IMG_10", "IMG_9"]
+    assert places() == before
+    click_choice(user, "Place", "Portugal")
+    assert len(user.matches) == 3
+
+
+def test_keywords_add_up_by_keys_and_can_be_hidden(user, root):
+    user.start(root)
+    section = user.sidebar.filters.sections["Keyword"]
+    section.header.setFocus()
+    user.press("Space")
+    section.list.setFocus()
+    user.press("Home", "Space")
+    assert (chips(user), rows(user, "Keyword")) == (["Keyword: art"], {"art": "1", "Jardín": "1"})
+    section.list.customContextMenuRequested.emit(section.list.visualItemRect(section.list.item(0)).center())
+    user.choose_from(section.list.menu, "Hide")
+    assert (chips(user), user.page.view.count) == (["Not Keyword: art"], 6)
+
+
+def test_a_drag_over_the_histogram_chooses_years_and_then_months(user, root):
+    user.start(root)
+    filters = user.sidebar.filters
+    histogram = filters.histogram
+    assert [(bar.period[0], bar.count) for bar in histogram.bars] == [
+        (1965, 1),
+        (2018, 2),
+        (2019, 3),
+        (2021, 1),
+    ]
+    user.drag(histogram, (0.6, 0.4), (0.5, 0.4), (0.4, 0.4))
+    assert (chips(user), user.page.view.count) == (["2018–2019"], 5)
+    user.click(filters.zoom_button)
+    user.click(histogram, histogram.bar_area(6).center())
+    assert (chips(user), user.page.view.count) == (["Jul 2018"], 1)
+    histogram.setFocus()
+    user.press("Shift+Left", "Shift+Left", "Shift+Left")
+    assert (chips(user), user.page.view.count) == (["Apr–Jul 2018"], 2)
+    user.press("Delete")
+    assert (chips(user), len(histogram.bars)) == ([], 4)
+
+
+def test_a_folder_is_protected_from_its_menu(user, root):
+    user.start(root)
+    folders = user.sidebar.folders
+    item = folders.tree.topLevelItem(1)
+    user.click(folders.tree.viewport(), folders.tree.visualItemRect(item).center())
+    user.choose_from(folders.menu, "Protect")
+    assert (item.data(0, ROW).state, user.context.library.cleanup.protected()) == ("protected", [root])
+    user.choose_from(folders.menu, "Stop protecting")
+    assert item.data(0, ROW).state == ""
+
+
+def test_passed_over_files_are_counted_beside_the_failures(user, tmp_path):
+    folder = tagged(tmp_path / "p/a.jpg").parent
+    for name in ("a.psd", "b.psd", "c.mp4", "broken.jpg"):
+        (folder / name).write_text("no picture")
+    user.start(folder)
+    assert user.sidebar.failures_button.text() == "4 files not read…"
+    user.click(user.sidebar.failures_button)
+    assert "2 PSD, 1 MP4" in user.sidebar.failures.passed_over.text()
