@@ -1,15 +1,14 @@
 """Counts, suggestions and the timeline's order."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
+from cdebrowser.library.duplicates.stacks import Stacks
 from cdebrowser.library.filters.counts import choosing, count
 from cdebrowser.library.filters.language import filter_text, parse_filter, scope_of
 from cdebrowser.library.filters.order import Order
 from cdebrowser.library.filters.suggestions import remaining_words, suggest
-from cdebrowser.library.filters.timeline import Headings, Stacking, lay_out
+from cdebrowser.library.filters.timeline import Headings, lay_out
 from cdebrowser.library.metadata.texts import fold
 
 
@@ -44,7 +43,7 @@ def test_the_histogram_follows_every_filter_but_the_date(library):
 def test_an_empty_library_has_nothing_to_count_offer_or_list(fresh):
     assert count(fresh.catalog(), scope_of("date:2019 folder:x")).total == 0
     assert suggest(fresh.catalog(), "canon 2019") == []
-    assert not any(len(lay_out(fresh.catalog(), scope_of(""), one, Headings.DAYS, None)) for one in Order)
+    assert not any(len(lay_out(fresh.catalog(), scope_of(""), one, Headings.DAYS)) for one in Order)
 
 
 @pytest.mark.parametrize(
@@ -79,18 +78,18 @@ def sections(timeline):
     ],
 )
 def test_orders_and_their_sections(library, order, expected):
-    assert sections(lay_out(library.catalog(), scope_of(""), order, Headings.AUTOMATIC, None)) == expected
+    assert sections(lay_out(library.catalog(), scope_of(""), order, Headings.AUTOMATIC)) == expected
 
 
 def test_the_largest_file_comes_first(library):
-    timeline = lay_out(library.catalog(), scope_of(""), Order.SIZE, Headings.AUTOMATIC, None)
+    timeline = lay_out(library.catalog(), scope_of(""), Order.SIZE, Headings.AUTOMATIC)
     sizes = [path.stat().st_size for path in timeline.catalog.paths(timeline.rows)]
     assert sizes == sorted(sizes, reverse=True)
 
 
 def test_headings_name_the_day_or_the_month(library):
     days, months = (
-        lay_out(library.catalog(), scope_of(""), Order.NEWEST, one, None)
+        lay_out(library.catalog(), scope_of(""), Order.NEWEST, one)
         for one in (Headings.DAYS, Headings.AUTOMATIC)
     )
     assert (days.heading(5), months.heading(2)) == ("Wednesday, 5 May 1965", "July 2019")
@@ -102,15 +101,14 @@ def test_a_stack_stands_where_its_best_passing_file_does(library):
     names = [fold(path.stem) for path in catalog.paths(np.arange(7))]
     ranks = {"wide": 0, "old": 1, "plan": 2}
     stack = np.array([7 if name in ranks else row for row, name in enumerate(names)])
-    stacking = Stacking(stack, np.array([ranks.get(name, 0) for name in names]))
+    stacks = Stacks(catalog, stack, np.array([ranks.get(name, 0) for name in names]))
 
-    def laid(where, stacking):
-        timeline = lay_out(
-            catalog, scope_of(f"-folder:holiday {where}"), Order.NEWEST, Headings.DAYS, stacking
-        )
+    def laid(where, opened=()):
+        scope = scope_of(f"-folder:holiday {where}")
+        timeline = lay_out(catalog, scope, Order.NEWEST, Headings.DAYS, stacks, opened)
         return sections(timeline), timeline.sizes.tolist()
 
-    assert laid("", stacking) == (["cafe", "wide"], [1, 3])
-    assert laid("-name:wide", stacking) == (["cafe", "old"], [1, 2])
-    opened = replace(stacking, opened={int(catalog.files[names.index("plan")])})
-    assert laid("", opened) == (["cafe", "wide old plan"], [1, 3, 0, 0])
+    assert laid("") == (["cafe", "wide"], [1, 3])
+    assert laid("-name:wide") == (["cafe", "old"], [1, 2])
+    assert laid("", {int(catalog.files[names.index("plan")])}) == (["cafe", "wide old plan"], [1, 3, 0, 0])
+    assert laid("name:none")[1] == []

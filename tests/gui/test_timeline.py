@@ -139,7 +139,7 @@ def test_info_leads_to_the_same_day_to_a_keyword_and_to_similar_pictures(user, r
 
 
 def test_tags_stay_text_in_both_themes(user, tmp_path):
-    photo = tagged(tmp_path / "p/a.jpg", keywords=["<img src=x>"], caption="<h1>Big</h1>")
+    photo = tagged(tmp_path / "p/a.jpg", keywords=["<img src=x>"], caption="<h1>Big</h1> day")
     info = user.start(photo.parent).columns.inspector.info
     user.click_card(photo)
     theme.apply(dark=True)

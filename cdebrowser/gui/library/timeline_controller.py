@@ -1,7 +1,6 @@
 """What the Library tab lists, how, and what is selected there."""
 
 from collections import OrderedDict
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -12,7 +11,7 @@ from cdebrowser.gui.state.preferences import Setting
 from cdebrowser.gui.widgets.jobs import Runner
 from cdebrowser.gui.widgets.picture_view import Selected
 from cdebrowser.library.filters.order import Order
-from cdebrowser.library.filters.timeline import Headings, Timeline, identical_files, lay_out
+from cdebrowser.library.filters.timeline import Headings, Timeline, lay_out
 from cdebrowser.library.metadata.info import Info
 from cdebrowser.progress import Task
 
@@ -93,7 +92,7 @@ class TimelineController(QObject):
         arranged = partial(lay_out, catalog, self._context.scope.current, self.order, self.headings)
 
         def work(task: Task) -> Timeline:
-            return arranged(replace(identical_files(catalog), opened=opened) if stacked else None)
+            return arranged(self._context.library.copies.stacks(catalog) if stacked else None, opened)
 
         self.runner.start(work, interrupt=False)
 

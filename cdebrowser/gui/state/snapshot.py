@@ -26,26 +26,27 @@ class Snapshot:
     failures: list[Failure]
     passed_over: Mapping[str, int]  # videos and other files that are not read, by ending
     drives: list[Drive]
+    copies: object  # differs once other files are known to be copies
 
     @classmethod
     def take(cls, library: Library, last: "Snapshot | None") -> "Snapshot":
         """`last` itself if nothing has changed since."""
         catalog, folders = library.catalog(), library.folders
         chosen = (folders.added(), folders.excluded(), library.cleanup.protected())
-        drives = folders.drives.known()
-        if last and (catalog, drives, *chosen) == (
-            last.catalog,
-            last.drives,
-            last.added,
-            last.excluded,
-            last.protected,
-        ):
+        drives, copies = folders.drives.known(), library.copies.revision()
+        if last and (catalog, drives, copies, *chosen) == last._sources:
             return last
         offline = [joined(path) for path in catalog.offline]
         empty = dict.fromkeys(map(os.fsencode, [*chosen[1], *offline]), 0)
         counts, subfolders = _tree(empty | catalog.counts())
         unread = folders.failures(), folders.passed_over()
-        return cls(catalog, *chosen, len(catalog.select()), counts, subfolders, offline, *unread, drives)
+        return cls(
+            catalog, *chosen, len(catalog.select()), counts, subfolders, offline, *unread, drives, copies
+        )
+
+    @property
+    def _sources(self) -> tuple[object, ...]:
+        return self.catalog, self.drives, self.copies, self.added, self.excluded, self.protected
 
     @property
     def revision(self) -> object:

@@ -9,6 +9,7 @@ import numpy as np
 
 from cdebrowser.engine.core.arrays import Ints
 from cdebrowser.library.catalog import Catalog
+from cdebrowser.library.duplicates.stacks import Stacks
 from cdebrowser.library.filters.dates import MONTHS
 from cdebrowser.library.filters.order import Order, ordered_rows
 from cdebrowser.library.filters.scope import Scope
@@ -29,15 +30,6 @@ class Headings(Enum):
 
 
 @dataclass(frozen=True, eq=False)
-class Stacking:
-    """Each array has a value for each row of the catalog."""
-
-    stack: Ints  # equal for the files of one photo
-    rank: Ints  # the lowest in a stack is its best file
-    opened: Collection[int] = ()  # ids of files whose stacks are laid out
-
-
-@dataclass(frozen=True, eq=False)
 class Timeline:
     """A card is a place in the list. A section is a run of cards under one heading."""
 
@@ -50,7 +42,7 @@ class Timeline:
     starts: Ints  # each section's first card, and then the number of cards
     keys: Ints  # each section's date or directory
     by_day: bool
-    stack: Ints | None  # as in `Stacking`
+    stack: Ints | None  # as in `Stacks`
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -108,10 +100,16 @@ class Timeline:
 
 
 def lay_out(
-    catalog: Catalog, scope: Scope, order: Order, headings: Headings, stacking: Stacking | None
+    catalog: Catalog,
+    scope: Scope,
+    order: Order,
+    headings: Headings,
+    stacks: Stacks | None = None,
+    opened: Collection[int] = (),
 ) -> Timeline:
+    """`opened` holds ids of files whose stacks are laid out."""
     passing = ordered_rows(catalog, scope, order)
-    rows, sizes = _stacked(catalog, passing, stacking) if stacking else (passing, np.ones_like(passing))
+    rows, sizes = _stacked(passing, stacks, opened) if stacks else (passing, np.ones_like(passing))
     leaders = np.flatnonzero(sizes)  # the rest of an open stack stays under its leader's heading
     keys: Ints = np.zeros(len(leaders), np.int64)
     runs, by_day = keys, False
@@ -124,22 +122,24 @@ def lay_out(
         if not by_day:
             runs = catalog.derived(months_of)[rows[leaders]]
     firsts = _run_starts(runs)
-    starts, stack = np.append(leaders[firsts], len(rows)), stacking.stack if stacking else None
+    starts, stack = np.append(leaders[firsts], len(rows)), stacks.stack if stacks else None
     return Timeline(catalog, scope, order, len(passing), rows, sizes, starts, keys[firsts], by_day, stack)
 
 
-def _stacked(catalog: Catalog, rows: Ints, stacking: Stacking) -> tuple[Ints, Ints]:
+def _stacked(rows: Ints, stacks: Stacks, opened: Collection[int]) -> tuple[Ints, Ints]:
     """The cards' rows and sizes. A stack stands where the best of its files in `rows` does."""
-    stacks = stacking.stack[rows]
-    members = np.flatnonzero(np.bincount(stacks)[stacks] > 1)
-    members = members[np.lexsort((members, stacking.rank[rows[members]], stacks[members]))]
-    firsts = _run_starts(stacks[members])
+    stack = stacks.stack[rows]
+    members = np.argsort(stack)
+    repeated = np.diff(stack[members]) == 0
+    members = members[np.append(repeated, False) | np.append(False, repeated)] if len(rows) else members
+    members = members[np.lexsort((rows[members], stacks.rank[rows[members]], stack[members]))]
+    firsts = _run_starts(stack[members])
     counts = np.diff(firsts, append=len(members))
     sizes, places = np.ones(len(rows), np.int32), np.arange(len(rows))
     sizes[members] = 0
     sizes[members[firsts]] = counts
-    opened = stacking.stack[np.isin(catalog.files, list(stacking.opened))]
-    following = (sizes[members] == 0) & np.isin(stacks[members], opened)
+    open_stacks = stacks.stack[np.isin(stacks.catalog.files, list(opened))]
+    following = (sizes[members] == 0) & np.isin(stack[members], open_stacks)
     places[members] = np.repeat(members[firsts], counts)
     cards = np.concatenate([np.flatnonzero(sizes), members[following]])
     cards = cards[np.argsort(places[cards], kind="stable")]
@@ -156,8 +156,3 @@ def _run_starts(values: Ints) -> Ints:
 
 def _directory_paths(catalog: Catalog) -> dict[int, bytes]:
     return {directory.id: directory.path for directory in catalog.listing.directories}
-
-
-def identical_files(catalog: Catalog) -> Stacking:
-    stack = np.searchsorted(catalog.pictures, catalog.listing.columns[2])
-    return Stacking(stack, np.arange(len(stack)))

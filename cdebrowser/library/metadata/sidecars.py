@@ -1,8 +1,8 @@
 """Keeping the stored sidecars true to the XMP files that a scan saw."""
 
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, suppress
 from typing import NamedTuple
 
 from cdebrowser import imaging
@@ -66,6 +66,16 @@ class SidecarSync:
                         yield _Change(file, None, "")
                 elif stamps[sidecar] not in (stored, _IN_THE_CLOUD):
                     yield _Change(file, os.path.join(directory, sidecar), stamps[sidecar])
+
+
+def sync_sidecars(tags: TagTable, directories: Iterable[bytes], task: Task) -> None:
+    """The same without a scan, for a library whose tags are read for the first time."""
+    sync = SidecarSync(tags)
+    for directory in directories:
+        task.check()
+        with suppress(OSError), os.scandir(directory) as entries:
+            sync.note(directory, {entry.name: entry.stat() for entry in entries if is_sidecar(entry.name)})
+    sync.finish(task)
 
 
 def _stamp(status: os.stat_result) -> str:
