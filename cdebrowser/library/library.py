@@ -21,7 +21,6 @@ from cdebrowser.imaging import ImageSource, unpack_thumbnail
 from cdebrowser.imaging.sketches import load_sketch
 from cdebrowser.library.catalog import Catalog, Entry
 from cdebrowser.library.cleanup.service import Cleanup
-from cdebrowser.library.duplicates.groups import Group, find_groups
 from cdebrowser.library.duplicates.model import CheckResult
 from cdebrowser.library.duplicates.service import Duplicates
 from cdebrowser.library.filters.language import scope_of
@@ -261,19 +260,6 @@ class Library:
         """How each picture of a card or folder stands to the library. The folder is not added."""
         work = task or Task()
         return self._recovering(lambda: self.copies.check(folder, work), work)
-
-    def duplicate_groups(
-        self,
-        folder: PathLike | None = None,
-        *,
-        strictness: Strictness | str = Strictness.NORMAL,
-        task: Task | None = None,
-    ) -> list[Group]:
-        """The same groups with each file's details, those that free the most space first."""
-        within, work = self._narrowed(folder), task or Task()
-        return self._recovering(
-            lambda: find_groups(self.searcher, self.user_data, within, strictness, work), work
-        )
 
     def protect(self, folder: PathLike) -> None:
         """The files in and below a folder lead their groups of duplicates, and are never trashed."""
