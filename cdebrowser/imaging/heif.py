@@ -3,10 +3,8 @@
 Their decoders read the whole file first, and the one for AVIF reports neither color codes nor the crop.
 """
 
-import io
 import struct
 from collections.abc import Iterator
-from typing import IO
 
 from cdebrowser.imaging.containers import Span, box, boxes, span_of
 from cdebrowser.imaging.pixels import Size
@@ -119,22 +117,24 @@ class Header:
         return places
 
 
-def with_one_property_table(file: Span) -> IO[bytes]:
-    """The file, with the `ipma` boxes that early encoders wrote for picture and alpha joined into one.
+def mended_avif(file: Span) -> bytes:
+    """The file without two faults for which libavif refuses a sound picture. All offsets stay true.
 
-    libavif refuses a second box. A `free` box takes up the bytes saved, so that all offsets stay true.
+    EXIF, which may be damaged, is hidden. The `ipma` boxes that early encoders wrote for picture and alpha
+    are joined into one, and a `free` box takes up the bytes saved.
     """
-    properties = box(box(file, b"meta").part(4), b"iprp")
+    content = bytearray(file.read())
+    header = box(file, b"meta").part(4)
+    listing, properties = box(header, b"iinf"), box(header, b"iprp")
+    content[listing.start : listing.start + listing.size] = listing.read().replace(b"Exif", b"skip")
     tables = [table for kind, table in boxes(properties) if kind == b"ipma"]
-    if len(tables) < 2 or len({table.read(0, 4) for table in tables}) > 1:
-        return file.stream
-    count = sum(table.number(4, 4) for table in tables)
-    joined = tables[0].read(0, 4) + count.to_bytes(4) + b"".join(table.read(8) for table in tables)
-    inner = _packed(b"ipco", box(properties, b"ipco").read()) + _packed(b"ipma", joined)
-    mended = _packed(b"iprp", inner) + _packed(b"free", bytes(properties.size - len(inner) - 8))
-    return io.BytesIO(
-        file.read(0, properties.start - 8) + mended + file.read(properties.start + properties.size)
-    )
+    if len(tables) > 1 and len({table.read(0, 4) for table in tables}) == 1:
+        count = sum(table.number(4, 4) for table in tables)
+        joined = tables[0].read(0, 4) + count.to_bytes(4) + b"".join(table.read(8) for table in tables)
+        inner = _packed(b"ipco", box(properties, b"ipco").read()) + _packed(b"ipma", joined)
+        mended = _packed(b"iprp", inner) + _packed(b"free", bytes(properties.size - len(inner) - 8))
+        content[properties.start - 8 : properties.start + properties.size] = mended
+    return bytes(content)
 
 
 def _packed(kind: bytes, content: bytes) -> bytes:

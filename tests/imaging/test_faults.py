@@ -25,7 +25,7 @@ from cdebrowser.imaging import (
 )
 from cdebrowser.imaging.quiet import no_warnings
 from cdebrowser.imaging.sketches import load_sketch
-from tests.imaging.pictures import dng, encoded, scene
+from tests.imaging.pictures import dng, encoded, exif, scene
 
 NOISE = np.random.default_rng(0).integers(0, 256, (64, 96, 3), np.uint8)
 FILES = {
@@ -85,8 +85,12 @@ def test_random_damage_gives_a_picture_or_a_cause_and_no_noise(name, capfd, recw
     assert not recwarn.list
 
 
-def test_damaged_exif_does_not_cost_the_picture(recwarn):
-    content = encoded(scene(), "JPEG", exif=b"Exif\0\0II*\0\x08\0\0\0\xff\x7f" + b"\x01" * 30)
+@pytest.mark.parametrize("kind", ["JPEG", "WEBP", "AVIF", "HEIF"])
+@pytest.mark.parametrize("damage", [b"????", b"MM\0*\0\0\0\x08\x7f\xff" + b"\1" * 12], ids=["header", "tags"])
+def test_damaged_exif_does_not_cost_the_picture(kind, damage, recwarn):
+    content = encoded(scene(), kind, exif=exif({271: "A maker of cameras"}))
+    at = content.index(b"MM\0*")
+    content = content[:at] + damage + content[at + len(damage) :]
     assert decode(io.BytesIO(content), "a.jpg").width == 96
     assert not recwarn.list
 

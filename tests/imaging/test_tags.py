@@ -2,6 +2,7 @@ import io
 import struct
 import zlib
 from dataclasses import replace
+from html import escape
 
 import numpy as np
 import pytest
@@ -229,6 +230,11 @@ def test_what_windows_explorer_writes():
         )
     )
     assert (found.rating, found.keywords, found.caption) == (3, ("猫", "bus"), "Hi")
+
+
+@pytest.mark.parametrize("caption", ["<b>Summer</b>", "My first digital camera", "🎂"])
+def test_a_caption_stays_as_it_was_written(caption):
+    assert tags_of(jpeg(packet=xmp("", listed("dc:description", escape(caption))))).caption == caption
 
 
 def test_what_cameras_write_for_nothing():

@@ -4,6 +4,8 @@ Its format classes are used directly. `Image.open` would apply a process-wide pi
 a 200 MP photo, and plugins that a program has registered for its own use.
 """
 
+import io
+import struct
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -217,9 +219,11 @@ class AvifReader(HeifReader):
     def _open(self, file: Span) -> ImageFile.ImageFile:
         from PIL.AvifImagePlugin import AvifImageFile
 
-        stream = heif.with_one_property_table(file)
-        stream.seek(0)
-        return AvifImageFile(stream)
+        try:
+            file.stream.seek(0)
+            return AvifImageFile(file.stream)
+        except (SyntaxError, ValueError, TypeError, struct.error):
+            return AvifImageFile(io.BytesIO(heif.mended_avif(file)))
 
     def _color_codes(self) -> Codes | None:
         codes = self._header.color_codes()

@@ -6,7 +6,7 @@ from cdebrowser.imaging.tags import values
 from cdebrowser.imaging.tags.directories import Directory
 from cdebrowser.imaging.tags.metadata import Metadata, Source
 
-_CANON_SETTINGS, _CANON_LENS = 0x01, 0x95
+_CANON_SETTINGS, _CANON_SHOT, _CANON_LENS = 0x01, 0x04, 0x95
 _NIKON_ISO, _NIKON_LENS = 0x02, 0x84
 _PANASONIC_RAW_ISO = 0x17
 
@@ -56,7 +56,7 @@ def _makers_lens(make: str | None, photo: Directory) -> str | None:
     """Until about 2012, cameras named the lens only in their maker's own note."""
     if make != "Canon":
         return values.lens_from_range(_nikon_note(photo).numbers(_NIKON_LENS))
-    note = photo.at(photo.span(Base.MakerNote).start - photo.tiff.start)
+    note = _canon_note(photo)
     if name := values.lens_name(note.text(_CANON_LENS)):
         return name
     longest, shortest, units_per_mm = (*note.numbers(_CANON_SETTINGS)[23:26], 0, 0, 0)[:3]
@@ -66,7 +66,14 @@ def _makers_lens(make: str | None, photo: Directory) -> str | None:
 def _makers_iso(make: str | None, main: Directory, photo: Directory) -> float | None:
     if make == "Panasonic":
         return main.number(_PANASONIC_RAW_ISO)
+    if make == "Canon":  # a base and a gain, in 32nds of a stop
+        steps = sum(_canon_note(photo).numbers(_CANON_SHOT)[1:3]) % (1 << 16)
+        return 100 / 32 * 2 ** (steps / 32) if 0 < steps < 1000 else None
     return max(_nikon_note(photo).numbers(_NIKON_ISO), default=None)
+
+
+def _canon_note(photo: Directory) -> Directory:
+    return photo.at(photo.span(Base.MakerNote).start - photo.tiff.start)
 
 
 def _nikon_note(photo: Directory) -> Directory:

@@ -22,7 +22,8 @@ _COMPANY_WORDS = re.compile(
 )
 # What cameras write where the caption belongs.
 _STOCK_CAPTION = re.compile(
-    r".{0,30}digital (still )?camera\W*|sony dsc|<.*>|default|untitled|none|exif_jpeg\w*|dcim[\\/].*|\W*",
+    r"(olympus|minolta|konica minolta|kodak|sanyo|samsung|pentax)? ?digital (still )?camera\W*"
+    r"|sony dsc|<[^<>]*(digimax|samsung|kenox|vluu)[^<>]*>|default|untitled|none|exif_jpeg\w*|dcim[\\/].*",
     re.I,
 )
 
