@@ -15,7 +15,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from figures import DOCS, data_folder, rewrite_tables, table
-from PIL import Image, ImageOps
+from PIL import Image, ImageEnhance, ImageOps
 
 from cdebrowser import imaging
 from cdebrowser.engine.core.arrays import Arrays, Descriptor, Ints
@@ -35,7 +35,8 @@ FUSION = Fusion()
 RIVALS = ("histogram", "cde", "local-l1")
 QUERIES = 300  # for the tables that do not use every picture
 COPIED = 100
-MARKED = 20
+JUDGED = 20
+SHOWN = 60
 # Each edit gives the copy and its JPEG quality.
 COPIES: dict[str, Callable[[Image.Image], tuple[Image.Image, int]]] = {
     "Mirrored": lambda image: (ImageOps.mirror(image), 85),
@@ -99,7 +100,7 @@ def blocks_table(corpora: dict[str, Corpus]) -> str:
     whole = [mean_precision(corpus, FUSION) for corpus in corpora.values()]
     variants = {block.name: WithoutBlock(block=block.name) for block in BLOCKS}
     rows = []
-    for name, variant in {**variants, "Re-ranking": Fusion(rerank=False)}.items():
+    for name, variant in variants.items():
         print(f"Ranking without {name.lower()}", file=sys.stderr)
         gains = np.subtract(whole, [mean_precision(corpus, variant) for corpus in corpora.values()])
         rows.append([name, *(f"{gain:+z.3f}".replace("-", "−") for gain in gains)])
@@ -128,11 +129,11 @@ def copies_first(corpus: Corpus, edit: Callable[[Image.Image], tuple[Image.Image
     return float(np.mean(firsts == rows[len(corpus) :]))
 
 
-def marks_table(corpus: Corpus) -> str:
+def feedback_table(corpus: Corpus) -> str:
     """Both rankings are judged on the pictures that were not marked."""
     descriptors, before, after = corpus.descriptors[FUSION.feature], [], []
     for row in queries_of(corpus, QUERIES):
-        marked, rest = np.split(corpus.search(FUSION, row, len(corpus)).rows, [MARKED])
+        marked, rest = np.split(corpus.search(FUSION, row, len(corpus)).rows, [JUDGED])
         right = corpus.classes[marked] == corpus.classes[row]
         marks = (tuple(descriptors[one] for one in rows) for rows in (marked[right], marked[~right]))
         allowed = np.isin(np.arange(len(corpus)), rest)
@@ -144,9 +145,59 @@ def marks_table(corpus: Corpus) -> str:
             results.append([average_precision(corpus, row, rows), first_ten.mean()])
     rows = [
         [name, *(f"{mean:.3f}" for mean in np.mean(results, axis=0))]
-        for name, results in (("Without marks", before), ("With marks", after))
+        for name, results in (("Without feedback", before), ("With feedback", after))
     ]
-    return table(["Unmarked pictures of Wang", "mAP", "P@10"], rows)
+    return table(["The other pictures of Wang", "mAP", "P@10"], rows)
+
+
+def cutoff_table(corpora: dict[str, Corpus]) -> str:
+    rows = []
+    for name, corpus in corpora.items():
+        rankings = {row: corpus.search(FUSION, row, SHOWN) for row in queries_of(corpus, QUERIES)}
+        right = np.array(
+            [corpus.classes[found.rows] == corpus.classes[row] for row, found in rankings.items()]
+        )
+        counts = np.array([FUSION.good_count(found.scores.tolist()) for found in rankings.values()])
+        hits, relevant = np.pad(right.cumsum(axis=1), ((0, 0), (1, 0))), right.sum(axis=1)
+        true = hits[np.arange(len(counts)), counts]
+        fixed = (2 * hits / np.maximum(np.arange(SHOWN + 1) + relevant[:, None], 1)).mean(axis=0)
+        means = [
+            (true[counts > 0] / counts[counts > 0]).mean(),
+            (true[relevant > 0] / relevant[relevant > 0]).mean(),
+            (2 * true / np.maximum(counts + relevant, 1)).mean(),
+        ]
+        rows.append([name, *(f"{mean:.2f}" for mean in means), f"{fixed.max():.2f} at {fixed.argmax()}"])
+    return table(["Collection", "Precision", "Recall", "F1", "Best fixed count"], rows)
+
+
+def odd_table(corpora: dict[str, Corpus]) -> str:
+    rng, columns = np.random.default_rng(0), []
+    inside = np.hypot(*(np.indices((192, 256)) - [[[96]], [[128]]]))[..., None] < 50
+    discs = [np.where(inside, *rng.integers(0, 256, (2, 3), np.uint8)) for _ in range(60)]
+
+    def in_gray(path: Path) -> Descriptor:
+        gray = ImageEnhance.Contrast(Image.fromarray(imaging.load(path)).convert("L"))
+        return FUSION.feature.extract(Picture(np.asarray(gray.enhance(rng.uniform(0.8, 1.3)).convert("RGB"))))
+
+    for corpus, other in zip(corpora.values(), reversed(corpora.values()), strict=True):
+        added = [in_gray(other.paths[row]) for row in queries_of(other, 40)]
+        rows = np.arange(len(corpus) + len(added))
+        matrix = FUSION.build([*corpus.descriptors[FUSION.feature], *added], rows.astype(np.uint64))
+        sources = queries_of(corpus, COPIED)
+        grays = [FUSION.rank(Examples(in_gray(corpus.paths[row])), matrix, 1, rows >= 0) for row in sources]
+        drawn = [
+            FUSION.rank(Examples(FUSION.feature.extract(Picture(disc))), matrix, SHOWN, rows < len(corpus))
+            for disc in discs
+        ]
+        columns.append(
+            [
+                f"{np.median([found.scores[0] for found in drawn]):.0%}",
+                f"{np.mean([FUSION.good_count(found.scores.tolist()) == 0 for found in drawn]):.0%}",
+                f"{np.mean([found.rows[0] for found in grays] == np.array(sources)):.0%}",
+            ]
+        )
+    names = ["Drawn: median best score", "Drawn: no good match", "Black and white: the original comes first"]
+    return table(["Query", *corpora], zip(names, *columns, strict=True))
 
 
 def cost_table(folder: Path) -> str:
@@ -183,7 +234,11 @@ def least_time(work: Callable[[], None]) -> float:
 
 def measure_all(data: Path) -> dict[str, str]:
     """Each table of the page, by the name in its markers."""
-    methods, memory, evaluations = [FUSION, *map(make_method, RIVALS)], DescriptorMemory(), {}
+    methods, memory, evaluations = (
+        [FUSION, Fusion(rerank=False), *map(make_method, RIVALS)],
+        DescriptorMemory(),
+        {},
+    )
     for name in ("Wang", "Holidays"):
         print(f"Ranking {name}", file=sys.stderr)
         evaluations[name] = evaluate(open_collection(data / name.lower()), methods, memory=memory)
@@ -193,7 +248,9 @@ def measure_all(data: Path) -> dict[str, str]:
         "halves": halves_table(evaluations),
         "blocks": blocks_table(corpora),
         "copies": copies_table(corpora),
-        "marks": marks_table(corpora["Wang"]),
+        "cutoff": cutoff_table(corpora),
+        "odd": odd_table(corpora),
+        "feedback": feedback_table(corpora["Wang"]),
         "cost": cost_table(data / "camera"),
     }
 

@@ -15,6 +15,7 @@ from cdebrowser.gui.search.card_buttons import CardButton, button_places
 from cdebrowser.gui.widgets.desktop import file_data
 from cdebrowser.gui.widgets.images import fitted, to_image, to_pixels
 from cdebrowser.library.indexing import descriptors
+from tests.engine.usable import USABLE
 from tests.gui.user import LEFT
 from tests.pictures import save, scene
 
@@ -36,8 +37,8 @@ def test_first_start_invites_and_a_click_finds_the_other_shots(user, photos, ans
 def test_every_method_ranks_as_python_does_and_explains_its_score(user, photos):
     query = photos / "bay/bay1.png"
     window = user.start(photos, query)
-    for name, method in METHODS.items():
-        user.choose_method(method.label)
+    for name in USABLE:
+        user.choose_method(METHODS[name].label)
         hits = user.context.library.search(query, name, k=50)
         assert user.matches == [hit.path for hit in hits]
         user.click(user.figure.pictures, user.figure.pictures.frames()[0].center())

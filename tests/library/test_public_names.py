@@ -6,6 +6,7 @@ import pytest
 
 import cdebrowser
 from cdebrowser import Error, Library, Task
+from cdebrowser.library.filters.order import Order, ordered_rows
 from cdebrowser.library.filters.scope import Scope
 from tests.engine.usable import USABLE
 from tests.library.support import run_python
@@ -90,7 +91,7 @@ def test_browsing_goes_by_folder_in_natural_order(library, tmp_path):
     names = ["2/9.png", "2/10.png", "2/deep/1.png", "2-old/1.png", "10/1.png"]
     files = [save(scene(seed), tmp_path.resolve() / "years" / name) for seed, name in enumerate(names)]
     library.index(tmp_path / "years")
-    order = library.searcher.catalog().in_folder_order().files.tolist()
+    order = library.catalog().files[ordered_rows(library.catalog(), Scope(), Order.FOLDER)].tolist()
     assert [library.searcher.entries(order)[file].path for file in order] == files
     assert (
         len(library.searcher.catalog().select(Scope.within(files[0].parent).hiding_folder_of(files[0]))) == 1

@@ -47,13 +47,8 @@ class Figure(QWidget):
         self.later = icon_button("right", "Smaller colors", lambda: self._turn(1))
         self._pager = surface(row(self.page_label, STRETCH, self.earlier, self.later, gap=0))
         story = (
-            self.summary,
-            self.pictures,
-            self.offline_note,
-            self.sentence,
-            self.supporters,
-            self.words,
-            self.cues,
+            *(self.summary, self.pictures, self.offline_note),
+            *(self.cues, self.sentence, self.supporters, self.words),
         )
         plots = (
             *(self.detail, self.colors, self.vectors, self.values, self.shares),

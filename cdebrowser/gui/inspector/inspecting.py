@@ -26,6 +26,7 @@ from cdebrowser.library.paths import printable
 from cdebrowser.library.search.picture_source import PictureSource
 
 _SHARP_SIDE = 1024
+_HALF_A_POINT = 0.005
 _DARK = 80  # lit pixels below this level would not stand out from a dark ground
 _FROM_OTHERS = {
     DIFFUSION: "Re-ranking links the two by way of other pictures that are close to both, most of all these.",
@@ -94,7 +95,8 @@ class Inspecting:
             pair = [one.descriptor(matcher.feature) for one in pictures]
             if drawn := matcher.illustrate(cue, (pictures[0].picture, pictures[1].picture), pair, model):
                 sides = [_highlighted(*one) for one in zip(sides, pictures, drawn.highlights, strict=True)]
-                return replace(plain, sides=sides, caption=drawn.caption)
+                lead = "This cue adds nothing to the score here. " * (cues[cue] < _HALF_A_POINT)
+                return replace(plain, sides=sides, caption=lead + drawn.caption)
         return self._by_meaning(plain, results, ranked, pictures[-1], topic.word) if ranked else plain
 
     def _by_meaning(

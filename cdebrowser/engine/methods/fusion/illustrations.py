@@ -39,7 +39,7 @@ def illustrate(
         marked = (adding > 0) & (adding >= _LEAST_WINDOW * adding.max())
         caption = (
             "Lightness and edge directions, window by window, with left and right averaged. "
-            "Framed: the windows that add most to the score."
+            "Framed: the windows that speak most for the match."
         )
         return Illustration(caption, [_layout_grid(picture, marked) for picture in pictures])
     if cue == SAME:
