@@ -2,6 +2,7 @@
 
 import os
 import random
+import tempfile
 import time
 from collections.abc import Iterator
 from itertools import accumulate, product
@@ -13,6 +14,7 @@ from cdebrowser import Library, imaging
 from cdebrowser.library.filters.counts import count
 from cdebrowser.library.filters.language import scope_of
 from cdebrowser.library.filters.order import ordered_rows
+from cdebrowser.library.metadata.records import tag_record
 from cdebrowser.store.metadata import TAGS_VERSION, TagRecord
 from cdebrowser.store.records import NewFile, NewPicture, Stamp
 from scripts.benchmark.probe import median, memory, probe, seconds
@@ -21,6 +23,7 @@ from scripts.benchmark.workspace import Workspace
 
 THUMBNAILS = 400  # only the first pictures get one: a million would take 12 GB
 _LIMITS = {100_000: 0.1, 1_000_000: 1.0}
+_TAGS_SHARE = 0.03
 _LONGEST_STALL = 0.05
 _SCROLLING_SECONDS = 20
 # Each round fills in other values, so that no filter is answered from memory.
@@ -43,6 +46,20 @@ _WORDS = [
 
 
 def filters(workspace: Workspace) -> Iterator[Row]:
+    folder = workspace.camera()
+    rounds = [(probe("filters.tagging", folder), probe("filters.indexing", folder)) for _ in range(3)]
+    tags, whole = map(median, zip(*rounds, strict=True))
+    yield Row(
+        "Reading and storing tags while indexing camera JPEGs",
+        f"adds {tags / (whole - tags):.1%} to the processor time",
+        f"at most {_TAGS_SHARE:.0%}",
+        tags <= _TAGS_SHARE * (whole - tags),
+    )
+    loading, each = probe("filters.naming_places")
+    share = each / (whole / len(os.listdir(folder)))
+    yield Row(
+        "Naming the place of a photo with GPS", f"adds {share:.1%}, and {ms(loading)} once to load the names"
+    )
     for size in workspace.sizes:
         cache = workspace.built(
             f"tags-{size}", TAGS_VERSION, lambda to, n=size: fill(to, workspace.photos, n)
@@ -66,6 +83,35 @@ def filters(workspace: Workspace) -> Iterator[Row]:
             f"at most {ms(_LONGEST_STALL)} scrolling" if size == min(_LIMITS) else "",
             found["scrolling"] <= _LONGEST_STALL,
         )
+
+
+def indexing(folder: str) -> float:
+    with tempfile.TemporaryDirectory() as cache, Library(cache) as library:
+        start = time.process_time()
+        library.index(folder)
+        return time.process_time() - start
+
+
+def tagging(folder: str) -> float:
+    """This includes opening each file, which indexing does anyway."""
+    with tempfile.TemporaryDirectory() as cache, Library(cache) as library:
+        paths, blank = sorted(Path(folder).iterdir()), NewPicture(1, 1, None, b"", {})
+        names = [os.fsencode(path.name) for path in paths]
+        library.cache.files.add(
+            [NewFile(b"/", name, Stamp(1, 1, 1, 0), hash=name, picture=blank) for name in names]
+        )
+        pictures, start = library.catalog().pictures.tolist(), time.process_time()
+        records = (tag_record(imaging.read_metadata(path)) for path in paths)
+        library.cache.tags.put(dict(zip(pictures, records, strict=True)))
+        return time.process_time() - start
+
+
+def naming_places() -> tuple[float, float]:
+    """The first lookup, and the mean of later ones across Europe."""
+    rng = random.Random(0)
+    positions = [(rng.uniform(45, 52), rng.uniform(0, 25)) for _ in range(1000)]
+    loading = seconds(lambda: imaging.place_at(positions[0]))
+    return loading, seconds(lambda: list(map(imaging.place_at, positions))) / len(positions)
 
 
 def filtering(cache: str) -> dict[str, float]:
