@@ -12,7 +12,7 @@ from cdebrowser.engine.core.arrays import Ints, Mask
 from cdebrowser.library.filters.scope import Filter, Scope
 from cdebrowser.library.metadata.columns import Columns, LabelColumn, NumberColumn, TextColumn
 from cdebrowser.library.metadata.texts import LabelPool
-from cdebrowser.library.paths import is_within_any, joined, natural_key
+from cdebrowser.library.paths import is_within_any, joined
 from cdebrowser.store.cache import Cache
 from cdebrowser.store.files import Listing
 from cdebrowser.store.metadata_columns import ColumnReader
@@ -143,14 +143,6 @@ class Catalog:
             for directory, name in named
             if name
         ]
-
-    def in_folder_order(self, scope: Scope | None = None) -> Selection:
-        """The same files, by folder and within it as they were found, for browsing."""
-        selection, directories = self.select(scope), self.listing.directories
-        ranks = np.argsort(sorted(range(len(directories)), key=lambda n: natural_key(directories[n].path)))
-        places = np.searchsorted([directory.id for directory in directories], selection.directories)
-        order = np.lexsort((selection.files, ranks[places]))
-        return Selection(*(part[order] for part in vars(selection).values()))
 
     def counts(self) -> dict[bytes, int]:
         """How many pictures lie right in each directory that has any."""

@@ -75,6 +75,8 @@ def stems(paths):
         "caption:<b>": "old",
         'text:"a red bus"': "IMG_9",
         "text:bus": "IMG_9",
+        "text:buses": "IMG_9",
+        "text:years": "Café",
         "text:harb": "old",
         "text:cafe": "Café",
     }.items(),

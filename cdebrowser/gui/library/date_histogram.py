@@ -64,7 +64,9 @@ class DateHistogram(Chart):
             room = self.bar_area(place)
             height = max(_LOWEST_BAR, room.height() * bar.count / highest) if bar.count else 1
             gap = min(1, room.width() / 8)
-            painter.setBrush(colors.accent if term and _overlap(term, bar) else colors.line)
+            painter.setBrush(
+                colors.accent if term and _overlap(term, bar) else theme.mix(colors.line, colors.muted, 0.25)
+            )
             painter.drawRoundedRect(room.adjusted(gap, room.height() - height, -gap, 0), 1.5, 1.5)
         labels = area.adjusted(6, _PLOT_HEIGHT + 2, -6, 0)
         painter.setFont(theme.font(0.85))

@@ -16,6 +16,7 @@ _PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ"
 _IS_LETTER = np.array([chr(code).isascii() and chr(code).isalpha() for code in range(256)])
 # "bus" should not find "business", but "harb" may find "harbour".
 _SHORTEST_PREFIX = 4
+_SHORTEST_NOUN = 3
 
 
 def fold(text: str) -> str:
@@ -41,28 +42,29 @@ class TextPool:
 
     def add(self, texts: Sequence[str]) -> None:
         if texts:
-            # The second END lets a look past the last text stay inside the array.
-            data = np.frombuffer(_encoded(END + END.join(texts) + 2 * END), np.uint8)
-            self._chunks.append((data, np.flatnonzero(data[:-1] == 0).astype(np.int32)))
+            data = np.frombuffer(_encoded(END + END.join(texts) + END), np.uint8)
+            self._chunks.append((data, np.flatnonzero(data == 0).astype(np.int32)))
             self._count += len(texts)
 
     def containing(self, part: str) -> Mask:
-        return self._matching(part, as_word=False)
+        return self._matching(part)
 
     def with_word(self, word: str) -> Mask:
-        """The texts that hold this word, its plural, or a word that starts with it if it is long enough."""
-        return self._matching(word, as_word=True)
+        """The texts with this word, its singular or plural, or a longer word if this one is long enough."""
+        mask = self._matching(word, starts_word=True, ends_word=len(word) < _SHORTEST_PREFIX)
+        for form in _other_numbers(word):
+            mask |= self._matching(form, starts_word=True, ends_word=True)
+        return mask
 
-    def _matching(self, part: str, *, as_word: bool) -> Mask:
+    def _matching(self, part: str, *, starts_word: bool = False, ends_word: bool = False) -> Mask:
         needle = _encoded(part)
         masks = []
         for data, ends in list(self._chunks):
-            starts = _occurrences(data[:-1], needle)
-            if as_word and needle[:1].isalpha():
+            starts = _occurrences(data, needle)
+            if starts_word and needle[:1].isalpha():
                 starts = starts[~_IS_LETTER[data[starts - 1]]]
-            if as_word and needle[-1:].isalpha() and len(needle) < _SHORTEST_PREFIX:
-                after = starts + len(needle)
-                starts = starts[~_IS_LETTER[data[after + (data[after] == ord("s"))]]]
+            if ends_word and needle[-1:].isalpha():
+                starts = starts[~_IS_LETTER[data[starts + len(needle)]]]
             masks.append(np.zeros(len(ends), bool))
             masks[-1][np.searchsorted(ends, starts.astype(np.int32), "right") - 1] = True
         return np.concatenate([mask[:-1] for mask in masks])
@@ -133,6 +135,15 @@ class LabelPool:
         mask = np.zeros(self._count, bool)
         mask[holders[labels[members]]] = True
         return mask
+
+
+def _other_numbers(word: str) -> list[str]:
+    """English singulars and plurals of a word that a search for its start would miss."""
+    stems = (word.removesuffix("s"), re.sub(r"(s|x|ch|sh)es$", r"\1", word))
+    forms = [stem for stem in stems if len(stem) >= _SHORTEST_NOUN]
+    if len(word) < _SHORTEST_PREFIX and word.isalpha():
+        forms.append(word + ("es" if word.endswith(("s", "x")) else "s"))
+    return [form for form in forms if form != word]
 
 
 def _encoded(text: str) -> bytes:
