@@ -40,6 +40,9 @@ class CardPainter:
         return area
 
     def similar_button(self, cell: QRectF) -> QRectF:
+        """Empty on a small card, where a click that means to select would often hit it."""
+        if self._lines == 1:
+            return QRectF()
         area = self._pill(SIMILAR)
         area.moveBottomRight(inside(self.picture_area(cell), 3).bottomRight())
         return area
@@ -86,8 +89,8 @@ class CardPainter:
                 )
         if text := self.stack_text(timeline, card):
             self._paint_pill(painter, self.stack_button(cell, text), text)
-        if State.State_MouseOver in state:
-            self._paint_pill(painter, self.similar_button(cell), SIMILAR)
+        if State.State_MouseOver in state and not (similar := self.similar_button(cell)).isEmpty():
+            self._paint_pill(painter, similar, SIMILAR)
 
     def paint_heading(self, painter: QPainter, area: QRectF, text: str, count: int) -> None:
         colors = theme.colors()

@@ -13,6 +13,7 @@ from cdebrowser import imaging
 from cdebrowser.errors import Error
 from cdebrowser.library.metadata.dates import wall_clock
 from cdebrowser.library.metadata.records import moment_of, tag_record
+from cdebrowser.library.metadata.texts import fold
 from cdebrowser.library.paths import PathLike, joined, printable, real
 from cdebrowser.store.cache import Cache
 from cdebrowser.store.metadata import TagRecord
@@ -103,7 +104,8 @@ def _stored_info(row: FileRow, tags: TagRecord) -> Info:
 
 
 def _info(path: Path, pixels: tuple[int, int], size: int, mtime: int, tags: TagRecord) -> Info:
-    place = dict.fromkeys(filter(None, reversed((tags.place or "").split("\n"))))
+    parts = filter(None, reversed((tags.place or "").split("\n")))
+    place = {fold(part): part for part in parts}.values()  # a region is often named after its town
     return Info(
         path,
         *pixels,
