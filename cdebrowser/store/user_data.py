@@ -57,18 +57,3 @@ class UserData(BackedUpDatabase):
         with self.writing() as connection:
             rows = [(name, json.dumps(value)) for name, value in settings.items()]
             connection.executemany("REPLACE INTO settings VALUES (?, ?)", rows)
-
-    def not_duplicates(self) -> set[tuple[bytes, bytes]]:
-        """Pairs of content hashes, the lesser first."""
-        with self.connection() as connection:
-            return set(connection.execute("SELECT first, second FROM not_duplicates"))
-
-    def mark_not_duplicates(self, pairs: Iterable[tuple[bytes, bytes]]) -> None:
-        with self.writing() as connection:
-            connection.executemany("REPLACE INTO not_duplicates VALUES (?, ?)", map(sorted, pairs))
-
-    def unmark_not_duplicates(self, pairs: Iterable[tuple[bytes, bytes]]) -> None:
-        with self.writing() as connection:
-            connection.executemany(
-                "DELETE FROM not_duplicates WHERE first = ? AND second = ?", map(sorted, pairs)
-            )

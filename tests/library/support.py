@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -26,9 +27,9 @@ def paths(library):
 
 
 def link(name, target):
-    try:
+    with suppress(OSError):
         name.symlink_to(target, target_is_directory=target.is_dir())
-    except OSError:
+    if not name.is_symlink():  # Wine says that it made one, but does not
         pytest.skip("needs symbolic links")
 
 

@@ -10,6 +10,7 @@ import pytest
 
 from cdebrowser import Error, Library, Task
 from cdebrowser.errors import CanceledError
+from cdebrowser.store.proofs import MarkRows
 from tests.library.support import (
     bound_by_permissions,
     counts,
@@ -21,7 +22,6 @@ from tests.library.support import (
 )
 from tests.pictures import save_scenes, scene
 
-MARK = (b"a" * 16, b"b" * 16)
 INDEX = """
 import sys, cdebrowser
 with cdebrowser.Library(sys.argv[1]) as library:
@@ -113,14 +113,14 @@ def scribble(content):
 )
 def test_a_damaged_cache_is_set_aside_and_rebuilt(library, photos, caplog, damage, first_use):
     library.index(photos)
-    library.user_data.mark_not_duplicates([MARK])
+    MarkRows(library.user_data).add([[b"a"], [b"b"]])
     library.close()
     damaged = damage(library.cache.path.read_bytes())
     library.cache.path.write_bytes(damaged)
     with Library(library.locations.cache) as reopened:
         first_use(reopened)
         assert reopened.search(scene(0), "cde")[0].path == photos / "000.png"
-        assert (reopened.folders.added(), reopened.user_data.not_duplicates()) == ([photos], {MARK})
+        assert (reopened.folders.added(), reopened.copies.marks.any()) == ([photos], True)
         assert "set aside" in reopened.cache.take_damage_notice()
         assert reopened.cache.take_damage_notice() is None
     assert "set aside" in caplog.text

@@ -100,8 +100,6 @@ def test_a_deleted_file_takes_its_thumbnail_along(indexed, photos):
 
 @pytest.mark.parametrize("restore_time", [False, True])
 def test_an_edit_at_the_same_size_is_indexed_again(library, tmp_path, restore_time):
-    if restore_time and os.name == "nt":
-        pytest.skip("Windows keeps no time of the last change")
     file = save(scene(0), tmp_path / "photos/a.bmp")
     before = file.stat()
     library.index(file.parent)
@@ -112,6 +110,27 @@ def test_an_edit_at_the_same_size_is_indexed_again(library, tmp_path, restore_ti
     assert file.stat().st_size == before.st_size
     assert counts(library.index()) == {"indexed": 1}
     assert library.search(scene(1), "cde")[0].score == pytest.approx(1, abs=1e-3)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Python cannot set such a time there")
+def test_a_file_time_before_1970_is_kept(indexed, photos):
+    os.utime(photos / "000.png", (-1e8, -1e8))
+    for _ in range(2):
+        assert counts(indexed.index()) == {"unchanged": 5}
+    assert min(entry.modified for entry in indexed.entries(indexed.catalog().select().files).values()) == -1e8
+
+
+def test_a_changed_or_removed_sidecar_is_noticed(indexed, photos, decoded):
+    xmp = """<x:xmpmeta xmlns:x="adobe:ns:meta/"><RDF xmlns="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+        <Description xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmp:Rating="{}"/></RDF></x:xmpmeta>"""
+    for stars in (3, 5):
+        time.sleep(0.02)
+        (photos / "000.xmp").write_text(xmp.format(stars))
+        indexed.index()
+        assert indexed.find(f"rating:{stars}") == [photos / "000.png"]
+    (photos / "000.xmp").unlink()
+    indexed.index()
+    assert (indexed.find("rating:5"), decoded) == ([], [])
 
 
 def test_a_touched_file_is_not_decoded(indexed, photos, decoded):

@@ -1,18 +1,20 @@
 """Which files are pictures of the library."""
 
+import ctypes
 import json
 import os
 import shutil
+import stat
 import sys
-from types import SimpleNamespace
+import unicodedata
 
 import numpy as np
 import pytest
 
-from cdebrowser import Error, Library, imaging
-from cdebrowser.library.indexing import reading
+from cdebrowser import Error, Library, Task, imaging
+from cdebrowser.cli.main import main
 from cdebrowser.library.indexing.features import DEFAULT_FEATURES
-from cdebrowser.library.paths import natural_key, printable
+from cdebrowser.library.paths import natural_key, printable, spelled
 from tests.library.support import bound_by_permissions, counts, link, paths, posix_only, run_python
 from tests.pictures import save, save_scenes, scene
 
@@ -46,6 +48,54 @@ def test_system_folders_hidden_names_and_the_cache_are_left_out(photos):
     save(scene(9), photos / "._a.jpg")
     with Library(photos / "cache") as library:
         assert counts(library.index(photos)) == {"indexed": 5}
+
+
+def test_what_the_system_hides_is_left_out(library, photos):
+    hidden = [photos / "000.png", photos / "trip"]
+    for path in hidden:
+        if sys.platform == "win32":
+            assert ctypes.windll.kernel32.SetFileAttributesW(str(path), stat.FILE_ATTRIBUTE_HIDDEN)
+        elif sys.platform == "darwin":
+            os.chflags(path, stat.UF_HIDDEN)
+        else:
+            pytest.skip("only names hide files here")
+    assert counts(library.index(photos)) == {"indexed": 2}
+    assert counts(library.rescan([photos / "trip"], Task())) == {}
+
+
+def test_another_programs_package_is_counted_and_left_out_unless_it_is_added(library, photos):
+    package = photos / "Photos Library.photoslibrary"
+    save_scenes(package / "originals", 1, first=8)
+    save_scenes(photos / "Previews.LRDATA", 1, first=9)
+    report = library.index(photos)
+    assert (counts(report), report.passed_over) == ({"indexed": 5}, {".photoslibrary": 1, ".lrdata": 1})
+    assert counts(library.rescan([package / "originals"], Task())) == {}
+    library.folders.add(package)
+    report = library.index()
+    assert (counts(report), report.passed_over) == ({"indexed": 1, "unchanged": 5}, {".lrdata": 1})
+
+
+def test_what_is_not_read_is_counted_by_its_ending(library, photos, capsys):
+    (photos / "work").mkdir()
+    for name in ("work/a.psd", "work/b.PSD", "trip/c.mp4", "notes.txt", "._d.mp4"):
+        (photos / name).touch()
+    assert main(["index", str(photos), "--cache-dir", str(library.locations.cache)]) == 0
+    assert "Passed over, since they are not read: 2 PSD, 1 MP4" in capsys.readouterr().out
+    assert library.folders.passed_over() == library.index().passed_over == {".psd": 2, ".mp4": 1}
+    (photos / "trip/c.mp4").unlink()
+    library.index()
+    assert (library.folders.passed_over(photos / "trip"), library.folders.passed_over()) == ({}, {".psd": 2})
+    shutil.rmtree(photos / "work")
+    assert library.index().passed_over == library.folders.passed_over() == {}
+
+
+def test_a_name_with_composed_accents_finds_the_decomposed_one(tmp_path, monkeypatch):
+    """As on macOS, where every spelling of a name opens the same folder."""
+    on_disk = tmp_path.resolve() / unicodedata.normalize("NFD", "Café")
+    on_disk.mkdir()
+    lstat = os.lstat
+    monkeypatch.setattr(os, "lstat", lambda path: lstat(unicodedata.normalize("NFD", str(path))))
+    assert str(spelled(on_disk.with_name(unicodedata.normalize("NFC", "Café")))) == str(on_disk)
 
 
 def test_a_hidden_folder_that_is_added_itself_is_indexed(library, photos):
@@ -164,30 +214,6 @@ def test_a_picture_that_cannot_be_described_stops_no_other(library, photos, monk
     extract = kind.extract
     monkeypatch.setattr(kind, "extract", lambda self, one: extract(self, one) if one.height > 20 else [][0])
     assert counts(library.index(photos)) == {"indexed": 5, "failed": 1}
-
-
-@pytest.mark.parametrize(
-    ("status", "expected"),
-    [
-        ({"st_file_attributes": 0x400000 | 0x20}, True),  # FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS
-        ({"st_flags": 0x40000000}, True),  # SF_DATALESS
-        ({"st_file_attributes": 0x80000 | 0x20}, False),  # FILE_ATTRIBUTE_PINNED
-        ({}, False),
-    ],
-)
-def test_the_marks_of_cloud_placeholders(status, expected):
-    assert imaging.is_placeholder(SimpleNamespace(**status)) is expected
-
-
-def test_placeholders_are_named_and_not_opened(library, photos, monkeypatch):
-    in_cloud, hashed, content_hash = {(photos / "000.png").stat().st_size}, [], reading.content_hash
-    monkeypatch.setattr(imaging, "is_placeholder", lambda status: status.st_size in in_cloud)
-    monkeypatch.setattr(reading, "content_hash", lambda file: hashed.append(file.name) or content_hash(file))
-    [failure] = library.index(photos).failed
-    assert (failure.path.name, len(hashed)) == ("000.png", 4)
-    assert "cloud" in failure.reason
-    in_cloud.clear()
-    assert counts(library.index()) == {"indexed": 1, "unchanged": 4}
 
 
 def test_thousands_of_copies_are_one_group_and_few_decodes(library, tmp_path, decoded):

@@ -4,9 +4,13 @@ import time
 
 import pytest
 from watchdog.observers.api import BaseObserver
+from watchdog.observers.polling import PollingObserver
 
 from cdebrowser import Library, Task
+from cdebrowser.library.drives import Drive
+from cdebrowser.library.indexing import watch
 from cdebrowser.library.indexing.watch import Watcher
+from tests.library.support import link
 from tests.pictures import save_scenes
 
 
@@ -73,14 +77,27 @@ def test_a_deleted_folder_is_stood_for_by_its_parent(watcher, root):
 
 def test_a_linked_folder_is_watched_under_the_links_name(watcher, library, root):
     save_scenes(root.parent / "elsewhere/deep", 1, first=8)
-    try:
-        (root / "link").symlink_to(root.parent / "elsewhere", target_is_directory=True)
-    except OSError:
-        pytest.skip("needs symbolic links")
+    link(root / "link", root.parent / "elsewhere")
     library.rescan(sorted(changes(watcher, [root])), Task())
     watcher.follow([root])
     save_scenes(root.parent / "elsewhere/deep", 1, first=9)
     assert changes(watcher, [root / "link/deep"]) == {root / "link/deep"}
+
+
+@pytest.mark.parametrize("name", ["000.xmp", "clip.mov"])
+def test_sidecars_and_files_that_are_counted_cause_a_scan(watcher, root, name):
+    (root / "a" / name).touch()
+    assert changes(watcher, [root / "a"]) == {root / "a"}
+
+
+def test_a_removable_drive_is_not_held_open_where_that_prevents_ejecting(library, root, watcher, monkeypatch):
+    monkeypatch.setattr(watch, "_WATCHING_HOLDS_DRIVES", True)
+    monkeypatch.setattr(watch, "_POLL_SECONDS", 0.05)
+    monkeypatch.setattr(library.folders.drives, "known", lambda: [Drive("1", "Card", True, root, True)])
+    watcher.follow([root])
+    assert [type(observer) for observer in watcher._observers.values()] == [PollingObserver]
+    save_scenes(root / "a", 1, first=9)
+    assert changes(watcher, [root / "a"]) == {root / "a"}
 
 
 def test_changes_wait_until_the_disk_is_quiet(library, root, watcher):

@@ -93,7 +93,7 @@ def test_the_unplugged_drive_returns_without_decoding(library, home, decoded):
 
 def test_a_mark_still_keeps_its_pair_apart(library):
     assert library.duplicates(strictness="normal") == []
-    library.user_data.unmark_not_duplicates(library.user_data.not_duplicates())
+    library.copies.marks.clear()
     [group] = library.duplicates(strictness="normal")
     assert {path.name for path in group} == {"marked.jpg", "marked too.jpg"}
 

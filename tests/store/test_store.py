@@ -127,11 +127,8 @@ def test_an_older_file_is_migrated_with_its_rows(tmp_path):
 def test_user_data_outlives_its_program(tmp_path):
     with closing(UserData(tmp_path)) as data:
         data.put_settings({"size": 3, "recent": ["caf\udce9"]})
-        data.mark_not_duplicates([(b"b", b"a"), (b"c", b"d")])
-        data.unmark_not_duplicates([(b"d", b"c")])
     with closing(UserData(tmp_path)) as data:
         assert data.settings() == {"size": 3, "recent": ["caf\udce9"]}
-        assert data.not_duplicates() == {(b"a", b"b")}
 
 
 def test_damaged_user_data_without_a_copy_is_left_as_it_is(tmp_path):

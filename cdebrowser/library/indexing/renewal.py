@@ -11,6 +11,7 @@ from cdebrowser.library.indexing.commits import Committer
 from cdebrowser.library.indexing.extraction import ExtractionError
 from cdebrowser.library.indexing.reading import new_picture, unchanged_files
 from cdebrowser.library.metadata.records import tag_record
+from cdebrowser.library.metadata.sidecars import sync_sidecars
 from cdebrowser.library.parallel import parallel_map
 from cdebrowser.progress import Task
 from cdebrowser.store.cache import Cache
@@ -37,8 +38,9 @@ def renew_tags(cache: Cache, task: Task, directories: Sequence[int] | None = Non
     """Read missing and outdated tags from the files' headers. It is nearly free if there are none."""
     outdated = cache.pictures.with_outdated_tags(directories)
     if outdated and directories is None:
-        present = [known.id for known in cache.files.directories() if os.path.isdir(known.path)]
-        outdated = cache.pictures.with_outdated_tags(present)
+        present = {known.id: known.path for known in cache.files.directories() if os.path.isdir(known.path)}
+        if outdated := cache.pictures.with_outdated_tags(list(present)):
+            sync_sidecars(cache.tags, present.values(), task)
     _renew_each(outdated, partial(_new_tags, cache), cache.tags.put, "Reading dates and tags", task)
 
 

@@ -14,10 +14,10 @@ from cdebrowser.library.indexing.names import (
     ending_of,
     has_picture_ending,
     is_hidden,
+    is_ignored,
     is_package,
     is_passed_over,
 )
-from cdebrowser.library.indexing.names import is_ignored as is_ignored
 from cdebrowser.library.metadata.sidecars import is_sidecar
 from cdebrowser.library.paths import is_within, is_within_any, joined, natural_key
 

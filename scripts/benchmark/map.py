@@ -1,0 +1,65 @@
+"""The map: the time of a first layout, and how smoothly the window moves it."""
+
+import time
+from collections.abc import Iterator
+from itertools import count
+
+from cdebrowser import Library, Task
+from cdebrowser.engine.registry import make_method
+from cdebrowser.evaluation.map.of_library import library_map
+from scripts.benchmark.probe import probe, seconds
+from scripts.benchmark.row import Row, ms
+from scripts.benchmark.workspace import Workspace
+
+_LIMITED_SIZE, _LAYOUT_SECONDS = 10_000, 60
+_STALL_SECONDS = 0.1
+_MOVING_SECONDS = 10
+
+
+def map(workspace: Workspace) -> Iterator[Row]:
+    for size in workspace.file_sizes:
+        cache = workspace.cache(size)
+        for method in ("fusion", "cde") if size <= _LIMITED_SIZE else ("fusion",):
+            first, again = probe("map.laying_out", cache, method)
+            target = f"under {_LAYOUT_SECONDS} s" if size <= _LIMITED_SIZE else ""
+            measured = f"{first:.0f} s; {ms(again)} from the cache"
+            yield Row(f"First map of {size:,} under `{method}`", measured, target, first < _LAYOUT_SECONDS)
+        for marks, (frames, stall) in probe("map.moving", cache).items():
+            work = f"Longest stall while panning and zooming the map of {size:,} as {marks}"
+            measured = f"{ms(stall)}, at {frames:.0f} frames a second"
+            yield Row(work, measured, "at most 100 ms", stall <= _STALL_SECONDS)
+
+
+def laying_out(cache: str, name: str) -> tuple[float, float]:
+    """Seconds without a stored layout, and then with it."""
+    with Library(cache) as library:
+        library.cache.descriptors.clear(f"map {name}")
+        first, again = (seconds(lambda: library_map(library, make_method(name), Task())) for _ in range(2))
+    return first, again
+
+
+def moving(cache: str) -> dict[str, tuple[float, float]]:
+    """Frames a second and the longest stall, while zooming in and out 60-fold and panning in each frame."""
+    from scripts.benchmark.window import _run, _window
+
+    found = {}
+    with _window(cache) as window:
+        window.context.navigation.show_tab("lab")
+        lab = window.pages.page("lab")
+        lab.show_view(lab.map)
+        canvas = lab.map.canvas
+        _run(canvas.isVisible)
+        for marks in ("thumbnails", "dots"):
+            frames, end = count(), time.monotonic() + _MOVING_SECONDS
+
+            def move(frames: Iterator[int] = frames) -> None:
+                inward = 1 if next(frames) % 240 < 120 else -1
+                canvas.zoom(1.035**inward)
+                canvas.look(canvas.camera.moved(3 * inward, 2 * inward))
+                canvas.repaint()
+
+            canvas.as_dots = marks == "dots"
+            canvas.fit()
+            stall = _run(lambda end=end: time.monotonic() > end, move)
+            found[marks] = next(frames) / _MOVING_SECONDS, stall
+    return found
