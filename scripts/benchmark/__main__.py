@@ -9,7 +9,7 @@ import time
 from importlib.metadata import version
 from pathlib import Path
 
-from scripts.benchmark.rows import ROWS
+from scripts.benchmark.rows import ROWS, USUAL_ROWS
 from scripts.benchmark.workspace import Workspace
 
 
@@ -26,9 +26,10 @@ def hardware() -> str:
 def main() -> None:
     parser = argparse.ArgumentParser("python -m scripts.benchmark", description=__doc__)
     parser.add_argument("work", type=Path, help="a folder for the files and caches, which later runs reuse")
-    parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS), help="default: all")
-    sizes = [10_000, 100_000, 1_000_000]
-    parser.add_argument("--sizes", nargs="+", type=int, default=sizes, help="default: %(default)s")
+    parser.add_argument("--rows", nargs="+", choices=ROWS, default=USUAL_ROWS, help="default: %(default)s")
+    parser.add_argument(
+        "--sizes", nargs="+", type=int, default=[100_000, 1_000_000], help="default: %(default)s"
+    )
     args = parser.parse_args()
     if sys.platform != "linux":
         parser.error("the benchmark reads its memory figures from Linux's /proc")
@@ -39,6 +40,7 @@ def main() -> None:
     lines = ["| Work | Measured | Target | Met |", "|---|---|---|---|"]
     failed = False
     for name in args.rows:
+        began = time.monotonic()
         try:
             for row in ROWS[name](workspace):
                 lines.append(row.markdown())
@@ -46,6 +48,7 @@ def main() -> None:
         except ChildProcessError as error:  # the other rows took long, and are still worth having
             lines.append(f"| {name} | not measured: {error} | | no |")
             failed = True
+        print(f"{name} took {time.monotonic() - began:.0f} s", file=sys.stderr)
     print(f"\nFinished in {time.monotonic() - started:.0f} s.\n", file=sys.stderr)
     print(hardware(), "", *lines, sep="\n")
     sys.exit(failed)

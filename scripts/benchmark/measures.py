@@ -1,6 +1,10 @@
 """The measurements that need no window. Each runs in a process of its own."""
 
+import os
+import subprocess
+import sys
 import tempfile
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -13,10 +17,10 @@ from scripts.benchmark.probe import median, memory, seconds
 
 def indexing(folder: str) -> float:
     """Seconds a picture, from an empty cache to the first search's answer."""
-    files = sorted(Path(folder).iterdir())
+    files = sorted(Path(folder).rglob("*.jpg"))
     with tempfile.TemporaryDirectory(dir=Path(folder).parent) as cache, Library(cache) as library:
         took = seconds(lambda: (library.index(folder), library.search(files[0])))
-        assert len(library.searcher.catalog().pictures) == len(files)
+        assert len(library) == len(files)
     return took / len(files)
 
 
@@ -38,6 +42,27 @@ def queries(cache: str, method: str, count: int) -> dict[str, float]:
     with Library(cache) as library:
         first, *later = (seconds(partial(library.search, path, method)) for path in paths)
     return {"first": first, "later": median(later), "peak": memory(peak=True)}
+
+
+def under_load(cache: str) -> dict[str, tuple[float, float]]:
+    """Each kind of search alone, and while a program spins on each core."""
+    with Library(cache) as library:
+        paths = spread_paths(library, 5)
+        searches = {
+            "A picture": library.search,
+            "A Part": partial(library.search_part, box=(0.2, 0.2, 0.5, 0.5)),
+        }
+
+        def timed() -> list[float]:
+            return [median(seconds(partial(search, path)) for path in paths) for search in searches.values()]
+
+        quiet = timed()
+        with ExitStack() as spinning:
+            for _ in os.sched_getaffinity(0):
+                process = spinning.enter_context(subprocess.Popen([sys.executable, "-c", "while True: pass"]))
+                spinning.callback(process.kill)
+            busy = timed()
+    return dict(zip(searches, zip(quiet, busy, strict=True), strict=True))
 
 
 def cache_size(*folders: str) -> tuple[int, float]:

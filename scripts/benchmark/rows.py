@@ -1,54 +1,26 @@
 """The table's rows: what is measured, beside what, and the target."""
 
-import os
 import time
 from collections.abc import Callable, Iterator
 
 from cdebrowser.engine.registry import DEFAULT_METHOD
+from scripts.benchmark.duplicates import duplicates
+from scripts.benchmark.filters import filters
+from scripts.benchmark.indexing import cache, indexing, rescan
+from scripts.benchmark.map import map as map_of_library
+from scripts.benchmark.meaning import meaning
 from scripts.benchmark.probe import median, probe
 from scripts.benchmark.row import Row, ms
 from scripts.benchmark.workspace import MOST_FILES, OTHER_METHODS, Workspace
 
 _MILLION = 1_000_000
 _MEMORY_TARGETS = {100_000: 600, _MILLION: 2000}
-_WINDOW_SECONDS = 40
-_BROWSING_SECONDS = 140  # the window's bounded caches take about a minute to fill
-
-
-def indexing(workspace: Workspace) -> Iterator[Row]:
-    folder, cores = workspace.camera(), len(os.sched_getaffinity(0))
-    rounds = [
-        (
-            probe("measures.indexing", folder, cores=2),
-            probe("baselines.decoding", folder, cores=2),
-            probe("baselines.phash", folder, 60, cores=2),
-            probe("measures.indexing", folder, cores=1),
-        )
-        for _ in range(3)
-    ]
-    ours, bare, phash, one_core = map(median, zip(*rounds, strict=True))
-    yield Row(
-        "Indexing camera JPEGs, up to the first search",
-        f"{ms(ours)} a picture; {ours / bare:.2f}× decoding at 1/8 scale ({ms(bare)})",
-        "at most 1.4×",
-        ours <= 1.4 * bare,
-    )
-    speedup = phash / ours
-    yield Row(
-        "The same, against pHash", f"{speedup:.2f}× as fast ({ms(phash)})", "at least 2.3×", speedup >= 2.3
-    )
-    if cores > 1:
-        gain = one_core / ours
-        yield Row(
-            "Two cores against one", f"{gain:.2f}× ({ms(one_core)} on one)", "at least 1.7×", gain >= 1.7
-        )
-
-
-def rescan(workspace: Workspace) -> Iterator[Row]:
-    for size in workspace.file_sizes:
-        ours, bare = probe("measures.rescan", workspace.cache(size))
-        measured = f"{ms(ours)}; {ours / bare:.1f}× a bare walk ({ms(bare)})"
-        yield Row(f"Rescan of {size:,} unchanged files", measured, "at most 3×", ours <= 3 * bare)
+# In bare products: a later query, and the first. Release 0.1's first took 750 with cde and 118 with fusion.
+_QUERY_TARGETS = {"cde": (7, 150), DEFAULT_METHOD: (2, 59)}
+_SLOWER_UNDER_LOAD = 3  # a fair share of the cores alone makes it twice as slow
+_STALL_SECONDS = 0.05
+_WINDOW_SECONDS = 20
+_BROWSING_SECONDS = 120  # the window's bounded caches take about a minute to fill
 
 
 def queries(workspace: Workspace) -> Iterator[Row]:
@@ -56,35 +28,42 @@ def queries(workspace: Workspace) -> Iterator[Row]:
     bare = probe("baselines.product")
     yield Row("A bare 1,000,000×128 float32 product", ms(bare))
     peaks = {}
-    for method, factor in {"cde": 7, DEFAULT_METHOD: 3}.items():
-        for size, cache in caches.items():
-            found = probe("measures.queries", cache, method, 21)
-            ratio = f"; {found['later'] / bare:.1f}× that product" if size == _MILLION else ""
-            yield Row(
-                f"`{method}` query over {size:,}",
-                f"{ms(found['later'])}{ratio}; the first takes {ms(found['first'])}",
-                f"at most {factor}×" if ratio else "",
-                found["later"] <= factor * bare,
-            )
+    for method, (later, first) in _QUERY_TARGETS.items():
+        for size, folder in caches.items():
+            found = probe("measures.queries", folder, method, 21)
             peaks[size] = found["peak"]
+            if size != _MILLION:
+                measured = f"{ms(found['later'])}; the first takes {ms(found['first'])}"
+                yield Row(f"`{method}` query over {size:,}", measured)
+                continue
+            for work, took, factor in (
+                (f"`{method}` query over {size:,}", found["later"], later),
+                ("The first one after a start", found["first"], first),
+            ):
+                measured = f"{ms(took)}; {took / bare:.1f}× that product"
+                yield Row(work, measured, f"at most {factor}×", took <= factor * bare)
     for size, peak in peaks.items():
         yield _memory_row(f"Peak memory of `{DEFAULT_METHOD}` queries over {size:,}", size, peak)
 
 
+def load(workspace: Workspace) -> Iterator[Row]:
+    size = workspace.file_sizes[-1]
+    for kind, (quiet, busy) in probe("measures.under_load", workspace.cache(size), cores=2).items():
+        yield Row(
+            f"{kind} search over {size:,} while other programs use every core",
+            f"{ms(busy)}; {busy / quiet:.1f}× the time alone ({ms(quiet)})",
+            f"at most {_SLOWER_UNDER_LOAD}×",
+            busy <= _SLOWER_UNDER_LOAD * quiet,
+        )
+
+
 def methods(workspace: Workspace) -> Iterator[Row]:
     size = min(MOST_FILES, workspace.sizes[-1])
-    cache = workspace.every_method(size)
+    folder = workspace.every_method(size)
     for method in OTHER_METHODS:
-        found = probe("measures.queries", cache, method, 5)
+        found = probe("measures.queries", folder, method, 5)
         measured = f"{ms(found['later'])}; the first takes {ms(found['first'])}; {found['peak']:,.0f} MB"
         yield Row(f"`{method}` query over {size:,}", measured, "usable: under 1 s", found["later"] < 1)
-
-
-def cache(workspace: Workspace) -> Iterator[Row]:
-    count, size = probe("measures.cache_size", *workspace.collections)
-    yield Row(
-        f"Cache for {count:,} photos", f"{size / 1000:.1f} KB a picture", "at most 24 KB", size <= 24_000
-    )
 
 
 def start(workspace: Workspace) -> Iterator[Row]:
@@ -113,7 +92,7 @@ def window(workspace: Workspace) -> Iterator[Row]:
         done = f", with {found['pictures']:,} done in {_WINDOW_SECONDS} s"
         yield _stall_row(f"scrolling and indexing {size:,}", found["stall"], done)
         found = probe(
-            "window.while_browsing", workspace.cache(size), workspace.photos[::9], _BROWSING_SECONDS
+            "window.while_browsing", workspace.cache(size), workspace.photos[::18], _BROWSING_SECONDS
         )
         yield _stall_row(f"opening and scrolling {size:,}", found["scrolling"])
         yield _stall_row(f"searching {size:,}", found["searching"])
@@ -124,7 +103,12 @@ def window(workspace: Workspace) -> Iterator[Row]:
 
 
 def _stall_row(doing: str, stall: float, remark: str = "") -> Row:
-    return Row(f"Longest stall while {doing}", ms(stall) + remark, "at most 100 ms", stall <= 0.1)
+    return Row(
+        f"Longest stall while {doing}",
+        ms(stall) + remark,
+        f"at most {ms(_STALL_SECONDS)}",
+        stall <= _STALL_SECONDS,
+    )
 
 
 def _memory_row(work: str, size: int, peak: float) -> Row:
@@ -132,6 +116,7 @@ def _memory_row(work: str, size: int, peak: float) -> Row:
     return Row(work, f"{peak:,.0f} MB", f"under {limit:,} MB" if limit else "", peak < limit)
 
 
-ROWS: dict[str, Callable[[Workspace], Iterator[Row]]] = {
-    row.__name__: row for row in (indexing, rescan, queries, methods, cache, start, window)
-}
+_USUAL = (indexing, rescan, cache, queries, load, duplicates, filters, meaning, start, window)
+_SLOW = (methods, map_of_library)
+USUAL_ROWS = [row.__name__ for row in _USUAL]
+ROWS: dict[str, Callable[[Workspace], Iterator[Row]]] = {row.__name__: row for row in (*_USUAL, *_SLOW)}

@@ -22,7 +22,7 @@ from cdebrowser.library.indexing.features import stored_key
 from scripts.benchmark.filling import fill
 
 MOST_FILES = 100_000
-CAMERA_FILES = 400
+CAMERA_FILES = 300
 SMALL = (128, 96)
 # The others have rows of their own.
 OTHER_METHODS = [name for name in METHODS if name not in ("fusion", "cde", "meaning")]
