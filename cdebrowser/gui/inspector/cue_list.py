@@ -24,7 +24,7 @@ class CueList(InspectorChart):
         self._choosable = False
 
     def applies_to(self, inspection: Inspection) -> bool:
-        return bool(self.parts)
+        return len(self.parts) > 1 or any(part.color for part in self.parts)
 
     def show_inspection(self, inspection: Inspection) -> None:
         comparison, self.parts = inspection.comparison, []

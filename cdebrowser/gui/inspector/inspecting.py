@@ -64,7 +64,7 @@ class Inspecting:
         if asked := results.answer.source:
             # Each search makes its own source, but a file need not be decoded again for that.
             known = self._source(asked.path, asked.cached) if asked.path and asked.cached else asked
-            named["query", results.input.name] = known
+            named["query", printable(asked.path.name) if asked.path else results.input.name] = known
         if card:
             named["match", printable(card.hit.path.name)] = self._source(card.hit.path, card.hit.picture)
         pictures = [self._open(source, sharp) for source in named.values()]
@@ -172,15 +172,19 @@ def _highlighted(side: Side, opened: _Opened, highlight: Highlight) -> Side:
     if highlight.pixels is not None:
         blocks = cv2.resize(highlight.pixels, pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST)
         pixels = np.asarray(blocks, np.uint8)
-    image = to_image(pixels) if highlight.light is None else lit(pixels, highlight.light)
+    image = (
+        to_image(pixels)
+        if highlight.light is None
+        else lit(pixels, highlight.light, dark=bool(highlight.overlay))
+    )
     return replace(side, image=image, overlay=highlight.overlay)
 
 
-def lit(pixels: Pixels, light: Mask | Floats) -> QImage:
+def lit(pixels: Pixels, light: Mask | Floats, *, dark: bool = False) -> QImage:
     """The lit pixels as they are, and the rest gray: dark, or pale if the lit ones are dark themselves."""
     stretched = cv2.resize(light.astype(np.float32), pixels.shape[1::-1], interpolation=cv2.INTER_LINEAR)
     weight = stretched[..., None]
     gray = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)[..., None].astype(np.float32)
     brightness = float((pixels.max(axis=2, keepdims=True) * weight).sum() / max(weight.sum(), 1e-6))
-    rest = 130 + 0.25 * gray if light.any() and brightness < _DARK else 0.24 * gray
+    rest = 130 + 0.25 * gray if light.any() and brightness < _DARK and not dark else 0.24 * gray
     return to_image(np.rint(pixels * weight + rest * (1 - weight)).astype(np.uint8))

@@ -14,7 +14,6 @@ from cdebrowser.library.content import content_hash, stamp_at
 from cdebrowser.library.indexing.descriptors import fetch_descriptors
 from cdebrowser.library.indexing.extraction import describe
 from cdebrowser.library.indexing.features import from_bytes, stored_key
-from cdebrowser.library.indexing.scan import is_placeholder
 from cdebrowser.library.paths import printable, real
 from cdebrowser.progress import Task
 from cdebrowser.store.cache import Cache
@@ -85,7 +84,7 @@ class PictureSource:
         names = (os.path.split(os.fsencode(name)) for name in dict.fromkeys((path, real(path))))
         rows = [row for directory, name in names if (row := self._cache.files.at(directory, name))]
         try:
-            stamp, in_cloud = stamp_at(path), is_placeholder(path.stat())
+            stamp, in_cloud = stamp_at(path), imaging.is_placeholder(path.stat())
         except (OSError, ValueError):
             self.cached = rows[0].picture if rows else None
         else:
