@@ -36,8 +36,10 @@ class HeatMaps(QObject):
         return self._answer is not None and has_heat_maps(self._answer)
 
     def set_answer(self, answer: Answer | None) -> None:
-        if answer is not self._answer:
-            self._answer, self._word = answer, None
+        """The maps stay if it answers the same query, as when more pictures have been described."""
+        earlier, self._answer = self._answer, answer
+        if not (earlier and answer and earlier.query.tobytes() == answer.query.tobytes()):
+            self._word = None
             self._forget()
 
     def follow(self, word: str | None) -> None:
