@@ -107,7 +107,7 @@ def test_good_matches_for_words_end_at_the_floor_or_far_below_the_best(subjects)
         vector = sum(cosine * axis for cosine, axis in zip(cosines, AXES, strict=False)) / (0.7 / 1.65**0.5)
         return matcher.good_count(ranked(matcher, words_query(vector, None), subjects)[0].scores.tolist())
 
-    assert [good(0.07), good(0.12, 0.07), good(0.12, 0.10), good(0.18, 0.10)] == [0, 5, 10, 5]
+    assert [good(0.08), good(0.11, 0.065), good(0.11, 0.085), good(0.18, 0.10)] == [0, 5, 10, 5]
 
 
 def test_words_combine_with_a_picture_and_with_likes_and_dislikes(subjects):

@@ -14,8 +14,9 @@ from cdebrowser.engine.methods.meaning import space
 from cdebrowser.engine.methods.meaning.method import MeaningMethod
 
 WORDS, PICTURE = "The words", "The picture"
-# A true match has a cosine of 0.09 to 0.17 with the words, and few unrelated pictures reach that.
-GOOD_COSINE = 0.09
+# A true match has a cosine of 0.11 to 0.17 with exact words, and from about this with broad ones like "food".
+GOOD_COSINE = 0.075
+_BEST_COSINE = 0.09  # the best of many unrelated pictures often comes close to this by chance
 _GOOD_RANGE = 0.05  # a picture whose cosine lies this far below the best one's shows something else
 _GOOD_PICTURE = 0.4  # lower than `meaning`'s own limit, which applies after re-ranking
 # How far a cosine with the words, or a score of `meaning`, must rise to multiply the odds of a match by e.
@@ -76,7 +77,7 @@ class WordsMatcher(Matcher):
     def compare(self, query: Descriptor, match: Descriptor, model: Arrays) -> Comparison:
         pair = self._matrix_of([match], model)
         score, fits = self.score(query, pair).item(), self._fits(query, pair).item()
-        how = "well" if fits >= 0.75 else "fairly well" if fits >= self.good_score else "poorly"
+        how = "well" if fits >= 0.8 else "fairly well" if fits >= self.good_score else "poorly"
         parts: dict[PartKey, float] = {WORDS: score}
         if self.with_picture:
             share = fits / (fits + self.score(query["picture"][0], pair).item())
@@ -84,7 +85,8 @@ class WordsMatcher(Matcher):
         return Comparison(score, parts, reason=f"The model finds that this picture fits the words {how}.")
 
     def good_count(self, scores: Sequence[float]) -> int:
-        if not scores:
+        least_best = _on_one_scale(np.array(_BEST_COSINE), GOOD_COSINE, _WORDS_STEP)
+        if not scores or (scores[0] < least_best and not self.with_picture):
             return 0
         odds = scores[0] * np.exp(-_GOOD_RANGE / _WORDS_STEP)
         floor = max(self.good_score, float(odds / (odds + 1 - scores[0])))
