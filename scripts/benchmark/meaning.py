@@ -58,10 +58,17 @@ def meaning(workspace: Workspace) -> Iterator[Row]:
         f"Their peak memory over {size:,}", f"{found['peak']:,.0f} MB", "under 2,000 MB", found["peak"] < 2000
     )
 
+
+def meaning_quality(workspace: Workspace) -> Iterator[Row]:
+    if problem := Meaning().unavailable():
+        yield Row("The quality of `meaning`", f"not measured. {problem}")
+        return
     lowest = min(conformance())
     yield Row("Cosine with the model's reference vectors", f"{lowest:.4f}", "at least 0.99", lowest >= 0.99)
     for name, least in _LEAST_MAP.items():
-        collection = Collection(holidays.parent / name, workspace.cache(workspace.sizes[0]).parent)
+        collection = Collection(
+            workspace.collections[0].parent / name, workspace.cache(workspace.sizes[0]).parent
+        )
         value = collection.map_by_picture(Meaning())
         yield Row(f"mAP of `meaning` on {name.title()}", f"{value:.3f}", f"at least {least}", value >= least)
         if name == "caltech":

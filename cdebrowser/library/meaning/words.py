@@ -45,7 +45,7 @@ class WordsQuery(Query):
             tuple(one.descriptor(method.feature) for one in disliked),
         )
         own_files = [row for one in (source, *liked, *disliked) if one for row in one.own_files]
-        matcher = WordsMatcher(method, self.text, source is not None)
+        matcher = WordsMatcher(method, self.text, source is not None, bool(liked or disliked))
         return Answer(
             searcher.rank(matcher, query, k, scope, own_files, task), matcher, query.descriptor, source
         )

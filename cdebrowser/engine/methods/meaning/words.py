@@ -48,6 +48,7 @@ class WordsMatcher(Matcher):
     method: MeaningMethod
     text: str
     with_picture: bool
+    with_feedback: bool = False
 
     @property
     def feature(self) -> Feature:
@@ -86,7 +87,7 @@ class WordsMatcher(Matcher):
 
     def good_count(self, scores: Sequence[float]) -> int:
         least_best = _on_one_scale(np.array(_BEST_COSINE), GOOD_COSINE, _WORDS_STEP)
-        if not scores or (scores[0] < least_best and not self.with_picture):
+        if not scores or (scores[0] < least_best and not (self.with_picture or self.with_feedback)):
             return 0
         odds = scores[0] * np.exp(-_GOOD_RANGE / _WORDS_STEP)
         floor = max(self.good_score, float(odds / (odds + 1 - scores[0])))
