@@ -10,7 +10,7 @@ from pathlib import Path
 
 from cdebrowser.errors import Error
 from cdebrowser.library.content import stamp_at
-from cdebrowser.library.drives.matching import own_place
+from cdebrowser.library.drives.matching import is_displaced
 from cdebrowser.library.drives.tracker import DriveTracker
 from cdebrowser.library.indexing.indexer import Indexer
 from cdebrowser.library.indexing.report import Failure, Report
@@ -137,10 +137,13 @@ class Folders:
 
     def forget(self, folder: Path) -> None:
         """Drop the pictures of an offline folder that was emptied on purpose."""
-        folder, drives = self.name_of(folder), self.drives.known()
+        folder = self.name_of(folder)
+        drives = self.drives.known()
+        drive = drive_of(folder, drives)
+        others = [bytes(other.place) for other in drives if drive and drive.place in other.place.parents]
         below = self._cache.files.directories_below(os.fsencode(folder))
-        self._drop([directory.id for directory in below])
-        if (drive := drive_of(folder, drives)) and drive.place == own_place(drive) and folder in self.added():
+        self._drop([directory.id for directory in below if not is_within_any(directory.path, others)])
+        if drive and is_displaced(drive) and folder in self.added():
             self.remove(folder)  # its path was made up, so there is nothing to scan
 
     def passed_over(self, folder: Path | None = None) -> dict[str, int]:

@@ -120,6 +120,10 @@ def own_place(drive: Drive) -> Path:
     return drive.place.parent / name  # the parent of E:\ is E:\
 
 
+def is_displaced(drive: Drive) -> bool:
+    return drive.place == own_place(drive)
+
+
 def holds_anything(folder: Path) -> bool:
     with suppress(OSError), os.scandir(bytes(folder)) as entries:
         return any(not is_ignored(entry.name) for entry in entries)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from cdebrowser.library.drives import mounts as system
-from cdebrowser.library.drives.matching import DriveMatcher, holds_anything, own_place
+from cdebrowser.library.drives.matching import DriveMatcher, holds_anything, is_displaced, own_place
 from cdebrowser.library.drives.mounts import Mount
 from cdebrowser.library.paths import joined, real
 from cdebrowser.store import drives as stored
@@ -52,7 +52,7 @@ class DriveTracker:
                 _move_all(cache, user_data, pairs)
             _share_rules(user_data, pairs)
             for before, after in indexed:
-                if _lies_in(before.place, roots) and not _lies_in(after.place, roots):
+                if _lies_in(before, roots) and not _lies_in(after, roots):
                     stored.keep_added(user_data, after.place)  # it has left the added folder above it
             stored.store_drives(user_data, [after for _, after in pairs])
         changed = [after for before, after in pairs if before != after]
@@ -94,7 +94,7 @@ class DriveTracker:
         """The topmost folders of the library on a drive. They are marked offline if it is."""
         roots, drives = self._user_data.folders(), self.known()
         folders = [root for root in roots if drive_of(root, drives) == drive]
-        if _lies_in(drive.place, roots):
+        if _lies_in(drive, roots):
             folders = [drive.place]
         for folder in folders:
             if not drive.online and self._cache.files.directories_below(bytes(folder)):
@@ -125,5 +125,8 @@ def _share_rules(user_data: Connection, pairs: _Pairs) -> None:
             stored.copy_rules(user_data, Move(after.place, before.place), added=os.path.isdir)
 
 
-def _lies_in(place: Path, folders: list[Path]) -> bool:
-    return any(folder in place.parents for folder in folders)
+def _lies_in(drive: Drive, folders: list[Path]) -> bool:
+    """Whether a drive is mounted below one of these folders."""
+    # On Windows a displaced drive's own place lies within the letter that it had, but is no part of that.
+    displaced_from_letter = is_displaced(drive) and not drive.place.parent.name and bool(drive.place.drive)
+    return not displaced_from_letter and any(folder in drive.place.parents for folder in folders)

@@ -32,7 +32,8 @@ def ending_of(name: bytes) -> bytes:
 
 
 def has_picture_ending(name: bytes) -> bool:
-    return ending_of(name) in _PICTURES
+    stem, _, ending = name.rpartition(b".")  # not `ending_of`: a rescan would be slower for the call
+    return bool(stem) and ending.lower() in _PICTURES
 
 
 def is_passed_over(name: bytes) -> bool:
