@@ -1,0 +1,24 @@
+"""Judging two files without a library."""
+
+from cdebrowser import imaging
+from cdebrowser.library.catalog import Entry
+from cdebrowser.library.duplicates.judging import judge
+from cdebrowser.library.duplicates.subject import Subject
+from cdebrowser.library.indexing.reading import read_content
+
+
+def subject(path):
+    content = read_content(path)
+    seen = content.decoded
+    entry = Entry(path, 0, content.hash, 0, 0, seen.width, seen.height, seen.metadata.taken)
+    return Subject((entry,), imaging.pack_thumbnail(seen.pixels))
+
+
+def judged(paths, *, swapped=False):
+    """The proof with the first path first, whichever was given first to the judge."""
+    first, second = map(subject, paths)
+    return judge(second, first).flipped() if swapped else judge(first, second)
+
+
+def names(groups):
+    return [[path.name for path in group] for group in groups]
