@@ -54,7 +54,11 @@ def test_neither_the_folder_itself_nor_a_deleted_file_counts(opened, album, card
     opened.index(album, card)
     (album / "alone.jpg").unlink()
     found = statuses(opened.check(card))
-    assert (found["new.jpg"], found["rated.jpg"], found["copy.jpg"][0]) == (("new", None), ("new", None), "copy")
+    assert (found["new.jpg"], found["rated.jpg"], found["copy.jpg"][0]) == (
+        ("new", None),
+        ("new", None),
+        "copy",
+    )
 
 
 def test_copying_in_takes_sidecars_and_overwrites_nothing(album, card, tmp_path, capsys):

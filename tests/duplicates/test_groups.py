@@ -18,7 +18,8 @@ from tests.duplicates.judged import names
 from tests.edits import photo, write
 
 KEYWORDS = b"""<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
-<rdf:Description xmlns:dc="http://purl.org/dc/elements/1.1/"><dc:subject><rdf:Bag><rdf:li>lake</rdf:li></rdf:Bag>
+<rdf:Description
+xmlns:dc="http://purl.org/dc/elements/1.1/"><dc:subject><rdf:Bag><rdf:li>lake</rdf:li></rdf:Bag>
 </dc:subject></rdf:Description></rdf:RDF></x:xmpmeta>"""
 
 
@@ -240,7 +241,9 @@ def test_a_difference_map_shows_the_mark_and_what_was_cropped_away(opened, tmp_p
     opened.index(tmp_path / "photos")
     placement, mask = opened.copies.difference(*groups(opened, "normal")[0].files)
     assert placement @ [38, 100, 1] == pytest.approx([0, 100, 1], abs=1)
-    assert mask[:, :30].min() == 255 and mask[205:222, 155:280].mean() > 200 and not mask[10:180, 50:370].any()
+    assert (
+        mask[:, :30].min() == 255 and mask[205:222, 155:280].mean() > 200 and not mask[10:180, 50:370].any()
+    )
 
 
 def test_the_command_lists_groups_and_changes_no_file(album, capsys):
@@ -250,7 +253,11 @@ def test_the_command_lists_groups_and_changes_no_file(album, capsys):
     assert "Name a folder" in capsys.readouterr().err
     assert main(["duplicates", str(album)]) == 0
     lines = capsys.readouterr().out.strip().splitlines()
-    assert [line.split()[:2] for line in lines[1:]] == [["keep", "384x256"], ["identical", "384x256"], ["copy", "192x128"]]
+    assert [line.split()[:2] for line in lines[1:]] == [
+        ["keep", "384x256"],
+        ["identical", "384x256"],
+        ["copy", "192x128"],
+    ]
     assert "Stays. It has keywords" in lines[3]
     assert main(["duplicates", "--json"]) == 0
     (record,) = json.loads(capsys.readouterr().out)

@@ -94,7 +94,9 @@ def test_another_color_of_a_product_is_unrelated(tmp_path):
 
 def test_a_corrected_clock_leaves_a_copy_whose_date_is_its_own(tmp_path):
     original = jpeg(scene(), exif=shot())
-    proof = judged(cases.write(tmp_path, [original, jpeg(original.image, 80, exif=shot("2020:05:01 11:00:00"))]))
+    proof = judged(
+        cases.write(tmp_path, [original, jpeg(original.image, 80, exif=shot("2020:05:01 11:00:00"))])
+    )
     assert (proof.relation, proof.winner, proof.tags) == (Relation.COPY, 1, ("a capture date",) * 2)
 
 
@@ -169,7 +171,9 @@ def test_the_real_lookalikes_come_out_as_expected(opened, real_data, tmp_path):
         expected = list(csv.DictReader(table, delimiter="\t"))
     found = []
     for row in expected:
-        opened.index(folder := shutil.copytree(real_data / "lookalikes" / row["case"], tmp_path / row["case"]))
+        opened.index(
+            folder := shutil.copytree(real_data / "lookalikes" / row["case"], tmp_path / row["case"])
+        )
         strict, normal = opened.duplicates(folder), opened.duplicates(folder, strictness="normal")
         relation = "copy" if strict else "version" if normal else "different"
         found.append({"case": row["case"], "relation": relation, "keep": normal[0][0].name if normal else ""})

@@ -54,8 +54,12 @@ def test_each_strictness_adds_its_own_kind(opened, tmp_path):
     original, someone_walked_in = photo(3), photo(3)
     someone_walked_in.paste(photo(4).crop((0, 0, 40, 100)), (170, 80))
     cropped = edits.cropped(original, np.random.default_rng(0))
-    opened.index(fill(tmp_path / "photos", [original, original.resize((192, 128)), cropped, someone_walked_in]))
-    found = [numbers(opened.duplicates(strictness=step)) for step in ("identical", "strict", "normal", "loose")]
+    opened.index(
+        fill(tmp_path / "photos", [original, original.resize((192, 128)), cropped, someone_walked_in])
+    )
+    found = [
+        numbers(opened.duplicates(strictness=step)) for step in ("identical", "strict", "normal", "loose")
+    ]
     assert found == [[], [[0, 1]], [[0, 1, 2]], [[0, 1, 2, 3]]]
 
 
@@ -79,7 +83,9 @@ def test_a_thumbnail_that_fits_two_documents_does_not_join_them(opened, tmp_path
 
 def test_a_slow_pan_is_not_chained_into_one_group(opened, tmp_path):
     wide = photo(7, (900, 256))
-    opened.index(fill(tmp_path / "pan", [wide.crop((left, 0, left + 384, 256)) for left in range(0, 500, 25)]))
+    opened.index(
+        fill(tmp_path / "pan", [wide.crop((left, 0, left + 384, 256)) for left in range(0, 500, 25)])
+    )
     found = numbers(opened.duplicates(strictness="loose"))
     assert found
     assert max(group[-1] - group[0] for group in found) * 25 < 384
@@ -105,7 +111,9 @@ def test_flat_smooth_and_very_dark_pictures_are_not_copies(opened, tmp_path):
 
 
 def test_one_caption_on_different_photos_joins_nothing(opened, tmp_path):
-    opened.index(fill(tmp_path / "memes", [edits.captioned(photo(n), np.random.default_rng(3)) for n in range(8)]))
+    opened.index(
+        fill(tmp_path / "memes", [edits.captioned(photo(n), np.random.default_rng(3)) for n in range(8)])
+    )
     assert opened.duplicates(strictness="normal") == []
 
 
@@ -185,7 +193,9 @@ def test_real_edits_are_found_and_other_shots_are_not(opened, real_data, tmp_pat
     shots = sorted((real_data / "holidays").rglob("*.jpg"))[:120]
     for number, shot in enumerate(shots):
         image, edit = Image.open(shot).convert("RGB"), edits.EDITS[number % len(edits.EDITS)]
-        write(edit(image, np.random.default_rng(number)), tmp_path / "photos" / "edits" / shot.name, quality=90)
+        write(
+            edit(image, np.random.default_rng(number)), tmp_path / "photos" / "edits" / shot.name, quality=90
+        )
         shutil.copy(shot, tmp_path / "photos")
     opened.index(tmp_path / "photos")
     found = names(opened.duplicates(strictness="normal"))

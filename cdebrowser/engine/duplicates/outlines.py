@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from cdebrowser.engine.core.arrays import Floats, Ints, Mask, Pixels
 from cdebrowser.engine.duplicates.alignment import TURNS, pixel_centers
-from cdebrowser.engine.duplicates.miniature import SIDE, squeezed
+from cdebrowser.engine.duplicates.miniature import SIDE
 from cdebrowser.engine.duplicates.raster import gray_of, resized, turn_pixels
 
 WAVES = 4  # along each axis, which makes an outline of 16 numbers
@@ -16,10 +16,9 @@ RADIUS = 3.5  # levels; palettes and crude scaling move an outline nearly this f
 FAINTEST = 4  # levels; a miniature that varies no more is blank
 FEW = 4  # so many neighbors are all nominated, without a closer look
 CROWD = 400  # the most neighbors that get a closer look
-NOMINEES = 5
-CLOSE_UP_SIDE = 128
-SURE_GAP = 6  # levels by which the close-ups of copies nearly always agree
-WIDEST_GAP = 90  # and those by which a tiny or crudely scaled copy can still differ
+THUMBNAIL_SIDE, FILE_SIDE = 64, 256  # of close-ups; one changed digit shows only in those made from the files
+COPY_GAP = 16  # levels by which the close-ups of copies nearly always agree
+WIDEST_GAP = 48  # and those by which a tiny or crudely scaled copy can still differ
 
 
 def outlines(miniatures: NDArray[np.uint8]) -> Floats:
@@ -58,25 +57,24 @@ def neighbors(known: Floats, sought: Floats, check: Callable[[], None]) -> Itera
 
 
 class CloseUp:
-    """A thumbnail, just sharp enough that one changed word stands out from its own compression."""
+    """A small gray square, smoothed so that resampling hardly shows but one changed word does."""
 
-    def __init__(self, thumbnail: Pixels) -> None:
-        self.pixels = np.asarray(
-            cv2.GaussianBlur(squeezed(gray_of(thumbnail), CLOSE_UP_SIDE), (3, 3), 0), np.uint8
-        )
+    def __init__(self, pixels: Pixels, side: int) -> None:
+        # Averaging over fractions of pixels makes ripples, so sharp print is softened first.
+        gray = cv2.GaussianBlur(gray_of(pixels), (3, 3), 0)
+        doubled = resized(np.asarray(gray, np.uint8), (2 * side, 2 * side))
+        self.pixels = np.asarray(cv2.pyrDown(doubled), np.uint8)
         self.coarse = resized(self.pixels, (16, 16))
 
-    def nominees(self, crowd: dict[int, "CloseUp"]) -> dict[int, float]:
-        """The likeliest copies among many look-alikes, such as invoices on one form, with the gap to each."""
+    def near(self, crowd: dict[int, "CloseUp"]) -> dict[int, float]:
+        """Those of many look-alikes that could be its copies, with the gap to each, the nearest first."""
         own = np.array([turn_pixels(self.coarse, turn).ravel() for turn in range(len(TURNS))], np.float32)
-        others = np.array([other.coarse for other in crowd.values()], np.float32).reshape(len(crowd), -1)
+        others = np.array([other.coarse for other in crowd.values()], np.float32).reshape(-1, own.shape[1])
         turns = (others @ (own - own.mean()).T).argmax(axis=1).tolist()
         turned = {turn: turn_pixels(self.pixels, turn) for turn in set(turns)}
-        gaps = {
-            key: cv2.norm(turned[turn], other.pixels, cv2.NORM_INF)
+        gaps = sorted(
+            (cv2.norm(turned[turn], other.pixels, cv2.NORM_INF), key)
             for (key, other), turn in zip(crowd.items(), turns, strict=True)
-        }
-        limit = min(2 * min(gaps.values()) + SURE_GAP, WIDEST_GAP)
-        near = sorted((key for key in gaps if gaps[key] <= limit), key=gaps.__getitem__)
-        # Without the earliest, a large family would split into cliques that are each other's nearest.
-        return {key: gaps[key] for key in near[:NOMINEES] + sorted(near)[:1]}
+        )
+        limit = min(max(2 * gaps[0][0], COPY_GAP), WIDEST_GAP) if gaps else 0
+        return {key: gap for gap, key in gaps if gap <= limit}

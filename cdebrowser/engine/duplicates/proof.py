@@ -154,7 +154,7 @@ def _compare(first: Raster, second: Raster) -> Residual:
     quick = Residual(large, small, HIDDEN_LOSS if large.size == small.size else UNKNOWN_FILTER)
     if quick.same or quick.light.errors.max() > WORST_FILTER or quick.grayed:
         return quick
-    spot = detailed_spot(small.pixels)
+    spot = detailed_spot(small)
     earlier = [earlier_tables(one, spot) for one in (large, small)]
     large, small = (
         replace(one, tables=tables, lossless=False) if tables else one

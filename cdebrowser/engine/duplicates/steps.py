@@ -14,7 +14,7 @@ import numpy as np
 from PIL import Image
 from PIL.JpegImagePlugin import JpegImageFile
 
-from cdebrowser.engine.core.arrays import Floats, Pixels
+from cdebrowser.engine.core.arrays import Floats
 from cdebrowser.engine.duplicates.raster import BLOCK, Raster, gray_of
 
 PATCH = 96  # pixels along the side of the sample
@@ -31,9 +31,10 @@ _DCT = cv2.dct(np.eye(BLOCK, dtype=np.float32), flags=cv2.DCT_ROWS).T
 _BLOCK_DCT = np.kron(_DCT, _DCT).T
 
 Box = tuple[int, int, int, int]
+Spot = tuple[float, float]  # x and y as fractions of a picture
 
 
-def misfit(child: Raster, parent: Raster, spot: tuple[float, float]) -> float:
+def misfit(child: Raster, parent: Raster, spot: Spot) -> float:
     """How badly `child` fits having been made from `parent`, judged around `spot`. Near 0 is a good fit."""
     left, top, right, bottom = box = _patch_at(child, spot)
     if min(right - left, bottom - top) < BLOCK:
@@ -70,7 +71,7 @@ def resaving_error(child: Raster, parent: Raster) -> float:
     return min(errors)
 
 
-def earlier_tables(raster: Raster, spot: tuple[float, float]) -> tuple[Floats, ...]:
+def earlier_tables(raster: Raster, spot: Spot) -> tuple[Floats, ...]:
     """The steps of an earlier, coarser saving as a JPEG, if the picture's waves still sit on them."""
     left, top, right, bottom = _patch_at(raster, spot)
     if min(right - left, bottom - top) < BLOCK:
@@ -101,8 +102,9 @@ def _usual_tables() -> Floats:
     return np.array(tables, np.float32).reshape(-1, 2, BLOCK, BLOCK)
 
 
-def detailed_spot(pixels: Pixels) -> tuple[float, float]:
-    """The x and y, as fractions, of a place with much fine detail."""
+def detailed_spot(*rasters: Raster) -> Spot:
+    """The x and y, as fractions, of a place with much fine detail in the largest of these."""
+    pixels = max(rasters, key=lambda raster: raster.area).pixels
     step = 1 + max(pixels.shape[:2]) // 256
     detail = np.abs(cv2.Laplacian(np.ascontiguousarray(pixels[::step, ::step, 1]), cv2.CV_32F))
     side = max(3, PATCH // step)
@@ -110,7 +112,7 @@ def detailed_spot(pixels: Pixels) -> tuple[float, float]:
     return (x + 0.5) / detail.shape[1], (y + 0.5) / detail.shape[0]
 
 
-def detail_count(raster: Raster, spot: tuple[float, float]) -> int:
+def detail_count(raster: Raster, spot: Spot) -> int:
     """How many waves outlasted all the compression that the picture has been through."""
     left, top, right, bottom = _patch_at(raster, spot)
     if min(right - left, bottom - top) < BLOCK:
@@ -120,7 +122,7 @@ def detail_count(raster: Raster, spot: tuple[float, float]) -> int:
     )
 
 
-def _patch_at(raster: Raster, spot: tuple[float, float]) -> Box:
+def _patch_at(raster: Raster, spot: Spot) -> Box:
     """A box of whole blocks."""
     spans = []
     for side, start, at in zip(raster.size, raster.grid, spot, strict=True):

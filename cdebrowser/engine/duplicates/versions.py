@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from cdebrowser.engine.core.arrays import Pixels
-from cdebrowser.engine.duplicates.lineage import ENLARGED, Lead, is_enlarged
+from cdebrowser.engine.duplicates.lineage import Lead, more_detail
 from cdebrowser.engine.duplicates.overlay import Overlay
 from cdebrowser.engine.duplicates.patches import Patch, letter_height, patches
 from cdebrowser.engine.duplicates.proof import Residual
@@ -139,20 +139,15 @@ def _bordered(pixels: Pixels, placement: np.ndarray) -> int:
 
 def _edited_from(first: Raster, second: Raster, overlay: Overlay) -> Lead:
     """Which was saved from the other, once its tones are bent to the other's."""
-    spot = detailed_spot(first.pixels)
+    spot = detailed_spot(first, second)
     own, other = overlay.first.pixels, overlay.second.pixels
     blown = [float((pixels[::4, ::4] >= 253).mean()) for pixels in (own, other)]
     if abs(blown[0] - blown[1]) > BLOWN:
         return Lead(1 if blown[0] < blown[1] else -1, "keeps its highlights", certain=False)
-    if first.size != second.size:
-        sign, large, small, pair = (
-            (1, first, second, (other, own))
-            if first.area > second.area
-            else (-1, second, first, (own, other))
-        )
-        if not overlay.warped and is_enlarged(large, _toned_like(small, *pair), spot):
-            return Lead(-sign, ENLARGED)
-        return Lead(sign, "more detail", certain=False)
+    if first.area > second.area:
+        return more_detail(first, _toned_like(second, other, own), spot)
+    if first.area < second.area or first.size != second.size:
+        return more_detail(second, _toned_like(first, own, other), spot).flipped()
     misfits = [
         min(misfit(child, one, spot) for one in (parent, _toned_like(parent, *pair)))
         for child, parent, pair in ((first, second, (other, own)), (second, first, (own, other)))

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -144,6 +145,12 @@ def _hold(keeper: Candidate, other: Candidate, proof: Proof) -> tuple[Hold, str]
     return None
 
 
+@lru_cache(4096)
+def folder_merit(folder: str) -> int:
+    """Above 0 where the names on a path speak of originals, and below where they speak of backups."""
+    return len(_MAIN_FOLDER.findall(folder)) - len(_SPARE_FOLDER.findall(folder))
+
+
 def _tiebreak(candidate: Candidate) -> tuple[float, ...]:
     entry = candidate.file.entry
     folder, name = os.path.split(entry.path)
@@ -151,7 +158,7 @@ def _tiebreak(candidate: Candidate) -> tuple[float, ...]:
         len(candidate.file.sidecars),
         candidate.linked_from is not None,
         not _COPY_NAME.search(name),
-        len(_MAIN_FOLDER.findall(folder)) - len(_SPARE_FOLDER.findall(folder)),
+        folder_merit(folder),
         -(entry.modified // 2),  # some disks keep time in steps of two seconds
         entry.size,
         -len(folder) - len(name),

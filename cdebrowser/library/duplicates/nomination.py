@@ -6,14 +6,14 @@ The answer is stored, so a later search looks only at what is new.
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cdebrowser.engine.core.arrays import Ints, Mask
+from cdebrowser.engine.core.arrays import Ints, Mask, Pixels
 from cdebrowser.engine.duplicates import candidates, links, outlines
 from cdebrowser.engine.duplicates.miniature import has_content
 from cdebrowser.engine.duplicates.signatures import PARTS, WINDOWS, signatures
@@ -129,16 +129,15 @@ class CopyNominator(Nominator):
         return {"outlines": np.concatenate(list(parts)), "usable": ~outlines.is_blank(miniatures)}
 
     def seek(self, pictures: Ints, miniatures: Miniatures, *, among_older: bool) -> Links:
-        @lru_cache(4 * outlines.CROWD)
-        def close_up(picture: int) -> outlines.CloseUp | None:
-            thumbnail = self._source.thumbnail(picture)
-            return None if thumbnail is None else outlines.CloseUp(thumbnail)
-
         if not len(self.rows["pictures"]) or not len(pictures):
             return np.empty(0, LINK)
         own, usable = self._describe(miniatures), self.rows["usable"]
         seekers, known = pictures[own["usable"]].tolist(), self.rows["pictures"][usable]
         found: list[tuple[int, int, float]] = []
+        close_ups = (
+            _close_ups(self._source.thumbnail, outlines.THUMBNAIL_SIDE),
+            _close_ups(partial(self._source.pixels, long_side=4 * outlines.FILE_SIDE), outlines.FILE_SIDE),
+        )
         nearby = outlines.neighbors(
             self.rows["outlines"][usable], own["outlines"][own["usable"]], self._task.check
         )
@@ -146,10 +145,12 @@ class CopyNominator(Nominator):
             picture = seekers[row]
             others = [other for other in known[near].tolist() if other != picture]
             gaps = {other: float(rank) for rank, other in enumerate(others)}
-            if len(others) > outlines.FEW:
-                self._task.report("Finding likely copies", done, len(seekers))
-                crowd = {other: seen for other in others if (seen := close_up(other))}
-                gaps = itself.nominees(crowd) if crowd and (itself := close_up(picture)) else {}
+            self._task.report("Finding likely copies", done, len(seekers))
+            for close_up in close_ups:
+                if len(gaps) > outlines.FEW and (itself := close_up(picture)):
+                    gaps = itself.near({other: seen for other in gaps if (seen := close_up(other))})
+            # Without the earliest, a large family would split into cliques that are each other's nearest.
+            gaps = {other: gaps[other] for other in [*gaps][: outlines.FEW] + sorted(gaps)[:1]}
             found += [(picture, other, gap) for other, gap in gaps.items()]
         return np.array(found, LINK)
 
@@ -203,3 +204,14 @@ class VersionNominator(Nominator):
             1 - likeness,
         )
         return found[likeness >= links.VERSION_LIKENESS]
+
+
+def _close_ups(
+    pixels_of: Callable[[int], Pixels | None], side: int
+) -> Callable[[int], outlines.CloseUp | None]:
+    @lru_cache(4 * outlines.CROWD)
+    def close_up(picture: int) -> outlines.CloseUp | None:
+        pixels = pixels_of(picture)
+        return None if pixels is None else outlines.CloseUp(pixels, side)
+
+    return close_up

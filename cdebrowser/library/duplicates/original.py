@@ -22,16 +22,20 @@ _HITS = 10
 
 class _Sighting(NamedTuple):
     score: float
-    extent: float  # how many times the asked part fits into the picture's photo
+    extent: float  # how many times the asked photo fits into the picture's photo
+    bare: bool  # whether the picture is just the photo, and no screenshot of it
 
 
 def find_original(searcher: Searcher, image: ImageSource, search: Search, referee: Referee) -> Entry | None:
     source = PictureSource(searcher.cache, image)
     whole = source.visible()[0]
-    parts = [(turn_pixels(whole, turn), 1.0) for turn in range(len(TURNS))]
     box = photo_box(whole)
-    if (share := box[2] * box[3]) < SAME_EXTENT:
-        parts += [(turn_pixels(source.part(box), turn), share) for turn in range(len(TURNS))]
+    share = box[2] * box[3]
+    # Each part to ask with, and how much of it is the photo.
+    parts = [(turn_pixels(whole, turn), share) for turn in range(len(TURNS))]
+    if share < SAME_EXTENT:
+        photo = source.part(box)
+        parts += [(turn_pixels(photo, turn), 1.0) for turn in range(len(TURNS))]
     sightings: dict[int, _Sighting] = {}
     for done, (part, part_share) in enumerate(parts):
         search.task.report("Looking for the original", done, len(parts))
@@ -42,7 +46,8 @@ def find_original(searcher: Searcher, image: ImageSource, search: Search, refere
                 and (thumbnail := search.source.thumbnail(hit.picture)) is not None
             ):
                 _, _, width, height = photo_box(thumbnail)
-                seen = _Sighting(hit.score, part_share * width * height / (hit.box[2] * hit.box[3]))
+                extent = width * height / (hit.box[2] * hit.box[3] * part_share)
+                seen = _Sighting(hit.score, extent, width * height > SAME_EXTENT)
                 sightings[hit.picture] = max(seen, sightings.get(hit.picture, seen))
     files = [file for some in search.source.files(sightings).values() for file in some]
     files = [file for file in files if search.disk.files([file])]
@@ -54,4 +59,11 @@ def find_original(searcher: Searcher, image: ImageSource, search: Search, refere
     leaders = [file for file in files if file not in beaten]
     widest = max(sightings[file.picture].extent for file in leaders)
     wide = [file for file in leaders if sightings[file.picture].extent >= SAME_EXTENT * widest]
-    return max(wide, key=lambda file: (file.picture not in own, sightings[file.picture].score))
+    return max(
+        wide,
+        key=lambda file: (
+            sightings[file.picture].bare,
+            file.picture not in own,
+            sightings[file.picture].score,
+        ),
+    )

@@ -46,6 +46,14 @@ class Pictures:
             return imaging.unpack_thumbnail(self._cache.files.thumbnails([picture])[picture])
         return None
 
+    def pixels(self, picture: int, long_side: int) -> imaging.Pixels | None:
+        """From a file, or else the thumbnail."""
+        self._task.check()
+        for file in self.outside[picture].files if picture < 0 else self.files([picture])[picture]:
+            with suppress(imaging.UnreadableError):
+                return imaging.read(file.path, long_side).pixels
+        return self.thumbnail(picture)
+
     def files(self, pictures: Iterable[int]) -> dict[int, list[Entry]]:
         """All that the library has of each, in any folder."""
         files = defaultdict(list)

@@ -62,10 +62,10 @@ class Duplicates:
         return self._search(task).groups(folder, Strictness(strictness), self._referee(rules, task))
 
     def regroup(
-        self, files: Sequence[Entry], strictness: Strictness, task: Task, rules: KeepRules | None = None
+        self, files: Sequence[Entry], strictness: Strictness | str, task: Task, rules: KeepRules | None = None
     ) -> list[Group]:
         """The groups that the files of one earlier group form under the rules and marks as they are now."""
-        return self._search(task).arrange(files, None, strictness, self._referee(rules, task))
+        return self._search(task).arrange(files, None, Strictness(strictness), self._referee(rules, task))
 
     def difference(self, keeper: Entry, file: Entry) -> Difference:
         subjects = Pictures(self._searcher.cache, Task()).subjects({keeper.picture, file.picture})
@@ -107,15 +107,20 @@ class Duplicates:
         self._store.clear()
 
     def revision(self) -> tuple[int, ...]:
-        """A value that changes when copies are proved or marks change."""
-        return self._store.revision(), *self.marks.state()
+        """A value that changes when copies are proved, or when marks or the rules for folders change."""
+        rules = load_rules(self._user_data)
+        return self._store.revision(), *self.marks.state(), hash((rules.protected, rules.preferred))
 
     def stacks(self, catalog: Catalog) -> Stacks:
         """Identical files and known copies. Nothing is decoded, and the answer is kept until they change."""
         revision, known = self.revision(), self._stacks
         if known is None or known[0] != revision or known[1].catalog is not catalog:
             source = Pictures(self._searcher.cache, Task())
-            known = self._stacks = revision, find_stacks(catalog, self._store, self.marks, source)
+            rules, drives = load_rules(self._user_data), self._user_data.drives()
+            known = self._stacks = (
+                revision,
+                find_stacks(catalog, self._store, self.marks, source, rules, drives),
+            )
         return known[1]
 
     def _search(self, task: Task) -> Search:

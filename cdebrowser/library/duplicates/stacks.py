@@ -1,5 +1,6 @@
 """Which files show as one card: identical ones, and copies that an earlier search has proved."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,8 +8,12 @@ import numpy as np
 from cdebrowser.engine.core.arrays import Ints
 from cdebrowser.engine.duplicates import Relation
 from cdebrowser.library.catalog import Catalog
+from cdebrowser.library.cleanup.rules import KeepRules
+from cdebrowser.library.duplicates.keeper import folder_merit
 from cdebrowser.library.duplicates.marks import Marks
 from cdebrowser.library.duplicates.pictures import Pictures
+from cdebrowser.library.paths import joined
+from cdebrowser.store.drives import Drive, drive_of
 from cdebrowser.store.proofs import Proofs
 
 
@@ -33,8 +38,10 @@ class Stacks:
         return {picture: ids for picture, ids in found.items() if len(ids) > 1}
 
 
-def find_stacks(catalog: Catalog, store: Proofs, marks: Marks, source: Pictures) -> Stacks:
-    _, directories, pictures, _, _, linked = catalog.listing.columns[:6]
+def find_stacks(
+    catalog: Catalog, store: Proofs, marks: Marks, source: Pictures, rules: KeepRules, drives: Sequence[Drive]
+) -> Stacks:
+    pictures, linked = catalog.listing.columns[[2, 5]]
     proofs = store.with_relation(Relation.COPY)
     proofs = proofs[np.isin(proofs[:, :2], catalog.pictures).all(axis=1)]
     single: set[int] = set()
@@ -53,6 +60,22 @@ def find_stacks(catalog: Catalog, store: Proofs, marks: Marks, source: Pictures)
     for _ in range(8):
         above = above[above]
     stack = catalog.pictures[above][np.searchsorted(catalog.pictures, pictures)]
-    offline = np.isin(directories, [one.id for one in catalog.listing.directories if one.offline])
-    rank = 4 * (stack != pictures) + 2 * offline + (linked != 0)
+    rank = 2 * _folder_ranks(catalog, rules, drives) + (linked != 0)
+    rank += (stack != pictures) * (rank.max(initial=0) + 1)
     return Stacks(catalog, np.where(np.isin(pictures, list(single)), -catalog.files, stack), rank)
+
+
+def _folder_ranks(catalog: Catalog, rules: KeepRules, drives: Sequence[Drive]) -> Ints:
+    """For each file, how readily its folder's files would be kept, in the keeper's order. The best is 0."""
+    folders, faults = catalog.listing.directories, []
+    for folder in folders:
+        file = joined(folder.path, b"_")
+        drive = drive_of(file, drives)
+        removable = bool(drive and drive.removable)
+        liked = rules.is_protected(file), rules.is_preferred(file)
+        faults.append(
+            (folder.offline, removable, not liked[0], not liked[1], -folder_merit(str(file.parent)))
+        )
+    places = {fault: place for place, fault in enumerate(sorted(set(faults)))}
+    ranks = np.array([places[fault] for fault in faults], np.int64)
+    return np.asarray(ranks[np.searchsorted([folder.id for folder in folders], catalog.listing.columns[1])])
