@@ -62,6 +62,7 @@ def test_a_removed_folder_leaves_no_tags_behind(fresh, tmp_path):
     fresh.index(photo.parent)
     assert fresh.find("keyword:secret caption:secret") == [photo]
     fresh.folders.remove(photo.parent)
+    fresh.close()
     assert not any(b"secret" in file.read_bytes() for file in fresh.locations.cache.glob("cache.*"))
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from cdebrowser.gui.library.count_rows import ROW
+from cdebrowser.library.drives import Drive
 from tests.filters.tagged import album, tagged
 
 
@@ -91,6 +92,14 @@ def test_a_folder_is_protected_from_its_menu(user, root):
     assert (item.data(0, ROW).state, user.context.library.cleanup.protected()) == ("protected", [root])
     user.choose_from(folders.menu, "Stop protecting")
     assert item.data(0, ROW).state == ""
+
+
+def test_a_folder_on_a_card_carries_the_cards_name(user, root, monkeypatch):
+    user.start(root)
+    card = Drive("1A2B", "EOS", True, root.parent, True)
+    monkeypatch.setattr(user.context.library.folders.drives, "known", lambda: [card])
+    user.wait()
+    assert user.sidebar.folders.tree.topLevelItem(1).data(0, ROW).name == "EOS › album"
 
 
 def test_passed_over_files_are_counted_beside_the_failures(user, tmp_path):

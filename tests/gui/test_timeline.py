@@ -74,6 +74,9 @@ def test_the_selection_stays_with_its_photo(user, root):
     tagged(root / "home/new.jpg", "2024-01-01")
     user.press("F5")
     assert (shown(user)[0], user.context.selection.current) == ("new", photo)
+    renamed = photo.rename(photo.with_name("renamed.jpg"))
+    user.press("F5")
+    assert user.context.selection.current == renamed
     user.context.scope.set_folder(root / "Holiday")
     user.wait()
     assert (user.context.selection.count, user.context.selection.current) == (0, None)

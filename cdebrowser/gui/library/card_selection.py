@@ -45,9 +45,9 @@ class CardSelection(QObject):
             if old.catalog is not timeline.catalog:
                 rows = np.isin(timeline.catalog.files, old.catalog.files[rows])
             cards = rows[timeline.rows]
-        current = timeline.card_of(old.file(self.current)) if old and self.current is not None else None
+        current = _same_photo(old, self.current, timeline) if old and self.current is not None else None
         if current is not None and self.cards[self.current]:
-            cards[current] = True  # it may now lie under the top of its stack
+            cards[current] = True  # it may have moved, or now lie under the top of its stack
         self._timeline, self.cards, self.current, self._anchor = timeline, cards, current, current or 0
         self.changed.emit()
 
@@ -74,6 +74,15 @@ class CardSelection(QObject):
     def move_to(self, card: int) -> None:
         self.current = card
         self.changed.emit()
+
+
+def _same_photo(old: Timeline, card: int, new: Timeline) -> int | None:
+    if (found := new.card_of(old.file(card))) is not None or old.catalog is new.catalog:
+        return found
+    # A renamed or moved file has a new id, and is known by its content.
+    return next(
+        iter(np.flatnonzero(new.catalog.listing.columns[2][new.rows] == old.picture(card)).tolist()), None
+    )
 
 
 def _paths(timeline: Timeline, cards: Mask) -> list[Path]:
