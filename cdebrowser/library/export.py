@@ -7,8 +7,7 @@ import io
 import json
 import os
 import shutil
-import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -17,7 +16,6 @@ from PIL import Image
 from PIL.ExifTags import IFD, Base
 
 from cdebrowser import imaging
-from cdebrowser.errors import Error
 from cdebrowser.library.indexing.report import Failure
 from cdebrowser.library.paths import printable
 from cdebrowser.library.search.searcher import Hit
@@ -74,30 +72,22 @@ def csv_text(text: str) -> str:
 
 
 def as_html(hits: Sequence[Hit], title: str, cache: Cache) -> bytes:
+    packed = cache.files.thumbnails(hit.picture for hit in hits)
+    return as_web_page(hits, title, {one: imaging.unpack_thumbnail(jpeg) for one, jpeg in packed.items()})
+
+
+def as_web_page(hits: Sequence[Hit], title: str, thumbnails: Mapping[int, imaging.Pixels]) -> bytes:
     """One file with its thumbnails inside. It names files but not their folders, as it may be passed on."""
-    thumbnails = cache.files.thumbnails(hit.picture for hit in hits)
     figures = []
     for rank, hit in enumerate(hits, 1):
         name = html.escape(printable(hit.path.name))
-        data = base64.b64encode(thumbnails.get(hit.picture, b"")).decode()
+        jpeg = imaging.pack_thumbnail(thumbnails[hit.picture]) if hit.picture in thumbnails else b""
+        data = base64.b64encode(jpeg).decode()
         figures.append(
             f'<figure><img src="data:image/jpeg;base64,{data}" alt="{name}">'
             f"<figcaption><b>{hit.score:.0%}</b>{rank}. {name}</figcaption></figure>"
         )
     return _PAGE.format(title=html.escape(printable(title)), figures="\n".join(figures)).encode()
-
-
-def write_file(path: Path, content: bytes) -> None:
-    """Write all of it or leave what was there."""
-    try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
-            whole = Path(folder, "export")
-            whole.write_bytes(content)
-            os.replace(whole, path)
-    except OSError as error:
-        raise Error(
-            f"“{printable(path)}” could not be saved: {error.strerror}. Choose another place."
-        ) from error
 
 
 def create_unused(path: Path) -> Path:

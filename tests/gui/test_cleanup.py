@@ -250,6 +250,11 @@ def test_nothing_in_a_protected_folder_can_be_ticked(tab):
     assert tab.files(0) == ["Keep", "Stays"]
     tab.user.press("T", "Shift+T", "Ctrl+T")
     assert not tab.button("Move").isEnabled()
+    (tab.photos / "old").mkdir()
+    tab.user.context.library.protect(tab.photos / "old")
+    (tab.photos / "old").rmdir()
+    tab.click("Identical")
+    assert "old” is gone" in tab.view.banners.vanished.text.text()
 
 
 @own_trash
@@ -351,7 +356,7 @@ def test_a_dropped_card_is_checked_and_what_is_missing_is_copied_in(tab, tmp_pat
     tab.open()
     tab.user.drop(desktop.file_data([card]))
     view = tab.page.check
-    assert view.summary.text() == "The library has 1 of the 2 pictures in “card”."
+    assert view.summary.text() == "The library already had 1 of the 2 pictures in “card”."
     assert view.unchecked.text.text().startswith("1 file is not checked")
     assert (cells(view.table, 0), cells(view.table, 1)) == (["new.jpg", "same.png"], ["New", "Identical"])
     tab.click("Identical")

@@ -45,7 +45,9 @@ def test_boxes_are_exported():
 def test_html_holds_its_thumbnails_shows_names_as_text_and_hides_folders(library, photos):
     library.index(photos)
     picture = library.search(scene(0))[0].picture
-    page = export.as_html([replace(hit, picture=picture) for hit in HITS], "<script>", library.cache).decode()
+    page = export.as_web_page(
+        [replace(hit, picture=picture) for hit in HITS], "<script>", library.thumbnails([picture])
+    ).decode()
     tags, parser = [], HTMLParser()
     parser.handle_starttag = lambda tag, attributes: tags.append((tag, dict(attributes)))
     parser.feed(page)
@@ -54,14 +56,6 @@ def test_html_holds_its_thumbnails_shows_names_as_text_and_hides_folders(library
     assert [image["alt"] for image in images[:3]] == NAMES[:3]
     assert Image.open(io.BytesIO(base64.b64decode(images[0]["src"].split(",")[1]))).size == (96, 64)
     assert "private" not in page
-
-
-def test_a_file_is_replaced_whole(tmp_path):
-    for content in (b"old", b"new"):
-        export.write_file(tmp_path / "out.csv", content)
-    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"new"]
-    with pytest.raises(Error, match="Choose another place"):
-        export.write_file(tmp_path / "missing/out.csv", b"")
 
 
 def test_copies_overwrite_nothing_and_keep_their_times(photos):
@@ -82,12 +76,12 @@ def test_a_full_disk_leaves_no_half_files(photos, tmp_path):
     (folder / "old.csv").write_bytes(b"old")
     code = """if True:
         import pathlib, resource, sys, cdebrowser
-        from cdebrowser.library import export
+        from cdebrowser.library import atomic, export
         photo, folder = map(pathlib.Path, sys.argv[1:])
         resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
         print(export.copy_files([photo], folder, cdebrowser.Task())[0].reason)
         try:
-            export.write_file(folder / "old.csv", bytes(1000))
+            atomic.write_file(folder / "old.csv", bytes(1000))
         except cdebrowser.Error as error:
             print(error)"""
     assert run_python(code, photos / "000.png", folder).count("too large") == 2

@@ -26,6 +26,7 @@ class Banner(QFrame):
         self.buttons = [button(text, run, "quiet") for text, run in buttons.items()]
         self.setLayout(row(self.text, *self.buttons, STRETCH, *extras))
         self.setContentsMargins(theme.MARGIN, 2, theme.GAP, 2)
+        self.setMinimumHeight(self.fontMetrics().height() + theme.MARGIN)  # also without a button
         self.hide()
 
     def say(self, text: str) -> None:
@@ -51,10 +52,19 @@ class RuleBanners(QWidget):
             {"Show all": lambda: controller.set_filter(replace(controller.review.filter, overlap=None))}
         )
         self.preferred = Banner({"Stop": lambda: controller.prefer(None)})
+        self.vanished = Banner({"Forget it": lambda: controller.protect(self._vanished[0], False)})
         self.outdated = Banner({"Look again": controller.search})
-        self.setLayout(column(self.folder, self.clearing, self.overlap, self.preferred, self.outdated, gap=1))
+        self.setLayout(
+            column(
+                self.folder, self.clearing, self.overlap, self.preferred, self.vanished, self.outdated, gap=1
+            )
+        )
         controller.changed.connect(self._update)
         self._update()
+
+    @property
+    def _vanished(self) -> list[Path]:
+        return self._controller.findings.vanished if self._controller.findings else []
 
     def _on_folder(self, act: Callable[[Path], None]) -> Callable[[], None]:
         return lambda: act(self._context.scope.folder) if self._context.scope.folder else None
@@ -79,6 +89,11 @@ class RuleBanners(QWidget):
         pair = [name(folder) for folder in shown.overlap or ()]
         self.overlap.say(f"Files in {pair[0]} that repeat files in {pair[1]}." if pair else "")
         self.preferred.say(f"Files in {name(preferred[0])} are kept first." if preferred else "")
+        gone = [
+            f"The protected folder {name(one)} is gone. If it was renamed, protect it again."
+            for one in self._vanished
+        ]
+        self.vanished.say(gone[0] if gone else "")
         self.outdated.say("The library has changed since this search." * controller.outdated)
 
     def _name(self, folder: Path) -> str:

@@ -32,7 +32,7 @@ class CheckController(QObject):
         self.result: CheckResult | None = None
         self.problem = ""  # why there is no result
         self.copied: Copied | None = None  # by the last copy
-        self._done: set[Path] = set()  # by all copies since the check
+        self.done: set[Path] = set()  # by all copies since the check
         self.checking: Runner[CheckResult] = Runner(self)
         self.checking.succeeded.connect(self._show)
         self.checking.failed.connect(self.give_up)
@@ -45,11 +45,11 @@ class CheckController(QObject):
     @property
     def missing(self) -> list[Checked]:
         """What the library lacks and has not been copied yet."""
-        return [item for item in self.result or () if item.missing and item.path not in self._done]
+        return [item for item in self.result or () if item.missing and item.path not in self.done]
 
     def check(self, folder: Path) -> None:
         self.folder, self.result, self.problem, self.copied = folder, None, "", None
-        self._done.clear()
+        self.done.clear()
         self.checking.start(partial(self._context.library.copies.check, folder))
         self.changed.emit()
 
@@ -72,7 +72,7 @@ class CheckController(QObject):
 
     def _note_copied(self, copied: Copied) -> None:
         self.copied = copied
-        self._done.update(copied.files)
+        self.done.update(copied.files)
         if copied.in_library:
             self._context.library_controller.indexing.rescan([copied.destination])
         self.changed.emit()

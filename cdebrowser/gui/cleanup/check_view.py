@@ -41,7 +41,7 @@ _MEANINGS = {
     Status.COPY: "The library has it as good or better",
     Status.IDENTICAL: "The library has the same file, byte for byte",
 }
-_COLUMNS: dict[str, str | int] = {"File": 2, "Status": "Identical  ", "Match in the library": 3}
+_COLUMNS: dict[str, str | int] = {"File": 2, "Status": "Version, copied", "Match in the library": 3}
 _PICTURE_WIDTH = 256
 
 
@@ -96,7 +96,7 @@ class CheckView(QStackedWidget):
             side.addWidget(title)
             side.addWidget(picture, 100)
         side.addStretch(1)
-        self.unchecked = Banner({"Show them": self._show_unchecked})
+        self.unchecked = Banner({"Show": self._show_unchecked})
         self.copied = Banner(
             {"Add the folder to the library": self._add_destination, "Show why": self._show_not_copied}
         )
@@ -134,7 +134,8 @@ class CheckView(QStackedWidget):
             return
         known = sum(not item.missing for item in result)
         self.summary.show_text(
-            f"The library has {known:,} of the {plural(len(result), 'picture')} in {name}.", result.folder
+            f"The library already had {known:,} of the {plural(len(result), 'picture')} in {name}.",
+            result.folder,
         )
         causes = ", ".join(
             f"{cause}: {count:,}"
@@ -146,6 +147,7 @@ class CheckView(QStackedWidget):
             else ""
         )
         self._report_copied()
+        self.table.viewport().update()
         sizes, busy = [item.size for item in controller.missing], controller.copying.busy
         self.copy_button.setText(f"Copy the missing {files_text(sizes)} to…" if sizes else "Nothing to copy")
         self.copy_button.setEnabled(bool(sizes) and not busy)
@@ -171,14 +173,16 @@ class CheckView(QStackedWidget):
         self.copied.buttons[1].setVisible(bool(copied.failures))
 
     def _list(self) -> None:
-        status = list(_MEANINGS)[self.statuses.current]
-        self.table.show_rows([item for item in self._shown or () if status in (None, item.status)])
+        order = list(_MEANINGS)
+        items = [item for item in self._shown or () if order[self.statuses.current] in (None, item.status)]
+        self.table.show_rows(sorted(items, key=lambda item: order.index(item.status)))
 
     def _cells(self, item: Checked) -> tuple[object, ...]:
         assert self._shown is not None
         added, folder = self._context.library_controller.added, self._shown.folder
         name = item.path.relative_to(folder) if folder in item.path.parents else item.path.name
-        return name, item.status.capitalize(), folder_text(item.match, added) if item.match else ""
+        status = item.status.capitalize() + ", copied" * (item.path in self._controller.done)
+        return name, status, folder_text(item.match, added) if item.match else ""
 
     def _show_file(self) -> None:
         item = self.table.current

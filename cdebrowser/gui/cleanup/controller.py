@@ -40,7 +40,8 @@ class CleanupController(QObject):
         self.trashed = 0  # since the last search
         self.wanted_file: Path | None = None  # the view goes to this file's group at the next change
         self._active, self._due, self._regrouping = False, True, False
-        self._unscanned: set[Path] = set()
+        self._ticking_due = False
+        self._awaits_scan = False
         self._marks: list[_Regrouped] = []
         self.searching: Runner[Findings] = Runner(self)
         self.searching.succeeded.connect(self._show_findings)
@@ -74,15 +75,18 @@ class CleanupController(QObject):
         self._active = active
         self._start_due_search()
 
-    def search(self, options: SearchOptions | None = None, *, changed: Iterable[Path] = ()) -> None:
-        """`changed` are folders to scan first."""
+    def search(self, options: SearchOptions | None = None) -> None:
         self.options = options or self.options
-        self._unscanned.update(changed)
         self.findings, self.problem, self.outdated, self._due = None, None, False, True
         self.searching.cancel()
         self._watching.cancel()
         self._start_due_search()
         self.changed.emit()
+
+    def show_restored(self) -> None:
+        """Search now, and again once the scan has found the files."""
+        self._awaits_scan = True
+        self.search()
 
     def give_up(self, problem: str = "") -> None:
         self.problem = problem
@@ -96,6 +100,7 @@ class CleanupController(QObject):
         """Keep files elsewhere where there is a choice, and tick what that leaves over in the folder."""
         self._context.scope.set_folder(folder)
         self.review.set_filter(replace(self.review.filter, relation=None, overlap=None, clearing=True))
+        self._ticking_due = True
         self.search(SearchOptions(self.options.strictness, clearing=folder))
 
     def stop_clearing(self) -> None:
@@ -186,15 +191,15 @@ class CleanupController(QObject):
     def _start_due_search(self) -> None:
         if self._due and self._active and not self._writes.busy:
             self._due = False
-            self.searching.start(partial(find, self._library, self.options, sorted(self._unscanned)))
+            self.searching.start(partial(find, self._library, self.options))
 
     def _show_findings(self, findings: Findings) -> None:
         self.findings, self.trashed, shown = findings, 0, self.review.filter
         self._marks.clear()
-        self._unscanned.clear()
         self.review = Review(findings.groups, findings.ticks)
         self.review.set_filter(shown)
-        if findings.options.clearing:
+        if findings.options.clearing and self._ticking_due:  # a later search leaves the user's changes
+            self._ticking_due = False
             self.review.untick_all()
             self.review.tick_safe()
         self._announce()
@@ -210,10 +215,10 @@ class CleanupController(QObject):
         self._find_passing_pictures()
 
     def _find_passing_pictures(self) -> None:
-        searcher, terms = self._library.searcher, self._context.scope.terms
+        library, terms = self._library, self._context.scope.terms
         if terms:
             self._filtering.start(
-                lambda task: frozenset(searcher.catalog().select(Scope(terms)).pictures.tolist())
+                lambda task: frozenset(library.catalog().select(Scope(terms)).pictures.tolist())
             )
         elif self.review.filter.pictures is not None or self._filtering.busy:
             self._filtering.start(lambda task: None)
@@ -235,7 +240,8 @@ class CleanupController(QObject):
     def _note_changes(self, changes: tuple[bool, bool]) -> None:
         """New files do not change the groups under the eyes of someone who is looking through them."""
         files, protection = changes
-        if protection or (files and not self.review.groups):
+        if protection or (files and (self._awaits_scan or not self.review.groups)):
+            self._awaits_scan = False
             self.search()
         elif files:
             self.outdated = True

@@ -137,10 +137,9 @@ class DuplicatesView(QWidget):
         self._unmark_button.setVisible(controller.can_unmark)
         self._forget.setVisible(controller.has_marks and not controller.can_unmark)
 
-        safe = [member.file.size for _, member in review.safe()]
+        safe, held = review.safe, review.held_back
         ticked = [removal.file.size for removal in review.removals()]
-        held = sum(len(review.filter.takes(group)) for group in review.shown) - len(safe)
-        parts = [plural(len(review.shown), "group"), f"{size_text(sum(safe))} to spare"]
+        parts = [plural(len(review.shown), "group"), f"{size_text(review.safe_bytes)} to spare"]
         self.summary.show_text(
             " · ".join(parts + [f"{plural(held, 'file')} left out of “Tick all”"] * bool(held))
         )

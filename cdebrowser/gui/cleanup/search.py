@@ -1,6 +1,6 @@
 """The search for duplicates, and noticing when the library no longer matches it."""
 
-from collections.abc import Sequence
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,14 +31,17 @@ class Findings:
     rules: KeepRules
     ticks: dict[Path, Tick]
     has_marks: bool
+    vanished: list[Path]  # protected folders that were renamed or deleted
 
 
-def find(library: Library, options: SearchOptions, changed_folders: Sequence[Path], task: Task) -> Findings:
-    if changed_folders:
-        library.rescan(list(changed_folders), task)
+def find(library: Library, options: SearchOptions, task: Task) -> Findings:
     searched, rules = _files(library, options), library.cleanup.rules(options.clearing)
     groups = library.copies.groups(options.within, options.strictness, task, rules) if len(searched) else []
-    return Findings(options, groups, searched, rules, library.cleanup.ticks(), library.copies.marks.any())
+    is_offline = library.catalog().is_offline
+    vanished = [one for one in rules.protected if not is_offline(one) and not os.path.isdir(one)]
+    return Findings(
+        options, groups, searched, rules, library.cleanup.ticks(), library.copies.marks.any(), vanished
+    )
 
 
 def files_changed(library: Library, findings: Findings, trashed: int) -> bool:
@@ -49,4 +52,4 @@ def files_changed(library: Library, findings: Findings, trashed: int) -> bool:
 
 
 def _files(library: Library, options: SearchOptions) -> Selection:
-    return library.searcher.catalog().select(Scope.within(options.within))
+    return library.catalog().select(Scope.within(options.within))

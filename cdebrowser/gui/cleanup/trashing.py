@@ -47,7 +47,7 @@ class TrashController(QObject):
             groups = self._context.shared(CleanupController)
             if folders := sorted({path.parent for path in self.outcome.moved}):
                 if self.undoing:
-                    groups.search(changed=folders)
+                    groups.show_restored()
                 else:
                     groups.drop_trashed(self.outcome.moved)
                 self._context.library_controller.indexing.rescan(folders)

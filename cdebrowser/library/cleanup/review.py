@@ -55,14 +55,19 @@ class Review:
 
     def __init__(self, groups: Iterable[Group] = (), ticks: Mapping[Path, Tick] | None = None) -> None:
         self.groups = list(groups)
-        self.shown = self.groups
-        self.filter = GroupFilter()
         self._ticks = dict(ticks or {})
         self._unsaved: dict[Path, Tick | None] = {}
+        self.set_filter(GroupFilter())
 
     def set_filter(self, wanted: GroupFilter) -> None:
         self.filter = wanted
         self.shown = [group for group in self.groups if wanted.shows(group)]
+        taken = [(group, member) for group in self.shown for member in wanted.takes(group)]
+        # The files that a bulk action takes, since their keeper holds all that they do.
+        self.safe = [(group, member) for group, member in taken if member.removable]
+        self.safe_bytes = sum(member.file.size for _, member in self.safe)
+        self.held_back = len(taken) - len(self.safe)
+        self._removals: list[Removal] | None = None
 
     def is_ticked(self, group: Group, member: Member) -> bool:
         tick = self._ticks.get(member.file.path)
@@ -78,12 +83,8 @@ class Review:
         for member in allowed:
             self._set(member.file.path, None if ticked else _tick(group, member))
 
-    def safe(self) -> list[tuple[Group, Member]]:
-        """The files that pass the filter and whose keeper holds all that they do."""
-        return [(group, one) for group in self.shown for one in self.filter.takes(group) if one.removable]
-
     def tick_safe(self) -> None:
-        for group, member in self.safe():
+        for group, member in self.safe:
             self._set(member.file.path, _tick(group, member))
 
     def untick_all(self) -> None:
@@ -96,12 +97,14 @@ class Review:
 
     def removals(self) -> list[Removal]:
         """The ticked files of the groups that are shown. What the filter hides is never trashed."""
-        return [
-            Removal(member.file, group.keeper, member.removable)
-            for group in (self.shown if self._ticks else ())
-            for member in group.members
-            if self.is_ticked(group, member)
-        ]
+        if self._removals is None:
+            self._removals = [
+                Removal(member.file, group.keeper, member.removable)
+                for group in (self.shown if self._ticks else ())
+                for member in group.members
+                if self.is_ticked(group, member)
+            ]
+        return self._removals
 
     def show(self, groups: Iterable[Group]) -> None:
         self.groups = list(groups)
@@ -123,7 +126,7 @@ class Review:
         return unsaved
 
     def _set(self, path: Path, tick: Tick | None) -> None:
-        self._unsaved[path] = tick
+        self._unsaved[path], self._removals = tick, None
         if tick:
             self._ticks[path] = tick
         else:
