@@ -4,11 +4,12 @@ import time
 from collections.abc import Callable, Iterator
 
 from cdebrowser.engine.registry import DEFAULT_METHOD
+from cdebrowser.library.meaning import Meaning
 from scripts.benchmark.duplicates import duplicates
 from scripts.benchmark.filters import filters
 from scripts.benchmark.indexing import cache, indexing, rescan
 from scripts.benchmark.map import map as map_of_library
-from scripts.benchmark.meaning import meaning
+from scripts.benchmark.meaning import meaning, meaning_quality
 from scripts.benchmark.probe import median, probe
 from scripts.benchmark.row import Row, ms
 from scripts.benchmark.workspace import MOST_FILES, OTHER_METHODS, Workspace
@@ -100,6 +101,11 @@ def window(workspace: Workspace) -> Iterator[Row]:
         growth = found["growth"]
         work = "Its growth over the second half of scrolling and searching"
         yield Row(work, f"{growth:+.0f} MB", "not growing: under 20 MB", growth < 20)
+        if not Meaning().unavailable():
+            stall = probe(
+                "window.while_describing", workspace.cache(size), workspace.photos[::180], _WINDOW_SECONDS
+            )
+            yield _stall_row(f"scrolling and searching {size:,} while the model runs", stall)
 
 
 def _stall_row(doing: str, stall: float, remark: str = "") -> Row:
@@ -117,6 +123,6 @@ def _memory_row(work: str, size: int, peak: float) -> Row:
 
 
 _USUAL = (indexing, rescan, cache, queries, load, duplicates, filters, meaning, start, window)
-_SLOW = (methods, map_of_library)
+_SLOW = (methods, meaning_quality, map_of_library)
 USUAL_ROWS = [row.__name__ for row in _USUAL]
 ROWS: dict[str, Callable[[Workspace], Iterator[Row]]] = {row.__name__: row for row in (*_USUAL, *_SLOW)}

@@ -1,5 +1,6 @@
 """Cards and disks that come, go, change places and take each other's place."""
 
+import itertools
 import os
 import plistlib
 import random
@@ -43,7 +44,7 @@ class Computer:
 def computer(tmp_path, monkeypatch):
     computer = Computer(tmp_path.resolve())
     monkeypatch.setattr(mounts, "mounts", lambda: list(computer.mounted.values()))
-    monkeypatch.setattr(mounts, "mount_table", lambda: dict(computer.mounted))
+    monkeypatch.setattr(mounts, "may_have_changed_at", itertools.count(1).__next__)
     return computer
 
 
@@ -95,7 +96,8 @@ def test_only_the_librarys_own_drives_call_for_a_scan(library, computer):
     computer.plug("B", "other")
     assert not library.folders.drives.have_changed()
     computer.plug("A", "elsewhere")
-    assert library.folders.drives.have_changed()
+    library.folders.drives.follow()  # as another program may do first
+    assert [library.folders.drives.have_changed() for _ in range(2)] == [True, False]
 
 
 def test_adding_a_known_drive_at_its_new_place_shows_nothing_excluded(library, computer):

@@ -7,6 +7,7 @@ import plistlib
 import re
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -43,14 +44,9 @@ def mounts() -> list[Mount]:
     return [mount for mount in found if not any(folder.is_relative_to(mount.path) for folder in own)]
 
 
-def mount_table() -> object:
-    """A value that changes when a drive comes or goes, and is quick enough to ask for every few seconds."""
-    with suppress(OSError):
-        if sys.platform == "linux":
-            return Path("/proc/self/mountinfo").read_bytes()
-        if sys.platform == "darwin":
-            return os.stat("/Volumes").st_mtime_ns
-    return mounts()
+def may_have_changed_at() -> int:
+    """A value that changes at least when a drive comes or goes. On macOS, `mounts` is too slow to poll."""
+    return os.stat("/Volumes").st_mtime_ns if sys.platform == "darwin" else time.monotonic_ns()
 
 
 def _linux_mounts() -> Iterator[Mount]:

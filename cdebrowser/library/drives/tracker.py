@@ -23,16 +23,25 @@ class DriveTracker:
     def __init__(self, cache: Cache, user_data: UserData) -> None:
         self._cache = cache
         self._user_data = user_data
-        self._mount_table: object = None
+        self._polled: set[Mount] | None = None
+        self._polled_at = 0
 
     def known(self) -> list[Drive]:
         """The drives that hold parts of the library, as they were last seen. It does not ask them."""
         return self._user_data.drives()
 
     def have_changed(self) -> bool:
-        """Whether one of the library's drives came, went or moved, so that a scan is due. Quick."""
-        before, self._mount_table = self._mount_table, system.mount_table()
-        return before != self._mount_table and not self._is_current(self._matcher().match(self._mounts()))
+        """Whether one of the library's drives came, went or moved since the last call."""
+        known, moment = self.known(), system.may_have_changed_at()
+        if not known or moment == self._polled_at:
+            return False
+        before = self._polled
+        self._polled_at, self._polled = moment, set(system.mounts())
+        if before is None:
+            return not self._is_current(self._matcher().match(self._mounts()))
+        return any(
+            drive.identity.startswith(mount.identity) for mount in before ^ self._polled for drive in known
+        )
 
     def follow(self) -> list[Path]:
         """Take note of drives that came, went or moved. Returns the folders that need a scan for it."""
