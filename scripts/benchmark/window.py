@@ -1,6 +1,7 @@
 """The measurements in the real window. Each runs in a process of its own."""
 
 import gc
+import os
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -13,7 +14,9 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from cdebrowser import Library
 from cdebrowser.cli.main import main
 from cdebrowser.gui.app import create_application
+from cdebrowser.gui.meaning.controller import start as start_meaning
 from cdebrowser.gui.shell.window import MainWindow
+from cdebrowser.models.folder import MODEL_VARIABLE
 from scripts.benchmark.probe import memory
 
 _PATIENCE_SECONDS = 300
@@ -22,6 +25,7 @@ _TICK_MS = 16
 
 def first_result(cache: str, query: str) -> float:
     """The clock's time once the real command has painted its matches."""
+    os.environ[MODEL_VARIABLE] = os.path.join(cache, "no-model")  # a model would change the click's method
     application, timer, shown = create_application(), QTimer(interval=5), []
 
     def look() -> None:
@@ -50,13 +54,14 @@ def while_indexing(folder: str, duration: float) -> dict[str, float]:
 def while_browsing(cache: str, queries: list[str], duration: float) -> dict[str, float]:
     """Rounds of scrolling and searching. The first two fill the window's own caches."""
     with _window(cache) as window:
-        stalls = [_run(lambda: window.pages.page("library").view.model().rowCount() > 0)]
+        stalls = [_run(lambda: window.pages.page("library").view.count > 0)]
         searching, resident = [], []
         for part in range(4):
             window.context.navigation.show_tab("library")
             end = time.monotonic() + duration / 4
             stalls.append(_run(lambda end=end: time.monotonic() > end, lambda: _scroll(window)))
             searching += [_search(window, Path(query)) for query in queries[part::4]]
+            searching.append(_type(window, f"{part:03}"))
             resident.append(memory(peak=False))
     growth = resident[3] - resident[1]
     return {
@@ -67,10 +72,27 @@ def while_browsing(cache: str, queries: list[str], duration: float) -> dict[str,
     }
 
 
+def while_describing(cache: str, queries: list[str], duration: float) -> float:
+    """The longest stall of scrolling and searching, by pictures and by words, while the model is at work."""
+    with _window(cache, model=True) as window:
+        describing = start_meaning(window.context).describing
+        stalls = [_run(lambda: describing.busy)]
+        end = time.monotonic() + duration
+        stalls.append(_run(lambda: time.monotonic() > end, lambda: _scroll(window)))
+        stalls += [_search(window, Path(query)) for query in queries]
+        stalls += [_type(window, words) for words in ("a red bus", "stone columns in the desert")]
+        if not describing.busy:
+            raise RuntimeError("The model ended before the measurement did. Use a larger library.")
+    return max(stalls)
+
+
 @contextmanager
-def _window(cache: str) -> Iterator[MainWindow]:
+def _window(cache: str, *, model: bool = False) -> Iterator[MainWindow]:
     create_application()
     with Library(cache) as library:
+        # Whatever an earlier measurement left, each starts in the Library tab with the default method.
+        fresh = {"tab": "library", "search": {}, "method": {}, "meaning_was_on": False}
+        library.user_data.put_settings(fresh | {"meaning_turned_off": not model})
         window = MainWindow(library)
         window.resize(1440, 900)
         window.show()
@@ -94,6 +116,13 @@ def _scroll(window: MainWindow) -> None:
 def _search(window: MainWindow, query: Path) -> float:
     window.open(query=query)
     return _run(lambda: _shows_matches(window, query))
+
+
+def _type(window: MainWindow, words: str) -> float:
+    window.context.navigation.show_tab("library")
+    window.top_bar.box.typed.follow(words)
+    controller = window.pages.page("search").controller
+    return _run(lambda: bool(controller.matches and controller.matches.found.input.words == words))
 
 
 def _shows_matches(window: MainWindow, query: Path) -> bool:

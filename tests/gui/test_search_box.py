@@ -2,6 +2,7 @@
 
 import shutil
 
+import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtCore import QPoint
@@ -10,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from cdebrowser import Library
 from cdebrowser.gui.widgets.images import to_image
-from tests.pictures import scene
+from tests.pictures import save, scene
 
 SHOTS = {
     "red bus.jpg": ("Canon", "2019:07:14"),
@@ -129,6 +130,20 @@ def test_copies_lie_in_one_stack_that_opens(user, photos):
     assert len(user.matches) == 11
     user.click(user.search.stack_switch)
     assert len(user.matches) == 12
+
+
+def test_the_original_of_a_mirrored_crop_is_one_key_away(user, tmp_path):
+    paths = [save(scene(seed, (360, 240)), tmp_path / f"p/{seed}.png") for seed in range(3)]
+    crop = save(np.ascontiguousarray(scene(1, (360, 240))[40:200, 300:60:-1]), tmp_path / "p/chat/crop.png")
+    user.start(tmp_path / "p")
+    user.click_card(crop)
+    user.press("O")
+    assert (user.matches, user.context.selection.current) == ([paths[1]], paths[1])
+    user.search_with(paths[2])
+    user.click(user.search.query.original_button)
+    assert user.search.matches.placeholder.title.text() == "No original was found"
+    user.click(user.search.query.similar_button)
+    assert len(user.matches) == 3
 
 
 def test_scrolling_to_the_end_brings_more(user, photos):

@@ -9,11 +9,13 @@ from PySide6.QtWidgets import QCheckBox, QFrame
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.search.editors.base import Editor
 from cdebrowser.gui.search.examples import ExampleRow
+from cdebrowser.gui.search.kinds.original import ORIGINAL
 from cdebrowser.gui.search.query_colors import QueryColors
-from cdebrowser.gui.state.search_input import QueryKind
+from cdebrowser.gui.state.search_input import PICTURE, QueryKind
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import (
     STRETCH,
+    button,
     picture_button,
     row,
     surface,
@@ -31,11 +33,12 @@ class QueryBand(QFrame):
         self.colors = QueryColors(context.match)
         self.liked = ExampleRow("More like", context.thumbnails)
         self.disliked = ExampleRow("Less like", context.thumbnails)
+        self.original_button = button("Find the original", self._find_original, "quiet", ORIGINAL.tip)
+        self.similar_button = button("Show similar pictures", lambda: search.set_kind(PICTURE), "quiet")
         self.hide_own = QCheckBox("Hide its folder")
         self.hide_own.setToolTip(tooltip("Leave out the pictures that lie beside the query"))
-        self._summary = surface(
-            row(self.picture, self.colors, self.liked, self.disliked, STRETCH, self.hide_own)
-        )
+        ways_on = row(self.original_button, self.similar_button, self.hide_own)
+        self._summary = surface(row(self.picture, self.colors, self.liked, self.disliked, STRETCH, ways_on))
         self._parts = row(self._summary, gap=0)
         self._parts.setAlignment(self._summary, Qt.AlignmentFlag.AlignTop)
         self._parts.setContentsMargins(theme.GAP, theme.TIGHT, theme.GAP, theme.TIGHT)
@@ -62,6 +65,9 @@ class QueryBand(QFrame):
         """Once it has a parent, so that showing it opens no window."""
         self._follow()
 
+    def _find_original(self) -> None:
+        self._context.search.set_kind(ORIGINAL)
+
     def _follow(self) -> None:
         search, input, editor = self._context.search, self._context.search.input, self.editor
         for one in filter(None, self._editors.values()):
@@ -73,7 +79,9 @@ class QueryBand(QFrame):
         self.disliked.show_paths(input.disliked if examples else ())
         self.picture.setVisible(input.has_picture and not editor)
         self.picture.setToolTip(tooltip(input.path or input.picture_name, "Click to inspect it alone"))
-        self.hide_own.setVisible(input.has_picture and bool(input.path))
+        self.hide_own.setVisible(input.has_picture and bool(input.path) and input.kind is not ORIGINAL)
+        self.original_button.setVisible(input.has_picture and input.kind is PICTURE and not input.examples)
+        self.similar_button.setVisible(input.kind is ORIGINAL)
         with QSignalBlocker(self.hide_own):
             self.hide_own.setChecked(search.options.hide_own_folder)
         self._summary.setVisible(input.has_picture or (examples and bool(input.examples)))

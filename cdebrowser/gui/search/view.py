@@ -56,6 +56,7 @@ class MatchesView(QStackedWidget):
         words, results = search.input.words, matches.results if matches else None
         # Unrelated pictures under the words would look like an answer.
         weak = bool(words and results and results.cards and not results.good_count)
+        narrowed = bool(search.options.scope.filters) and not search.input.kind.nothing_found
         weak &= self._weak_wanted is not search.input and not message
         empty = weak or bool(matches and not matches.found.cards and not message)
         if message := wording.why_none(search, results) if empty else message:
@@ -63,7 +64,7 @@ class MatchesView(QStackedWidget):
             self.again_button.setVisible(message.can_retry)
             self.meaning_button.setVisible(empty and bool(words) and not search.options.meaning_on)
             self.weak_button.setVisible(weak)
-            self.widen_button.setVisible(empty and bool(search.options.scope.filters))
+            self.widen_button.setVisible(empty and narrowed)
         if weak:
             self.cards.select_card(None)
             self._context.match.show(None)

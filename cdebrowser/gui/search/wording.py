@@ -10,9 +10,7 @@ from cdebrowser.library.wording import plural
 def heading(matches: Matches) -> str:
     found = matches.found
     if isinstance(found, Listing):
-        if found.input.words:
-            return f"{plural(found.total, 'picture')} by name, caption or keyword"
-        return f"{plural(found.total, 'picture')}, newest first · Double-click one to search with it"
+        return found.heading
     shown, good = len(found.cards), found.good_count
     if not shown:
         return ""
@@ -38,6 +36,8 @@ def _seen(results: Results) -> str:
 
 def why_none(search: SearchController, results: Results | None) -> Message:
     input, options = search.input, search.options
+    if input.kind.nothing_found and input.has_picture:
+        return Message(*input.kind.nothing_found)
     narrowed = " Only the chosen folder and filters were searched." * bool(options.scope.filters)
     if input.words and not options.meaning_on:
         text = "No name, caption or keyword has these words."

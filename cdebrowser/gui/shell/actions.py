@@ -38,6 +38,7 @@ class Actions:
         self.more = make("&More like this", "M", "+")
         self.less = make("&Less like this", "L", "-")
         self.same_day = make("Pictures of the same &day", "D")
+        self.find_original = make("Find the &original", "O")
         self.toggle_stack = make("Show or hide its &copies", "C")
         self.preview = make("&Preview", "Space")
         self.view_outside = make("Open in the system &viewer", "Ctrl+Return")
@@ -45,7 +46,7 @@ class Actions:
         self.copy_path = make("Copy pa&th", Key.Copy)
         # These keys mean something else in a text field or on a button.
         self._in_views = [self.search_with, self.more, self.less, self.same_day, self.toggle_stack]
-        self._in_views += [self.preview, self.copy_path]
+        self._in_views += [self.find_original, self.preview, self.copy_path]
         for action in self._in_views:
             action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
 
@@ -127,7 +128,7 @@ class Actions:
                 [self.quit],
             ],
             "Picture": [
-                [self.search_with, self.more, self.less, self.same_day],
+                [self.search_with, self.more, self.less, self.same_day, self.find_original],
                 [self.preview, self.toggle_stack, self.view_outside, self.show_in_folder],
                 [self.copy_path, self.copy_files],
             ],

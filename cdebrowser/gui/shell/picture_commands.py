@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject
 
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.picks.exporter import Exporter
+from cdebrowser.gui.search.kinds.original import ORIGINAL
 from cdebrowser.gui.shell import registry
 from cdebrowser.gui.state.results import Results
 from cdebrowser.gui.widgets import desktop, dialogs
@@ -42,6 +43,7 @@ class PictureCommands(QObject):
             actions.search_with: lambda: selection.with_paths(self._search),
             actions.more: lambda: selection.with_paths(partial(search.add_examples, liked=True)),
             actions.less: lambda: selection.with_paths(partial(search.add_examples, liked=False)),
+            actions.find_original: self._find_original,
             actions.same_day: self._show_same_day,
             actions.preview: lambda: registry.create(registry.PREVIEW, context),
             actions.view_outside: lambda: self._launch(desktop.open_file, selection.current),
@@ -69,6 +71,10 @@ class PictureCommands(QObject):
 
     def _search(self, paths: list[Path]) -> None:
         self._context.navigation.search_with(paths[0], paths[1:])
+
+    def _find_original(self) -> None:
+        if path := self._context.selection.current:
+            self._context.navigation.search_with(path, kind=ORIGINAL)
 
     def _show_same_day(self) -> None:
         if path := self._context.selection.current:

@@ -28,10 +28,4 @@ PREVIEW = "library.preview:open_preview"
 
 
 def create(factory: str, context: Context) -> Any:
-    try:
-        make = pkgutil.resolve_name(f"cdebrowser.gui.{factory}")
-    except (ModuleNotFoundError, AttributeError):
-        from cdebrowser.gui.shell import interim
-
-        make = interim.FACTORIES[factory]
-    return make(context)
+    return pkgutil.resolve_name(f"cdebrowser.gui.{factory}")(context)

@@ -116,7 +116,7 @@ class MatchesController(QObject):
         if asked != self._asked:
             self._asked, self._count = asked, search.options.k
         kind = input.kind
-        if not (kind.query(input, search.method) or (kind.uses_picture and input.source is None)):
+        if not (kind.query(input, search.method) or kind.lists(input)):
             self.runner.cancel()
             self._say(Message(*kind.invitation))
             return

@@ -63,10 +63,6 @@ class Results:
     leading_bin: int  # the color that adds most to the matches
 
     @property
-    def request(self) -> SearchInput:
-        return self.input
-
-    @property
     def matcher(self) -> Matcher:
         return self.answer.matcher
 
@@ -130,12 +126,6 @@ def with_written(cards: Sequence[Card], words: str, count: int) -> list[Card]:
         else card
         for card in cards
     ]
-
-
-def split_score(answer: Answer, hit: Hit, descriptor: Descriptor) -> Comparison:
-    """The parts of the very score that the hit was ranked by."""
-    pair = hit.comparison or answer.matcher.compare(answer.query, descriptor, answer.found.model)
-    return pair.in_ranking(hit.score, hit.context)
 
 
 def leading_bin(query: Measured, comparisons: Sequence[Comparison]) -> int:

@@ -4,19 +4,29 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from cdebrowser.engine.core.arrays import Pixels
 from cdebrowser.engine.core.contract import Matcher, Method
-from cdebrowser.gui.state.words import TextFirstQuery
+from cdebrowser.gui.state.words import TextFirstQuery, newest
+from cdebrowser.library.filters.scope import Scope
+from cdebrowser.library.library import Library
 from cdebrowser.library.meaning import Meaning, WordsQuery
 from cdebrowser.library.paths import printable
 from cdebrowser.library.search.queries import PictureQuery, Query
+from cdebrowser.library.search.searcher import Hit
+from cdebrowser.library.wording import plural
+from cdebrowser.progress import Task
 
 if TYPE_CHECKING:
     from cdebrowser.gui.search.editors.base import Editor
 
 T = TypeVar("T")
+
+
+class Listed(NamedTuple):
+    hits: list[Hit]  # their scores mean nothing
+    heading: str
 
 
 class QueryKind(ABC, Generic[T]):
@@ -29,6 +39,7 @@ class QueryKind(ABC, Generic[T]):
     label: ClassVar[str]
     tip: ClassVar[str]
     invitation: ClassVar[tuple[str, str]] = ("", "")  # a title and a text, shown until there is a query
+    nothing_found: ClassVar[tuple[str, str] | None] = None  # a title and a text in place of the usual ones
     busy_text: ClassVar[str] = "Searching…"
     has_button: ClassVar[bool] = True
     uses_picture: ClassVar[bool] = False  # its value then belongs to that picture, and goes with it
@@ -38,6 +49,16 @@ class QueryKind(ABC, Generic[T]):
     @abstractmethod
     def query(self, input: "SearchInput", method: Method) -> Query | None:
         """None while something is missing."""
+
+    def lists(self, input: "SearchInput") -> bool:
+        """Whether `list_hits` gives pictures while there is no query, as when one is still to be chosen."""
+        return self.uses_picture and input.source is None
+
+    def list_hits(self, library: Library, input: "SearchInput", k: int, scope: Scope, task: Task) -> Listed:
+        hits, total = newest(library, k, scope)
+        if input.words:
+            return Listed(hits, f"{plural(total, 'picture')} by name, caption or keyword")
+        return Listed(hits, f"{plural(total, 'picture')}, newest first · Double-click one to search with it")
 
     def create_editor(self) -> "Editor[T] | None":
         return None

@@ -4,13 +4,10 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
-from cdebrowser.engine.core.contract import Matcher
 from cdebrowser.gui.state.library_controller import LibraryController
 from cdebrowser.gui.state.search import SearchController
 from cdebrowser.gui.widgets.jobs import Runner
-from cdebrowser.library.indexing.features import DEFAULT_FEATURES
 from cdebrowser.library.library import Library
-from cdebrowser.progress import Task
 
 
 class WarmUp(QObject):
@@ -29,9 +26,4 @@ class WarmUp(QObject):
         matcher = input.kind.matcher(self._search.method)
         if matcher and snapshot and snapshot.total and matcher.matrix_key != self._loaded:
             self._loaded = matcher.matrix_key
-            self._runner.start(partial(_load, self._library, matcher))
-
-
-def _load(library: Library, matcher: Matcher, task: Task) -> None:
-    if matcher.feature in DEFAULT_FEATURES:
-        library.searcher.matrices.current(matcher, library.catalog(), task)
+            self._runner.start(partial(self._library.warm_up, matcher))

@@ -158,7 +158,8 @@ def scrolling(content: QWidget, kind: type[QScrollArea] = QScrollArea) -> QScrol
 
 def focus_first(area: QWidget) -> None:
     """Give the keyboard to the first control in an area, or to the area if it is one."""
-    for one in (area, *area.findChildren(QWidget)):
+    # A page's own tabs come last, since the user has just chosen where to be.
+    for one in sorted((area, *area.findChildren(QWidget)), key=lambda one: one.property("kind") == "tab"):
         if one.focusPolicy() & Qt.FocusPolicy.TabFocus and one.isVisible() and one.isEnabled():
             one.setFocus()
             return

@@ -5,7 +5,7 @@ Connect these signals to bound methods of QObjects only: a lambda would run in t
 
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QObject, QThread, Signal
 
@@ -15,12 +15,7 @@ from cdebrowser.library.crash_log import message_for
 from cdebrowser.locations import locate
 from cdebrowser.progress import Progress, Task
 
-if TYPE_CHECKING:
-    import typing_extensions
-
-    T = typing_extensions.TypeVar("T", default=Any)
-else:
-    T = TypeVar("T")
+T = TypeVar("T")
 _PROGRESS_SECONDS = 0.1
 
 

@@ -1,0 +1,78 @@
+"""Words in the search box with a model. The tiny one sees nothing, so its scores are set where they matter."""
+
+import numpy as np
+import pytest
+
+from cdebrowser.engine.methods.meaning import words
+from cdebrowser.library.meaning.service import MeaningService
+from tests.meaning.tiny import tiny_model  # noqa: F401
+
+pytestmark = pytest.mark.usefixtures("tiny_model")
+
+
+@pytest.fixture
+def all_fit(monkeypatch):
+    monkeypatch.setattr(words, "_on_one_scale", lambda values, *scale: 0.9 + 0.01 * values)
+
+
+def test_words_rank_as_python_does_and_combine_with_a_picture_and_likes(user, photos, all_fit):
+    user.start(photos)
+    library = user.context.library
+    user.type("a camel")
+    assert user.matches == [hit.path for hit in library.search_words("a camel", k=50)]
+    liked = user.matches[0]
+    user.press("Down", "M")
+    assert user.matches == [hit.path for hit in library.search_words("a camel", k=50, like=[liked])]
+    user.search_with(liked)
+    assert (user.box.field.text(), user.context.match.results.matcher.name) == ("", "meaning")
+    user.type("at night")
+    assert user.matches == [hit.path for hit in library.search_words("at night", k=50, image=liked)]
+
+
+def test_the_papers_method_is_one_click_away_and_words_still_use_the_model(user, photos, all_fit):
+    user.start(photos, photos / "bay/bay0.png")
+    user.click(user.search.method.other_button)
+    assert user.context.match.results.matcher.name == "cde"
+    assert user.search.method.other_button.text() == "Use Meaning"
+    user.type("boats")
+    assert user.context.match.results.matcher.name == "words"
+
+
+def test_names_come_first_and_say_so(user, photos, all_fit):
+    user.start(photos)
+    user.type("park1")
+    assert (user.matches[0].name, len(user.matches)) == ("park1.png", 12)
+    assert [card.written_in for card in user.cards.cards] == ["name"] + [""] * 11
+
+
+def test_names_match_before_the_model_has_seen_anything(user, photos, monkeypatch):
+    monkeypatch.setattr(MeaningService, "describe", lambda *asked, **more: 0)
+    user.start(photos)
+    user.type("park1")
+    assert [path.name for path in user.matches] == ["park1.png"]
+    assert user.search.status.startswith("Searched 0 of 12 pictures")
+
+
+def test_words_that_fit_nothing_say_so_plainly(user, photos, monkeypatch):
+    monkeypatch.setattr(words, "_on_one_scale", lambda values, *scale: 0.1 + 0.01 * values)
+    user.start(photos)
+    user.type("a submarine")
+    view = user.search.matches
+    assert view.placeholder.isVisible()
+    assert (view.placeholder.title.text(), user.context.selection.count) == (
+        "No picture matches “a submarine”",
+        0,
+    )
+    user.click(view.weak_button)
+    assert (len(user.matches), user.cards.first_weak_row) == (12, 0)
+
+
+def test_only_the_cards_in_sight_get_rings(user, photos, all_fit):
+    user.start(photos)
+    user.search.matches.cards.set_cell_width(400)
+    user.type("a camel")
+    cards = user.cards
+    made = np.array([cards.heat_maps.get(card.hit.picture) is not None for card in cards.cards])
+    in_sight = [cards.visualRect(cards.cell(row)).intersects(cards.viewport().rect()) for row in range(12)]
+    assert made.tolist() == in_sight
+    assert 0 < made.sum() < 12
