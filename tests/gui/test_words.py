@@ -1,4 +1,4 @@
-"""Words in the search box with a model. The tiny one sees nothing, so its scores are set where they matter."""
+"""Words in the search box, with a model. The tiny one sees nothing, so tests set how well pictures fit."""
 
 import numpy as np
 import pytest

@@ -112,7 +112,7 @@ class PictureCommands(QObject):
 
 def _export(hits: list[Hit], title: str, path: Path, library: Library, task: Task) -> str:
     if (ending := path.suffix.lower()) == ".html":
-        content = export.as_html(hits, title, library.cache)
+        content = export.as_web_page(hits, title, library.thumbnails(hit.picture for hit in hits))
     else:
         content = export.as_csv(hits) if ending == ".csv" else export.as_json(hits)
     write_file(path, content)
