@@ -1,10 +1,10 @@
 """The working picture as a small JPEG for the cache."""
 
 import io
+from contextlib import suppress
 
 import numpy as np
 from PIL import Image
-from PIL.JpegImagePlugin import JpegImageFile
 
 from cdebrowser.imaging.faults import UnreadableError
 from cdebrowser.imaging.pixels import Pixels
@@ -19,7 +19,10 @@ def pack_thumbnail(pixels: Pixels) -> bytes:
 
 
 def unpack_thumbnail(packed: bytes) -> Pixels:
-    try:
-        return np.array(JpegImageFile(io.BytesIO(packed)))
-    except (OSError, SyntaxError) as error:
-        raise UnreadableError("its cached thumbnail is damaged") from error
+    """By imagecodecs, which unlike Pillow holds the GIL for none of the work."""
+    import imagecodecs
+
+    if packed.endswith(b"\xff\xd9"):  # the decoder would fill in what is cut off
+        with suppress(RuntimeError, ValueError, MemoryError):
+            return np.asarray(imagecodecs.jpeg8_decode(packed, outcolorspace="RGB"), np.uint8)
+    raise UnreadableError("its cached thumbnail is damaged")
