@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from cdebrowser.engine.registry import DEFAULT_METHOD
 from cdebrowser.library.meaning import Meaning
-from scripts.benchmark.duplicates import duplicates
+from scripts.benchmark.duplicates import duplicates, duplicates_in_release
 from scripts.benchmark.filters import filters
 from scripts.benchmark.indexing import cache, indexing, rescan
 from scripts.benchmark.map import map as map_of_library
@@ -123,6 +123,6 @@ def _memory_row(work: str, size: int, peak: float) -> Row:
 
 
 _USUAL = (indexing, rescan, cache, queries, load, duplicates, filters, meaning, start, window)
-_SLOW = (methods, meaning_quality, map_of_library)
+_SLOW = (methods, duplicates_in_release, meaning_quality, map_of_library)
 USUAL_ROWS = [row.__name__ for row in _USUAL]
 ROWS: dict[str, Callable[[Workspace], Iterator[Row]]] = {row.__name__: row for row in (*_USUAL, *_SLOW)}

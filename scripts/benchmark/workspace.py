@@ -1,7 +1,6 @@
 """The files and caches to measure on. Each is built when first needed, and kept."""
 
 import json
-import random
 import shutil
 import sys
 import time
@@ -12,21 +11,21 @@ from typing import Any
 
 import numpy as np
 import xxhash
-from PIL import Image
 
 from cdebrowser import Library, imaging
 from cdebrowser.engine.core.contract import Feature
 from cdebrowser.engine.core.picture import Picture
 from cdebrowser.engine.registry import METHODS, make_method
-from cdebrowser.library.indexing.features import stored_key
+from cdebrowser.library.indexing.features import DEFAULT_FEATURES, stored_key
+from cdebrowser.store.migrations import USER_DATA_VERSION_2
+from cdebrowser.store.schema import MIGRATIONS
+from scripts.benchmark.duplicates_collages import SEED, write_collages
 from scripts.benchmark.filling import fill
 
 MOST_FILES = 100_000
 CAMERA_FILES = 300
-SMALL = (128, 96)
 # The others have rows of their own.
 OTHER_METHODS = [name for name in METHODS if name not in ("fusion", "cde", "meaning")]
-_FOLDER_SIZE = 250
 _SEARCHED = [make_method().feature, make_method("cde").feature]
 
 
@@ -50,20 +49,8 @@ class Workspace:
         return self.built("camera", CAMERA_FILES, build)
 
     def files(self, size: int) -> Path:
-        """Small JPEGs, each another crop of a real photo."""
-
-        def build(folder: Path) -> None:
-            rng = random.Random(0)
-            for first, path in enumerate(self.photos):
-                photo = Image.fromarray(imaging.load(path))
-                for number in range(first, size, len(self.photos)):
-                    left, top, right, bottom = (rng.uniform(0, 0.25) * side for side in 2 * photo.size)
-                    box = (left, top, photo.width - right, photo.height - bottom)
-                    file = folder / f"{number // _FOLDER_SIZE:03}" / f"{number:06}.jpg"
-                    file.parent.mkdir(exist_ok=True)
-                    photo.resize(SMALL, Image.Resampling.BILINEAR, box).save(file, quality=85)
-
-        return self.built(f"files-{size}", SMALL, build)
+        """Small JPEGs, each another collage of real photos, with edited copies among them."""
+        return self.built(f"files-{size}", SEED, partial(write_collages, self.photos, range(size)))
 
     def cache(self, size: int) -> Path:
         """Really indexed up to MOST_FILES, and filled beyond."""
@@ -75,7 +62,7 @@ class Workspace:
             with Library(folder) as library:
                 library.index(files)
 
-        return self._settled(self.built(f"cache-{size}", self._fingerprint(_SEARCHED), build))
+        return self._settled(self.built(f"cache-{size}", self._fingerprint(DEFAULT_FEATURES), build))
 
     def every_method(self, size: int) -> Path:
         features = [make_method(name).feature for name in OTHER_METHODS]
@@ -98,10 +85,10 @@ class Workspace:
         return cache
 
     def _fingerprint(self, features: Sequence[Feature]) -> str:
-        """Changes when a feature gives other values, even if its version was not raised."""
+        """Changes with the tables or a feature's values, even if no version was raised."""
         picture = Picture(imaging.load(self.photos[0]))
         values = [(stored_key(one), np.asarray(one.extract(picture)).tobytes()) for one in features]
-        return xxhash.xxh3_64_hexdigest(repr(values).encode())
+        return xxhash.xxh3_64_hexdigest(repr((values, MIGRATIONS, USER_DATA_VERSION_2)).encode())
 
     def built(self, name: str, recipe: Any, build: Callable[[Path], None]) -> Path:
         folder, note = self._folder / name, self._folder / f"{name}.json"

@@ -9,7 +9,6 @@ from types import SimpleNamespace
 import pytest
 
 from cdebrowser import Error, imaging
-from cdebrowser.library.search import picture_source
 from tests.library.support import counts
 from tests.pictures import save, scene
 
@@ -39,7 +38,6 @@ def cloud(monkeypatch):
 
     for module in (imaging, imaging.opening):
         monkeypatch.setattr(module, "is_placeholder", lambda status: status.st_size in sizes)
-    monkeypatch.setattr(picture_source, "is_placeholder", imaging.is_placeholder, raising=False)
     for module in (builtins, io):
         monkeypatch.setattr(module, "open", noting_open)
     yield sizes

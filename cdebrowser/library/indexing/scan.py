@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from cdebrowser.imaging import is_placeholder as is_placeholder
+from cdebrowser.imaging import is_placeholder
 from cdebrowser.library.content import StampValues, stamps_in
 from cdebrowser.library.indexing.names import (
     ending_of,
