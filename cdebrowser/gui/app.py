@@ -18,6 +18,7 @@ from cdebrowser.library.crash_log import message_for
 from cdebrowser.library.library import Library
 from cdebrowser.locations import CACHE_VARIABLE, resource
 
+PRELOAD_AFTER_MS = 1000  # the first pictures are on screen by then
 _CLOSING_SECONDS = 15
 
 
@@ -57,4 +58,5 @@ def run(cache_dir: str | None, folder: str | None, query: str | None, *, demo: b
             *(Path(os.path.abspath(os.path.expanduser(one))) if one else None for one in (folder, query))
         )
         gc.freeze()  # a full collection would otherwise walk every imported module, and stall the window
+        QTimer.singleShot(PRELOAD_AFTER_MS, window, window.pages.preload)
         application.exec()

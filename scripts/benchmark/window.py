@@ -13,7 +13,7 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 
 from cdebrowser import Library
 from cdebrowser.cli.main import main
-from cdebrowser.gui.app import create_application
+from cdebrowser.gui.app import PRELOAD_AFTER_MS, create_application
 from cdebrowser.gui.meaning.controller import start as start_meaning
 from cdebrowser.gui.shell.window import MainWindow
 from cdebrowser.models.folder import MODEL_VARIABLE
@@ -96,7 +96,8 @@ def _window(cache: str, *, model: bool = False) -> Iterator[MainWindow]:
         window = MainWindow(library)
         window.resize(1440, 900)
         window.show()
-        gc.freeze()  # as the app does
+        gc.freeze()  # this and the next as the app does
+        QTimer.singleShot(PRELOAD_AFTER_MS, window, window.pages.preload)
         try:
             yield window
         finally:

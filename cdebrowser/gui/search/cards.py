@@ -1,6 +1,7 @@
 """The grid of matches. A card has its picture under the method's overlay, a caption, and its color bars."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QImage, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QToolTip
 
+from cdebrowser.engine.core.visuals import Rings
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.meaning.heat_maps import HeatMaps
 from cdebrowser.gui.search.card_bars import bin_at, describe_color, draw_bars, scale_top
@@ -18,6 +20,7 @@ from cdebrowser.gui.search.stacked_grid import StackedGrid
 from cdebrowser.gui.state.matches import Matches
 from cdebrowser.gui.state.results import Card, Measured
 from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.cell_cache import CellCache
 from cdebrowser.gui.widgets.charts import draw_text
 from cdebrowser.gui.widgets.controls import tooltip
 from cdebrowser.gui.widgets.grid import State, draw_frame, draw_picture, inside
@@ -47,6 +50,7 @@ class Cards(StackedGrid):
         self._selection = selection = context.match
         self.heat_maps = HeatMaps(context.library, self)
         self.heat_maps.ready.connect(self.viewport().update)
+        self._cache = CellCache(self.viewport())
         self._top = 1.0
         self._bin: int | None = None
         self._overlays = selection.overlays
@@ -85,16 +89,21 @@ class Cards(StackedGrid):
         card, places = self.cards[row], self.places(row)
         draw_frame(painter, area, state)
         image = self.thumbnails.get(card.hit.picture)
-        draw_picture(painter, places.picture, image)
-        if image is not None:
-            self._draw_over(painter, places.picture, image, card)
-        self.draw_caption(painter, places.caption, card)
-        painter.setFont(theme.font(_SMALL_TEXT))
-        draw_text(painter, places.details, _details(card), theme.colors().muted)
-        if self._overlays and card.measured:
-            draw_bars(painter, places.plot, card.measured, self._top, self._bin)
-        elif self._overlays and card.comparison:
-            draw_stack(painter, named_parts(card.comparison.parts), places.plot, 1)
+        # Only the cards that are painted ask for a heat map.
+        wants_map = self._overlays and self._bin is None
+        heat_map = self.heat_maps.get(card.hit.picture) if wants_map else None
+        rings = heat_map.rings if heat_map else None
+        looks = (
+            image is None,
+            rings and (rings.x, rings.y, rings.radius),
+            self._bin,
+            self._overlays,
+            self._top,
+            id(theme.colors()),
+        )
+        draw = partial(self._draw_content, row, image, rings)
+        if not self._cache.paint(painter, area, card, (*looks, self.stack_text(row)), draw):
+            draw_picture(painter, places.picture, image)
         self.draw_stack_tag(painter, row, places.picture)
         if row and row == self.first_weak_row:
             painter.setPen(QPen(theme.colors().muted, 2, Qt.PenStyle.DashLine))
@@ -160,21 +169,37 @@ class Cards(StackedGrid):
             self.fit_cells()
             self.viewport().update()
 
-    def _draw_over(self, painter: QPainter, room: QRectF, image: QImage, card: Card) -> None:
+    def _draw_content(self, row: int, image: QImage | None, rings: Rings | None, painter: QPainter) -> None:
+        card, places = self.cards[row], self.places(row)
+        draw_picture(painter, places.picture, image)
+        if image is not None:
+            self._draw_over(painter, places.picture, image, row, rings)
+        self.draw_caption(painter, places.caption, card)
+        painter.setFont(theme.font(_SMALL_TEXT))
+        draw_text(painter, places.details, _details(card), theme.colors().muted)
+        if self._overlays and card.measured:
+            draw_bars(painter, places.plot, card.measured, self._top, self._bin)
+        elif self._overlays and card.comparison:
+            draw_stack(painter, named_parts(card.comparison.parts), places.plot, 1)
+
+    def _draw_over(
+        self, painter: QPainter, room: QRectF, image: QImage, row: int, rings: Rings | None
+    ) -> None:
+        card = self.cards[row]
         frame, bin = fitted(image.size(), room), self._bin
         if card.hit.box:
             draw_box(painter, card.hit.box, frame)
         if not (self._overlays and card.measured):
             return
         if bin is None:
-            if heat_map := self.heat_maps.get(card.hit.picture):
-                draw_overlay(painter, heat_map.rings, frame, image.size(), QColor("white"), light=True)
+            if rings:
+                draw_overlay(painter, rings, frame, image.size(), QColor("white"), light=True)
             return
         query = self._query or card.measured
         color = color_of(bin, card.measured.profile, query.profile)
         if color and (overlay := query.view.overlay(card.measured.descriptor, bin, query.descriptor)):
             draw_overlay(painter, overlay, frame, image.size(), color, light=True)
-        elif not self.stack_text(self.cards.index(card)):
+        elif not self.stack_text(row):
             text = f"None of this {name_of(color).lower() if color else 'color'}"
             draw_tag(painter, room.bottomLeft() + QPointF(4, -4), text, room=room.width() - 8)
 

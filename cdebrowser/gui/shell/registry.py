@@ -27,5 +27,10 @@ INFO_PANEL = "library.info:create_info"
 PREVIEW = "library.preview:open_preview"
 
 
+def load(factory: str) -> Any:
+    """Safe on any thread."""
+    return pkgutil.resolve_name(f"cdebrowser.gui.{factory}")
+
+
 def create(factory: str, context: Context) -> Any:
-    return pkgutil.resolve_name(f"cdebrowser.gui.{factory}")(context)
+    return load(factory)(context)

@@ -1,11 +1,14 @@
 """The pages of the tabs, each made when it is first opened."""
 
+import gc
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.shell import registry
 from cdebrowser.gui.shell.welcome import Welcome
+from cdebrowser.gui.widgets.jobs import Runner
 from cdebrowser.gui.widgets.page import Page
 
 
@@ -16,6 +19,8 @@ class Pages(QStackedWidget):
         super().__init__()
         self._context = context
         self._made: dict[str, Page] = {}
+        self._loading: Runner[object] = Runner(self)
+        self._loading.succeeded.connect(self._prepare_search)
         self.welcome = Welcome(context.commands)
         self.front: Page = self.welcome
         self.addWidget(self.welcome)
@@ -32,6 +37,10 @@ class Pages(QStackedWidget):
             page.changed.connect(self.follow)
         return self._made[name]
 
+    def preload(self) -> None:
+        """Import the other tabs in the background, so that opening one does not hold up the window."""
+        self._loading.start(lambda task: [registry.load(tab.factory) for tab in registry.TABS])
+
     def follow(self) -> None:
         page, snapshot = self.page(self._context.navigation.tab), self._context.library_controller.snapshot
         if page.needs_library and snapshot and not snapshot.added:
@@ -43,6 +52,10 @@ class Pages(QStackedWidget):
                 page.take_keys()
         self._context.navigation.matches_in_front = page.shows_matches
         self.changed.emit()
+
+    def _prepare_search(self) -> None:
+        self.page("search")
+        gc.freeze()  # a full collection would otherwise walk the new modules too
 
     def _step(self, step: int) -> None:
         if view := self.front.view:

@@ -1,0 +1,60 @@
+"""Keeps the costly part of each cell as a pixmap, and draws only a few new ones in each frame."""
+
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+
+from PySide6.QtCore import QObject, QRectF, Qt, QTimer
+from PySide6.QtGui import QPainter, QPixmap
+from PySide6.QtWidgets import QWidget
+
+_FRAME_SECONDS = 0.008  # spent on new pixmaps in one paint; the other cells follow in the next
+_SCREENS_KEPT = 2
+
+
+class CellCache(QObject):
+    def __init__(self, viewport: QWidget) -> None:
+        super().__init__(viewport)
+        self._viewport = viewport
+        self._kept: OrderedDict[Hashable, tuple[object, QPixmap]] = OrderedDict()
+        self._spent = 0.0
+        self._unfinished = False
+        self._after_paint = QTimer(self, singleShot=True, interval=0)
+        self._after_paint.timeout.connect(self._end_frame)
+
+    def paint(
+        self, painter: QPainter, area: QRectF, cell: Hashable, state: object, draw: Callable[[QPainter], None]
+    ) -> bool:
+        """Paint what `draw` does in `area`, anew if `state` differs. False if the cell has to wait."""
+        ratio, target = self._viewport.devicePixelRatioF(), area.toAlignedRect()
+        state = (state, target.size(), ratio)
+        known, pixmap = self._kept.get(cell, (None, None))
+        if known != state:
+            self._after_paint.start()
+            if self._spent > _FRAME_SECONDS:
+                self._unfinished = True
+            else:
+                began, pixmap = time.perf_counter(), QPixmap(target.size() * ratio)
+                pixmap.setDevicePixelRatio(ratio)
+                pixmap.fill(Qt.GlobalColor.transparent)
+                with QPainter(pixmap) as own:
+                    own.setRenderHints(painter.renderHints())
+                    own.translate(-target.topLeft())
+                    draw(own)
+                self._kept[cell] = (state, pixmap)
+                self._spent += time.perf_counter() - began
+        if pixmap is None:
+            return False
+        self._kept.move_to_end(cell)
+        painter.drawPixmap(target, pixmap)
+        room = self._viewport.size() + target.size()
+        while (
+            len(self._kept) - 1
+        ) * area.width() * area.height() > _SCREENS_KEPT * room.width() * room.height():
+            self._kept.popitem(last=False)
+        return True
+
+    def _end_frame(self) -> None:
+        if self._unfinished:
+            self._viewport.update()
+        self._spent, self._unfinished = 0.0, False
