@@ -58,7 +58,8 @@ class WithoutBlock(Fusion):
         return f"without {self.block}"
 
     def learn(self, sample: Sequence[Descriptor]) -> Arrays:
-        return learn_space(unpack(sample)[0], [block for block in BLOCKS if block.name != self.block])
+        others = [block for block in BLOCKS if block.name != self.block]
+        return {**super().learn(sample), **learn_space(unpack(sample)[0], others)}
 
 
 def quality_table(evaluations: dict[str, Evaluation]) -> str:
