@@ -23,7 +23,7 @@ from scripts.benchmark.duplicates_collages import SEED, write_collages
 from scripts.benchmark.filling import fill
 
 MOST_FILES = 100_000
-CAMERA_FILES = 300
+CAMERA_FILES = 400
 # The others have rows of their own.
 OTHER_METHODS = [name for name in METHODS if name not in ("fusion", "cde", "meaning")]
 _SEARCHED = [make_method().feature, make_method("cde").feature]

@@ -209,11 +209,12 @@ def test_extreme_shapes_are_indexed_and_found(library, tmp_path):
 
 
 def test_a_picture_that_cannot_be_described_stops_no_other(library, photos, monkeypatch):
-    save(scene(9, (20, 20)), photos / "small.png")
+    save(scene(9, (20, 20)), photos / "0-small.png")
+    save_scenes(photos, 15, first=10)
     kind = type(DEFAULT_FEATURES[0])
     extract = kind.extract
     monkeypatch.setattr(kind, "extract", lambda self, one: extract(self, one) if one.height > 20 else [][0])
-    assert counts(library.index(photos)) == {"indexed": 5, "failed": 1}
+    assert counts(library.index(photos)) == {"indexed": 20, "failed": 1}
 
 
 def test_thousands_of_copies_are_one_group_and_few_decodes(library, tmp_path, decoded):

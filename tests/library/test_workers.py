@@ -6,7 +6,7 @@ import time
 import pytest
 
 from cdebrowser.library.indexing import workers
-from cdebrowser.library.indexing.features import default_description
+from cdebrowser.library.indexing.features import default_descriptions
 from tests.library.support import PROJECT, run_python
 from tests.pictures import scene
 
@@ -21,21 +21,21 @@ def eager(monkeypatch):
 
 
 def test_a_worker_gives_the_same_values_and_its_death_costs_nothing(eager, monkeypatch):
-    expected, deadline = default_description(scene(1, (256, 256))), time.monotonic() + 120
-    eager.describe(scene(0))
+    expected, deadline = default_descriptions([scene(1, (256, 256)), scene(2)]), time.monotonic() + 120
+    eager.describe([scene(0)])
     while not eager._ready and time.monotonic() < deadline:
         time.sleep(0.02)
     with monkeypatch.context() as patch:
-        patch.delattr(workers, "default_description")
-        assert eager.describe(scene(1, (256, 256))) == expected
+        patch.delattr(workers, "default_descriptions")
+        assert eager.describe([scene(1, (256, 256)), scene(2)]) == expected
     eager._processes[0].kill()
     eager._processes[0].wait()
-    assert [eager.describe(scene(1, (256, 256))) for _ in range(2)] == [expected] * 2
+    assert [eager.describe([scene(1, (256, 256)), scene(2)]) for _ in range(2)] == [expected] * 2
 
 
 def test_without_a_python_to_start_the_threads_go_on(eager, monkeypatch):
     monkeypatch.setattr(sys, "executable", "no such program")
-    assert [eager.describe(scene(0)) for _ in range(2)] == [default_description(scene(0))] * 2
+    assert [eager.describe([scene(0)]) for _ in range(2)] == [default_descriptions([scene(0)])] * 2
 
 
 def test_a_script_without_a_main_guard_runs_once(tmp_path):

@@ -71,7 +71,7 @@ def check_lengths(vectors: Sequence[Descriptor], name_at: Callable[[int], object
 
 def _looked_up(feature: Feature, picture: Picture, name: object) -> Descriptor:
     if isinstance(name, str | os.PathLike):
-        with suppress(OSError), open(name, "rb") as stream:
+        with suppress(imaging.UnreadableError), imaging.open_file(name) as stream:
             if (descriptor := feature.look_up(content_hash(stream))) is not None:
                 return descriptor
     return extract(feature, [picture], [name])[0]

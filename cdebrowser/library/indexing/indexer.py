@@ -3,14 +3,15 @@
 import os
 import time
 from collections import Counter, deque
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from itertools import chain
 
 from cdebrowser import imaging
 from cdebrowser.library.indexing.commits import COMMIT_SECONDS
 from cdebrowser.library.indexing.folder_diff import FolderDiff, Pending
-from cdebrowser.library.indexing.reading import read_file
+from cdebrowser.library.indexing.reading import read_files
 from cdebrowser.library.indexing.renewal import renew_pictures, renew_tags
 from cdebrowser.library.indexing.report import Failure, Report
 from cdebrowser.library.indexing.workers import Workers
@@ -22,6 +23,8 @@ from cdebrowser.store.records import FileRow, NewFile
 
 SCANNING, INDEXING = "Looking for pictures", "Indexing"
 _SCAN_SLICE_SECONDS = 0.02
+# A batch is read in well under a second, so that progress is smooth and a cancel acts soon.
+_BATCH_FILES, _BATCH_BYTES = 6, 24_000_000
 
 
 class Indexer:
@@ -45,10 +48,12 @@ class Indexer:
         self._report = Report()
         self._diff = FolderDiff(cache, roots, skipped, self._report)
         self._workers = Workers()
+        # A spare thread keeps the cores busy while another waits for the disk or for Python's lock.
+        self._threads = core_count() + (core_count() > 1)
         self._scanning = True
         self._done = self._found = 0
-        self._batch: list[NewFile] = []
-        self._batch_hashes: set[bytes | None] = set()
+        self._unstored: list[NewFile] = []
+        self._unstored_hashes: set[bytes | None] = set()
         self._next_commit = time.monotonic() + COMMIT_SECONDS / 4  # the first pictures show early
         self._recognized: Counter[bytes] = Counter()  # new paths whose content the cache already had
         self._moved_away: dict[int, int] = {}  # file id to picture, for old names of files found elsewhere
@@ -56,11 +61,10 @@ class Indexer:
 
     def run(self, folders: Sequence[bytes]) -> Report:
         self._files.retry_failures_before(imaging.LOADER_VERSION)
-        # A spare thread keeps the cores busy while another waits for the disk or for Python's lock.
-        threads = core_count() + (core_count() > 1)
+        batches = parallel_map(self._read, self._batches(folders), self._threads)
         try:
-            with self._workers, closing(parallel_map(self._read, self._pending(folders), threads)) as results:
-                for pending, file in results:
+            with self._workers, closing(batches):
+                for pending, file in chain.from_iterable(batches):
                     self._done += 1
                     self._accept(pending, file)
                     self._commit_and_report()
@@ -72,8 +76,8 @@ class Indexer:
         self._diff.sidecars.finish(self._task)
         return self._report
 
-    def _pending(self, folders: Sequence[bytes]) -> Iterator[Pending]:
-        """Scans a little further for each file it hands out, so that the total is known early."""
+    def _batches(self, folders: Sequence[bytes]) -> Iterator[list[Pending]]:
+        """Scans a little further for each batch it hands out, so that the total is known early."""
         waiting: deque[Pending] = deque()
         slice_end = 0.0
         for found in self._diff.run(folders):
@@ -81,28 +85,38 @@ class Indexer:
             self._found += len(found)
             self._commit_and_report()
             if waiting and time.monotonic() > slice_end:
-                yield waiting.popleft()
+                yield self._take_batch(waiting)
                 slice_end = time.monotonic() + _SCAN_SLICE_SECONDS
         self._scanning = False
         while waiting:
-            yield waiting.popleft()
+            yield self._take_batch(waiting)
 
-    def _read(self, pending: Pending) -> tuple[Pending, NewFile | None]:
+    def _take_batch(self, waiting: deque[Pending]) -> list[Pending]:
+        """Smaller towards the end, so that all threads finish together."""
+        most = min(_BATCH_FILES, len(waiting) // (2 * self._threads))
+        batch = [waiting.popleft()]
+        size = batch[0].file.stamp.size
+        while len(batch) < most and (size := size + waiting[0].file.stamp.size) <= _BATCH_BYTES:
+            batch.append(waiting.popleft())
+        return batch
+
+    def _read(self, batch: list[Pending]) -> Iterable[tuple[Pending, NewFile | None]]:
+        files = read_files([self._recognize(one) for one in batch], self._is_known, self._workers.describe)
+        return zip(batch, files, strict=True)
+
+    def _recognize(self, pending: Pending) -> NewFile:
+        """With its hash if it moved with its folder, so that it need not even be read."""
         file = pending.file
-        if file.failure:
-            return pending, file
-        if not pending.known:
+        if not (pending.known or file.failure):
             for row in self._files.same_file(file.stamp):
-                if _exists(row):
-                    continue
-                self._moved_away[row.id] = row.picture
-                # Under the same name it moved with its folder, and need not even be read.
-                if row.name == file.name:
-                    return pending, replace(file, hash=row.hash)
-        return pending, read_file(file, self._is_known, self._workers.describe)
+                if not _exists(row):
+                    self._moved_away[row.id] = row.picture
+                    if row.name == file.name:
+                        return replace(file, hash=row.hash)
+        return file
 
     def _is_known(self, content_hash: bytes) -> bool:
-        return content_hash in self._batch_hashes or self._files.picture_with(content_hash) is not None
+        return content_hash in self._unstored_hashes or self._files.picture_with(content_hash) is not None
 
     def _accept(self, pending: Pending, file: NewFile | None) -> None:
         if file is None:
@@ -123,8 +137,8 @@ class Indexer:
                 self._overwritten[known.picture] += 1
             if file.picture is None:
                 self._recognized[file.hash] += 1
-        self._batch.append(file)
-        self._batch_hashes.add(file.hash)
+        self._unstored.append(file)
+        self._unstored_hashes.add(file.hash)
 
     def _commit_and_report(self) -> None:
         if time.monotonic() >= self._next_commit or self._task.paused:
@@ -135,10 +149,10 @@ class Indexer:
             self._task.report(INDEXING, self._done, self._found)
 
     def _commit(self) -> None:
-        batch, self._batch = self._batch, []
-        if batch:
-            self._files.add(batch)
-            self._batch_hashes.clear()
+        files, self._unstored = self._unstored, []
+        if files:
+            self._files.add(files)
+            self._unstored_hashes.clear()
         if self._diff.restamped:
             self._files.restamp(self._diff.restamped)
             self._diff.restamped.clear()

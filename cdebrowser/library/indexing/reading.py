@@ -1,7 +1,7 @@
 """Turning a file into what the cache stores. Runs on many threads at once."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,12 +11,12 @@ from cdebrowser import imaging
 from cdebrowser.imaging.limits import MAX_FILE_BYTES
 from cdebrowser.library.content import content_hash, stamp_of
 from cdebrowser.library.indexing.extraction import ExtractionError
-from cdebrowser.library.indexing.features import Description, default_description
+from cdebrowser.library.indexing.features import Description, default_descriptions
 from cdebrowser.library.metadata.records import tag_record
 from cdebrowser.library.paths import PathLike, joined
 from cdebrowser.store.records import FileRow, NewFile, NewPicture
 
-Describe: TypeAlias = Callable[[imaging.Pixels], Description]
+Describe: TypeAlias = Callable[[Sequence[imaging.Pixels]], list[Description]]
 
 
 class FileChangedError(imaging.ReadFaultError):
@@ -46,27 +46,42 @@ def read_content(path: PathLike, is_known: Callable[[bytes], bool] = lambda _: F
                 raise FileChangedError("it changed while it was read", name)
 
 
-def read_file(
-    file: NewFile, is_known: Callable[[bytes], bool], describe: Describe = default_description
-) -> NewFile | None:
-    """The file with its content or its failure, or None if it vanished or changed meanwhile."""
+def read_files(
+    files: Sequence[NewFile], is_known: Callable[[bytes], bool], describe: Describe = default_descriptions
+) -> list[NewFile | None]:
+    """Each file with its content or its failure, or None if it vanished or changed meanwhile.
+
+    One that already has a hash or a failure is not read.
+    """
+    read = [_read(file, is_known) for file in files]
+    decoded = [one for _, one in read if one]
     try:
-        original = read_content(os.path.join(file.directory, file.name), is_known)
-        # A change between the scan and the read leaves the stamp stale, so the next scan compares hashes.
-        picture = new_picture(original.decoded, describe) if original.decoded else None
-        return replace(file, hash=original.hash, picture=picture)
-    except (imaging.MissingFileError, FileChangedError):
-        return None
-    except imaging.UnreadableError as error:
-        passing = isinstance(error, imaging.MissingExtraError | imaging.ReadFaultError)
-        return replace(file, failure=error.reason, retry=passing)
+        pictures = iter(new_pictures(decoded, describe) if decoded else [])
     except ExtractionError as error:
-        return replace(file, failure=f"it could not be described: {error.reason}", retry=True)
+        if len(files) > 1:  # it stops no other picture
+            return [one for file in files for one in read_files([file], is_known, describe)]
+        return [replace(files[0], failure=f"it could not be described: {error.reason}", retry=True)]
+    return [replace(file, picture=next(pictures)) if file and one else file for file, one in read]
 
 
-def new_picture(decoded: imaging.Decoded, describe: Describe = default_description) -> NewPicture:
-    size, tags = (decoded.width, decoded.height), decoded.metadata
-    return NewPicture(*size, tags.taken, *describe(decoded.pixels), imaging.LOADER_VERSION, tag_record(tags))
+def read_file(file: NewFile, is_known: Callable[[bytes], bool]) -> NewFile | None:
+    return read_files([file], is_known)[0]
+
+
+def new_pictures(
+    batch: Sequence[imaging.Decoded], describe: Describe = default_descriptions
+) -> list[NewPicture]:
+    return [
+        NewPicture(
+            one.width,
+            one.height,
+            one.metadata.taken,
+            *values,
+            imaging.LOADER_VERSION,
+            tag_record(one.metadata),
+        )
+        for one, values in zip(batch, describe([one.pixels for one in batch]), strict=True)
+    ]
 
 
 def unchanged_files(rows: Iterable[FileRow]) -> Iterator[Path]:
@@ -77,3 +92,17 @@ def unchanged_files(rows: Iterable[FileRow]) -> Iterator[Path]:
             status = os.stat(path)
             if stamp_of(status)[:2] == row.stamp[:2] and not imaging.is_placeholder(status):
                 yield path
+
+
+def _read(file: NewFile, is_known: Callable[[bytes], bool]) -> tuple[NewFile | None, imaging.Decoded | None]:
+    if file.hash or file.failure:
+        return file, None
+    try:
+        original = read_content(os.path.join(file.directory, file.name), is_known)
+    except (imaging.MissingFileError, FileChangedError):
+        return None, None
+    except imaging.UnreadableError as error:
+        passing = isinstance(error, imaging.MissingExtraError | imaging.ReadFaultError)
+        return replace(file, failure=error.reason, retry=passing), None
+    # A change between the scan and the read leaves the stamp stale, so the next scan compares hashes.
+    return replace(file, hash=original.hash), original.decoded

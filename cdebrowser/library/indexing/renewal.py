@@ -9,7 +9,7 @@ from typing import TypeVar
 from cdebrowser import imaging
 from cdebrowser.library.indexing.commits import Committer
 from cdebrowser.library.indexing.extraction import ExtractionError
-from cdebrowser.library.indexing.reading import new_picture, unchanged_files
+from cdebrowser.library.indexing.reading import new_pictures, unchanged_files
 from cdebrowser.library.metadata.records import tag_record
 from cdebrowser.library.metadata.sidecars import sync_sidecars
 from cdebrowser.library.parallel import parallel_map
@@ -71,7 +71,7 @@ def _new_values(cache: Cache, outdated: tuple[int, int]) -> dict[int, NewPicture
     for path in unchanged_files(cache.files.of_pictures([picture])):
         try:
             differs = imaging.decoded_differently_since(loader, path)
-            return {picture: new_picture(imaging.read(path)) if differs else None}
+            return {picture: new_pictures([imaging.read(path)])[0] if differs else None}
         except (imaging.ReadFaultError, imaging.MissingFileError, imaging.MissingExtraError, ExtractionError):
             continue
         except imaging.UnreadableError:

@@ -9,19 +9,20 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Self
 
 from cdebrowser import imaging
-from cdebrowser.library.indexing.features import Description, default_description
+from cdebrowser.library.indexing.features import Description, default_descriptions
 from cdebrowser.library.parallel import core_count, keep_freed_memory
 
 _START_AFTER_SECONDS = 0.3  # of describing, which is about what starting a process costs
 _BUSY_LOCK = 0.8  # from this load on Python's lock, threads mostly wait for each other
 _MOST_WORKERS = 8  # one process cannot decode small pictures for more
-_WAIT_SECONDS = 0.1  # for a free worker; all may have died
-_PIPE_BYTES = 1 << 18  # holds a whole working picture
+_WAIT_SECONDS = 0.2  # for a free worker; all may have died
+_PIPE_BYTES = 1 << 20  # the most that Linux allows by default
 _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
 
@@ -43,15 +44,15 @@ class Workers:
             with suppress(OSError), process:
                 process.kill()
 
-    def describe(self, pixels: imaging.Pixels) -> Description:
-        if self._ready and (description := self._ask(pixels)):
-            return description
+    def describe(self, batch: Sequence[imaging.Pixels]) -> list[Description]:
+        if self._ready and (descriptions := self._ask(batch)):
+            return descriptions
         began = time.thread_time()
-        description = default_description(pixels)
+        descriptions = default_descriptions(batch)
         self._describing += time.thread_time() - began
         if self._is_held_back() and self._unstarted.acquire(blocking=False):
             self._start()
-        return description
+        return descriptions
 
     def _is_held_back(self) -> bool:
         if self._describing < _START_AFTER_SECONDS or (cores := core_count()) == 1:
@@ -75,23 +76,23 @@ class Workers:
                 self._processes.append(process)
                 threading.Thread(target=self._receive, args=[process], daemon=True).start()
 
-    def _ask(self, pixels: imaging.Pixels) -> Description | None:
-        """None if no worker answers. An error then shows when the caller describes the picture itself."""
+    def _ask(self, batch: Sequence[imaging.Pixels]) -> list[Description] | None:
+        """None if no worker answers. An error then shows when the caller describes the batch itself."""
         try:
             process = self._idle.get(timeout=_WAIT_SECONDS)
         except Empty:
             return None
         assert process.stdin
         with suppress(OSError):
-            process.stdin.write(pickle.dumps(pixels, pickle.HIGHEST_PROTOCOL))
+            process.stdin.write(pickle.dumps(batch, pickle.HIGHEST_PROTOCOL))
             process.stdin.flush()
         return self._receive(process)
 
-    def _receive(self, process: subprocess.Popen[bytes]) -> Description | None:
+    def _receive(self, process: subprocess.Popen[bytes]) -> list[Description] | None:
         """A worker that has answered is free again. Its first answer is None, and says that it is ready."""
         assert process.stdout
         try:
-            answer: Description | None = pickle.load(process.stdout)
+            answer: list[Description] | None = pickle.load(process.stdout)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             self._ready.discard(process.pid)
             return None
@@ -107,4 +108,4 @@ def serve() -> None:
     while True:
         pickle.dump(answer, sys.stdout.buffer)
         sys.stdout.buffer.flush()
-        answer = default_description(pickle.load(sys.stdin.buffer))
+        answer = default_descriptions(pickle.load(sys.stdin.buffer))
