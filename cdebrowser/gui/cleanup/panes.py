@@ -77,7 +77,7 @@ class Pane(QWidget):
                 painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not blocky)
                 painter.setTransform(transform)
                 painter.drawImage(side.frame, image)
-                if self._view.highlighted and self._side and (layer := self._view.pair.highlight):
+                if self._view.highlighted and (layer := self._view.pair.highlight):
                     painter.setTransform(self._from_first())
                     painter.drawImage(self._view.pair.sides[0].frame, layer)
                 painter.resetTransform()

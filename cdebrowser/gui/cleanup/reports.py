@@ -16,6 +16,7 @@ from cdebrowser.library.storage import size_text
 from cdebrowser.library.wording import plural
 
 _MOST_ROWS = 6  # a longer table scrolls, so that the dialog fits a small screen
+_MOST_NAMES = 5
 _WIDTH = 680
 
 
@@ -28,13 +29,12 @@ class Confirmation(QDialog):
         )
         self.going = _totals("Trashed from", folder_totals(one.file for one in removals))
         self.kept = _totals("The kept files are in", folder_totals(one.keeper for one in removals))
-        if lossy := sum(not removal.lossless for removal in removals):
-            lacks = "a version, a similar picture, a better file, or tags"
-            self.verdict = label(
-                f"You ticked {plural(lossy, 'file')} with something that the kept file lacks: {lacks}.",
-                "error",
-                wrap=True,
+        if lossy := [printable(one.file.path.name) for one in removals if not one.lossless]:
+            names = ", ".join(lossy[:_MOST_NAMES]) + ", …" * (len(lossy) > _MOST_NAMES)
+            warning = (
+                f"You ticked {plural(len(lossy), 'file')} with something that the kept file lacks: {names}"
             )
+            self.verdict = label(warning, "error", wrap=True)
         else:
             self.verdict = label(
                 "Nothing is lost: for each, a file stays that holds all that it does.", wrap=True
