@@ -20,7 +20,6 @@ from cdebrowser.library.indexing.report import Failure
 from cdebrowser.library.paths import printable
 from cdebrowser.library.search.searcher import Hit
 from cdebrowser.progress import Task
-from cdebrowser.store.cache import Cache
 
 _QUALITY = 90  # no flaws that show, at a third of the size of quality 100
 _SRGB = 1  # EXIF's code for the color space
@@ -69,11 +68,6 @@ def as_csv(hits: Sequence[Hit]) -> bytes:
 def csv_text(text: str) -> str:
     """A cell that a spreadsheet shows as text and does not run as a formula."""
     return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
-
-
-def as_html(hits: Sequence[Hit], title: str, cache: Cache) -> bytes:
-    packed = cache.files.thumbnails(hit.picture for hit in hits)
-    return as_web_page(hits, title, {one: imaging.unpack_thumbnail(jpeg) for one, jpeg in packed.items()})
 
 
 def as_web_page(hits: Sequence[Hit], title: str, thumbnails: Mapping[int, imaging.Pixels]) -> bytes:

@@ -46,7 +46,8 @@ class RandomFolders:
 
     def link_to(self, path):
         with suppress(OSError):  # Windows allows links only to some users
-            self._new_path(path.suffix).symlink_to(path)
+            (name := self._new_path(path.suffix)).symlink_to(path)
+            name.readlink()
             self.must_stay.add(path)
 
     def add_sidecar(self, path):

@@ -1,3 +1,4 @@
+import io
 import os
 import shutil
 
@@ -8,7 +9,7 @@ from cdebrowser.errors import CanceledError
 from cdebrowser.library.cleanup.checks import Removal
 from cdebrowser.library.cleanup.trash import Outcome
 from tests.cleanup.support import Killed, clean_up, contents, undo
-from tests.library.support import link
+from tests.library.support import bound_by_permissions, link, posix_only, run_python
 from tests.pictures import save, scene
 
 
@@ -165,6 +166,33 @@ def test_undo_leaves_another_file_that_took_the_name_in_the_trash(library, remov
     assert names(outcome) == ["c.png"]
     assert [one.reason for one in outcome.refused] == ["It is no longer in the trash."]
     assert not (photos / "b/b.png").exists()
+
+
+def test_a_trash_that_may_not_be_read_takes_files_and_undo_says_so(library, removals, trash, monkeypatch):
+    def guarded(path, *rest, opener=io.open, **options):
+        if str(trash.files) in str(path):
+            raise PermissionError(1, "Operation not permitted")
+        return opener(path, *rest, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("builtins.open", guarded)
+        patch.setattr("io.open", guarded)
+        assert names(clean_up(library, removals, trash)) == ["b.png", "c.png"]
+        assert "does not let this program" in undo(library).refused[0].reason
+    assert names(undo(library)) == ["b.png", "c.png"]
+
+
+@posix_only
+def test_a_folder_that_may_not_be_changed_is_named_as_the_cause(removals, photos):
+    (photos / "b").chmod(0o555)
+    code = """if True:
+        import pathlib, sys, cdebrowser
+        from cdebrowser.library.cleanup.system_trash import check_movable
+        try:
+            check_movable(pathlib.Path(sys.argv[1]))
+        except cdebrowser.Error as error:
+            print(error)"""
+    assert "no permission" in run_python(code, photos / "b/b.png", prefix=bound_by_permissions())
 
 
 def test_a_pick_shows_the_keeper_while_its_own_file_is_in_the_trash(library, removals, trash, photos):

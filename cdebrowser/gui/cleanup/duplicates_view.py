@@ -109,7 +109,9 @@ class DuplicatesView(QWidget):
             "Ctrl+T",
         )
         self._untick = command(self, "Untick all", self._controller.untick_all, "Ctrl+Shift+T")
-        self._move = command(self, "Move the ticked files to the trash", self._offer_trashing, "Ctrl+Del")
+        self._move = command(
+            self, "Move the ticked files to the trash", self._offer_trashing, "Ctrl+Del", "Ctrl+Backspace"
+        )
         self.tick_button, self.trash_button = button_for(self._tick), button_for(self._move, kind="primary")
         items = (
             self.summary,

@@ -46,10 +46,18 @@ class ReviewPanel(QSplitter):
             on_member(lambda group, one: controller.toggle(group, [one])),
             "T",
             "Del",
+            "Backspace",
         )
         others = [
             self._tick,
-            command(self, "Tick this group’s safe copies", self._tick_group, "Shift+T", "Shift+Del"),
+            command(
+                self,
+                "Tick this group’s safe copies",
+                self._tick_group,
+                "Shift+T",
+                "Shift+Del",
+                "Shift+Backspace",
+            ),
             command(self, "None of these are duplicates", self._mark_group, "Shift+N"),
             command(
                 self, "Keep this folder’s files first", on_path(lambda path: controller.prefer(path.parent))

@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QInputDialog, QMenu, QWidget
 
 from cdebrowser.gui.context import Context
@@ -91,8 +92,12 @@ class Arranger(QDialog):
         super().__init__(context.window)
         self.setWindowTitle("Picks")
         self.panel = PicksPanel(context, _LARGE_CELL)
+        keys = (
+            QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText)
+            for key in ("Ctrl+Left", "Ctrl+Right")
+        )
         hint = label(
-            "Drag pictures to reorder them, or press Ctrl+← and Ctrl+→. Del removes a pick.", "muted"
+            f"Drag pictures to reorder them, or press {' and '.join(keys)}. Delete removes a pick.", "muted"
         )
         self.setLayout(
             column(self.panel, row(hint, STRETCH, button("Close", self.close)), margin=theme.MARGIN)

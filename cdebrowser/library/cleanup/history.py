@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 
 from cdebrowser.errors import Error
-from cdebrowser.library.cleanup.system_trash import TrashSearch, holds, take_out
+from cdebrowser.library.cleanup.system_trash import TrashSearch, holds, is_forbidden, take_out
 from cdebrowser.library.cleanup.trash import Outcome
 from cdebrowser.library.indexing.report import Failure
 from cdebrowser.progress import Task
@@ -61,6 +61,10 @@ def _restore(move: Move, search: TrashSearch, taken: Collection[Path | None]) ->
     # The trash may have been emptied, and have given the same name to another file since.
     in_trash = move.in_trash if move.in_trash and holds(move.in_trash, move.hash) else None
     if not (in_trash := in_trash or search.find(move.path, move.size, move.hash, taken)):
+        if move.in_trash and is_forbidden(move.in_trash):
+            raise Error(
+                "The system does not let this program open the trash. Drag the file out of it yourself."
+            )
         if os.path.isdir(move.path.parent):
             raise Error("It is no longer in the trash.")
         raise Error("Its drive is not connected, or it is no longer in the trash.")

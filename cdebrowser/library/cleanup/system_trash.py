@@ -62,6 +62,15 @@ def holds(path: Path, content: bytes) -> bool:
     return False
 
 
+def is_forbidden(in_trash: Path) -> bool:
+    """As on macOS, for a program without Full Disk Access."""
+    try:
+        in_trash.open("rb").close()
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return False
+
+
 class TrashSearch:
     """Finds files by their content, for when the journal lacks their place. Lists each trash once."""
 

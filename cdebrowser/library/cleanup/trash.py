@@ -2,7 +2,8 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
 
@@ -16,6 +17,7 @@ from cdebrowser.library.cleanup.checks import (
     check_content,
     check_no_link,
     check_present,
+    hash_of,
 )
 from cdebrowser.library.cleanup.links import link_targets
 from cdebrowser.library.cleanup.rules import KeepRules
@@ -104,7 +106,9 @@ class TrashRun:
         try:
             # Two names can be one file in ways that show only now, as on a share that is mounted twice.
             self._read_keeper(removal.keeper)
-            check_content(replace(file, path=in_trash), "It")
+            with suppress(OSError):  # macOS lets only some programs read the trash
+                if hash_of(in_trash) != file.hash:
+                    raise Error("It was changed at the moment of the move.")
         except Error as error:
             self._put_back(file.path, error)
 
