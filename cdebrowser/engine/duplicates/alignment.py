@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from cdebrowser.engine.core.arrays import Floats
+from cdebrowser.engine.duplicates.lucas_kanade import lucas_kanade
 
 # The four quarter turns, plain and mirrored.
 TURNS = np.array(
@@ -20,7 +21,7 @@ TURNS = np.array(
     ]
 )
 RIM = 2  # pixels along the edge, where relief depends on how the picture was cropped
-SETTLED = 0.001
+SETTLED = 0.001  # a step below this moves no point by more than a thirtieth of a pixel
 NOISE = 1.0  # gray levels that relief does not amplify
 
 
@@ -65,18 +66,17 @@ def _descend(fixed: Floats, moving: Floats, placements: Floats, steps: int) -> F
     slopes[:, 0, inner, inner] = (fixed[:, inner, after] - fixed[:, inner, before]) * (side / 4)
     slopes[:, 1, inner, inner] = (fixed[:, after, inner] - fixed[:, before, inner]) * (side / 4)
     jacobian = (slopes.reshape(count, 2, 1, -1) * _points(side)).reshape(count, 6, -1)
-    for _ in range(steps):
-        seen, inside = _sample(moving, placements, RIM)
+
+    def weighed_error(now: Floats) -> tuple[Floats, Floats]:
+        seen, inside = _sample(moving, now, RIM)
         error = seen - fixed.reshape(count, -1)
-        weighted = jacobian * (inside / (1 + _surroundings(error, side)) ** 2)[:, None]
-        hessian = weighted @ jacobian.transpose(0, 2, 1) + side**2 * 0.002 * np.eye(6)
-        step = np.linalg.solve(hessian, weighted @ error[..., None]).reshape(count, 2, 3)
-        update = np.tile(np.eye(3), (count, 1, 1))
-        update[:, :2] -= np.clip(step, -0.05, 0.05)
-        placements = placements @ update
-        if np.abs(step).max() < SETTLED:
-            break
-    return placements
+        return error, (inside / (1 + _surroundings(error, side)) ** 2)[:, None]
+
+    def moved(now: Floats, step: Floats) -> Floats:
+        return now - now[:, :, :2] @ step.reshape(count, 2, 3)
+
+    limits = {"damping": 0.002 * side**2, "largest": 0.05, "settled": SETTLED}
+    return lucas_kanade(placements, jacobian, weighed_error, moved, steps=steps, **limits)
 
 
 def _surroundings(error: Floats, side: int) -> Floats:
