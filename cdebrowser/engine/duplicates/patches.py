@@ -110,15 +110,18 @@ def patches(changed: Floats, first: Pixels, second: Pixels, *, sideways: bool) -
         yield Patch(first[box], second[box], (left, top), first.shape[1::-1], float(strengths[label]))
 
 
+def ground_tone(gray: Pixels) -> int | None:
+    """The one tone that fills about half of a picture, as paper does, if there is one."""
+    sample = gray[::4, ::4].ravel()
+    counts = np.convolve(np.bincount(sample, minlength=256), np.ones(GROUND_SPREAD + 1), "same")
+    return int(counts.argmax()) if counts.max() >= 0.45 * len(sample) else None
+
+
 def letter_height(pixels: Pixels) -> float | None:
     """The usual height of a document's letters, or None if the picture is no document or screenshot."""
-    gray = gray_of(pixels)
-    counts = np.convolve(
-        np.bincount(gray[::4, ::4].ravel(), minlength=256), np.ones(GROUND_SPREAD + 1), "same"
-    )
-    if counts.max() < 0.45 * gray[::4, ::4].size:
+    if (paper := ground_tone(gray := gray_of(pixels))) is None:
         return None
-    ink = np.asarray(cv2.absdiff(gray, np.full_like(gray, counts.argmax())) > INK, np.uint8)
+    ink = np.asarray(cv2.absdiff(gray, np.full_like(gray, paper)) > INK, np.uint8)
     heights = cv2.connectedComponentsWithStats(ink)[2][1:, cv2.CC_STAT_HEIGHT]
     letters = heights[(heights >= 5) & (heights <= 0.06 * max(gray.shape))]
     return float(np.median(letters)) if len(letters) >= FEWEST_LETTERS else None

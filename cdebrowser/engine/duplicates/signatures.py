@@ -1,6 +1,7 @@
 """Short vectors that are alike for a picture and its copies: the coarse waves of its relief."""
 
 from functools import cache
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +10,8 @@ from cdebrowser.engine.core.arrays import Floats
 from cdebrowser.engine.duplicates.alignment import TURNS, pixel_centers, relief, window_at
 from cdebrowser.engine.duplicates.miniature import SIDE
 
-WAVES = [(across, down) for across in range(12) for down in range(12) if 1 < np.hypot(across, down) < 11.3]
+_FINEST = 12
+WAVES = [wave for wave in product(range(_FINEST), repeat=2) if 1 < np.hypot(*wave) < 11.3]  # across, down
 STRIPE_WEIGHT = 0.2  # waves along one axis mostly tell of horizons, borders and caption bars
 UNIT = 255  # the length of a stored signature; no single wave comes near half of it
 
@@ -33,8 +35,11 @@ WINDOWS = np.concatenate([WINDOWS, np.linalg.inv(WINDOWS[1:])])
 
 def signatures(miniatures: NDArray[np.uint8], windows: int = PARTS) -> NDArray[np.int8]:
     """Pictures × windows × waves, for the first so many of `WINDOWS`."""
-    flat = relief(miniatures.astype(np.float32)).reshape(len(miniatures), SIDE * SIDE)
-    waves = (flat @ _basis(windows)).reshape(len(miniatures), windows, len(WAVES))
+    count, rows = len(miniatures), relief(miniatures.astype(np.float32)).reshape(-1, SIDE)
+    along_rows = (_cosines(0, windows).reshape(-1, SIDE) @ rows.T).reshape(windows, _FINEST * count, SIDE)
+    both = (along_rows @ _cosines(1, windows).swapaxes(1, 2)).reshape(windows, _FINEST, count, _FINEST)
+    across, down = np.transpose(WAVES)
+    waves = np.ascontiguousarray(both.transpose(2, 0, 1, 3)[:, :, across, down])
     waves *= UNIT / (np.sqrt(np.vecdot(waves, waves))[..., None] + 1e-6)
     return np.asarray(np.clip(np.rint(waves), -127, 127), np.int8)
 
@@ -42,22 +47,20 @@ def signatures(miniatures: NDArray[np.uint8], windows: int = PARTS) -> NDArray[n
 @cache
 def turn_matrices() -> Floats:
     """`signature @ turn_matrices()[t]` is the signature of the picture read through `TURNS[t]`."""
-    plain = _waves(np.eye(3))
-    turned = [np.linalg.lstsq(plain, _waves(turn))[0] for turn in TURNS]
-    return np.asarray(np.rint(turned), np.float32)
+    matrices = np.zeros((len(TURNS), len(WAVES), len(WAVES)), np.float32)
+    for turn, matrix in enumerate(matrices):
+        for column, (across, down) in enumerate(WAVES):
+            # Mirroring an axis changes the sign of its odd waves.
+            sign = (-1) ** (across * (turn & 1) + down * (turn >> 1 & 1))
+            matrix[WAVES.index((down, across)) if turn & 4 else column, column] = sign
+    return matrices
 
 
 @cache
-def _basis(windows: int) -> Floats:
-    return np.concatenate([_waves(window) for window in WINDOWS[:windows]], axis=1).astype(np.float32)
-
-
-def _waves(window: Floats) -> Floats:
-    """Pixels × waves: cosines over a window. They fade toward its edges, where crops and captions act."""
-    x, y = np.meshgrid(pixel_centers(SIDE), pixel_centers(SIDE))
-    u, v, _ = np.linalg.inv(window) @ [x.ravel(), y.ravel(), np.ones(SIDE * SIDE)]
-    fade = np.sqrt(np.maximum(1 - u * u, 0) * np.maximum(1 - v * v, 0))
-    across, down = np.transpose(WAVES) * np.pi / 2
-    weights = np.where(across * down == 0, STRIPE_WEIGHT, 1)
-    waves: Floats = np.outer(fade, weights) * np.cos(np.outer(u + 1, across)) * np.cos(np.outer(v + 1, down))
-    return waves
+def _cosines(axis: int, windows: int) -> Floats:
+    """Windows × waves × pixels along one axis. They fade toward the edges, where crops and captions act."""
+    places = (pixel_centers(SIDE) - WINDOWS[:windows, axis, 2:]) / WINDOWS[:windows, axis, axis, None]
+    fade = np.sqrt(np.maximum(1 - places**2, 0))[:, None]
+    waves = fade * np.cos(np.arange(_FINEST)[:, None] * np.pi / 2 * (places[:, None] + 1))
+    waves[:, 0] *= STRIPE_WEIGHT
+    return np.asarray(waves, np.float32)

@@ -8,7 +8,7 @@ import numpy as np
 from cdebrowser.engine.core.arrays import Pixels
 from cdebrowser.engine.duplicates.lineage import Lead, more_detail
 from cdebrowser.engine.duplicates.overlay import Overlay
-from cdebrowser.engine.duplicates.patches import Patch, letter_height, patches
+from cdebrowser.engine.duplicates.patches import Patch, ground_tone, letter_height, patches
 from cdebrowser.engine.duplicates.proof import Residual
 from cdebrowser.engine.duplicates.raster import Raster, gray_of
 from cdebrowser.engine.duplicates.registration import Fit, shared_window
@@ -19,6 +19,7 @@ LONG_SIDE = 1800  # small print is still legible at this size
 ROUGH_SIDE = 256  # a reframed photo is aligned no better than its thumbnail
 CLEAR_CHANGE = 1.4  # in units of the proof's tolerance
 CLEAR_CHANGE_IF_TONED = 2.5  # matching tones leaves errors of its own
+CLEAR_CROP = 0.02  # the share of a side below which a crop could be a thin border
 BLOWN = 0.04  # the share of a picture that brightening has cut off at white
 CLEAR_MARK = 0.08  # how much rougher a mark's outline must be in one picture
 
@@ -57,7 +58,8 @@ def confirm_version(first: Raster, second: Raster, fit: Fit) -> Version | None:
     marked = sum(patch.strength * patch.first_is_marked for patch in marks) / sum(
         (patch.strength for patch in found), 1e-6
     )
-    bordered = _bordered(first.pixels, fit.placement) - _bordered(second.pixels, np.linalg.inv(fit.placement))
+    inverse = np.linalg.inv(fit.placement)
+    bordered = overlay.warped and _bordered(first.pixels, fit.placement) - _bordered(second.pixels, inverse)
     wider = int(np.sign(abs(np.linalg.det(fit.placement)) - 1)) if fit.reframed else 0
     evidence = {
         "framed": Lead(-bordered, "no added border"),
@@ -72,6 +74,17 @@ def confirm_version(first: Raster, second: Raster, fit: Fit) -> Version | None:
     return Version(
         tuple(changes) or ("retouched",), lead or _edited_from(first, second.turned(fit.turn), overlay)
     )
+
+
+def plain_crop(first: Pixels, second: Pixels, fit: Fit) -> Version | None:
+    """From the thumbnails, if one photo is clearly cut from the other.
+
+    The files would add nothing to that.
+    """
+    if fit.drift < CLEAR_CROP or any(ground_tone(gray_of(pixels)) is not None for pixels in (first, second)):
+        return None
+    version = confirm_version(Raster(first), Raster(second), fit)
+    return version if version and version.changes[0] == "cropped" else None
 
 
 def difference_map(first: Raster, second: Raster, fit: Fit, long_side: int) -> Pixels | None:
@@ -152,13 +165,11 @@ def _edited_from(first: Raster, second: Raster, overlay: Overlay) -> Lead:
         min(misfit(child, one, spot) for one in (parent, _toned_like(parent, *pair)))
         for child, parent, pair in ((first, second, (other, own)), (second, first, (own, other)))
     ]
-    if not (
-        first.tables and second.tables
-    ):  # without steps to go by, a misfit of 1 is no worse than rounding
-        misfits = [
-            value + (0 if one.tables else 0.7) for value, one in zip(misfits, (first, second), strict=True)
-        ]
-    return Lead(int(np.sign(misfits[0] - misfits[1])), "the other was edited from it", certain=False)
+    # A file without steps has its misfit in levels, where rounding alone leaves some.
+    own_misfit, other_misfit = (
+        value + (0 if one.tables else 0.7) for value, one in zip(misfits, (first, second), strict=True)
+    )
+    return Lead(int(np.sign(own_misfit - other_misfit)), "the other was edited from it", certain=False)
 
 
 def _toned_like(raster: Raster, own: Pixels, other: Pixels) -> Raster:

@@ -10,7 +10,8 @@ from cdebrowser.engine.duplicates.lineage import Lead, better_copy, is_saved_fro
 from cdebrowser.engine.duplicates.proof import prove, same_alpha
 from cdebrowser.engine.duplicates.registration import turn_words
 from cdebrowser.engine.duplicates.verdict import FirstLook
-from cdebrowser.engine.duplicates.versions import confirm_version
+from cdebrowser.engine.duplicates.versions import confirm_version, plain_crop
+from cdebrowser.library.catalog import Entry
 from cdebrowser.library.duplicates.subject import Original, Subject
 from cdebrowser.library.duplicates.tags import other_shots, tags_lacking
 
@@ -58,6 +59,10 @@ def _judge(first: Subject, second: Subject, look: FirstLook) -> Proof:
     # The tags alone tell the frames of a burst apart, which saves decoding them.
     if look.peak_gap > SAME_GLANCE and own.taken and other.taken and other_shots(first.tags(), second.tags()):
         return similar if look.relation else unlike
+    if _may_be_plain_crop(own, other, look) and (
+        crop := plain_crop(look.first.pixels, look.second.pixels, look.fit)
+    ):
+        return Proof(Relation.VERSION, *crop.lead[:2], crop.changes + turn_words(look.fit.turn))
     if (one := first.read()) is None or (another := second.read()) is None:
         return unlike._replace(relation=look.relation, proved=False)
     proof = _compare(one, another, look)
@@ -168,6 +173,12 @@ def _same_later_frames(first: Original, second: Original, turn: int) -> bool:
         if abs(duration - other_duration) > 10 or not (prove(one, other).same and same_alpha(one, other)):
             return False
     return True
+
+
+def _may_be_plain_crop(first: Entry, second: Entry, look: FirstLook) -> bool:
+    """Other formats than JPEG can have pages or frames, which only the files tell."""
+    jpegs = all(file.path.suffix.lower() in (".jpg", ".jpeg") for file in (first, second))
+    return jpegs and not look.may_be_copies and look.relation is Relation.VERSION
 
 
 def _is_stretched(first: tuple[int, int], second: tuple[int, int]) -> bool:

@@ -162,7 +162,7 @@ class VersionNominator(Nominator):
         def describe(part: slice) -> tuple[NDArray[np.int8], Mask]:
             return signatures(miniatures[part], 1)[:, 0], has_content(miniatures[part])
 
-        parts = list(self._in_parts("Summing up pictures", len(miniatures), 256, describe))
+        parts = list(self._in_parts("Summing up pictures", len(miniatures), 128, describe))
         whole, usable = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
         if self.centers is None:
             self.centers = candidates.find_centers(whole[usable] if usable.any() else whole)
@@ -178,7 +178,7 @@ class VersionNominator(Nominator):
 
         def seek_part(part: slice) -> candidates.Pairs:
             some = part.start + np.flatnonzero(has_content(miniatures[part]))
-            pieces = np.array_split(some, len(some) // 256 + 1)
+            pieces = np.array_split(some, len(some) // 64 + 1)
             views = np.concatenate([signatures(miniatures[piece], windows) for piece in pieces])
             return filing.seek(views, rows[some], self._task.check)
 

@@ -74,7 +74,7 @@ def _folder_ranks(catalog: Catalog, rules: KeepRules, drives: Sequence[Drive]) -
         removable = bool(drive and drive.removable)
         liked = rules.is_protected(file), rules.is_preferred(file)
         faults.append(
-            (folder.offline, removable, not liked[0], not liked[1], -folder_merit(str(file.parent)))
+            (catalog.is_offline(file), removable, not liked[0], not liked[1], -folder_merit(str(file.parent)))
         )
     places = {fault: place for place, fault in enumerate(sorted(set(faults)))}
     ranks = np.array([places[fault] for fault in faults], np.int64)
