@@ -1,5 +1,6 @@
 """Short vectors that are alike for a picture and its copies: the coarse waves of its relief."""
 
+import math
 from functools import cache
 from itertools import product
 
@@ -11,7 +12,7 @@ from cdebrowser.engine.duplicates.alignment import TURNS, pixel_centers, relief,
 from cdebrowser.engine.duplicates.miniature import SIDE
 
 _FINEST = 12
-WAVES = [wave for wave in product(range(_FINEST), repeat=2) if 1 < np.hypot(*wave) < 11.3]  # across, down
+WAVES = [wave for wave in product(range(_FINEST), repeat=2) if 1 < math.hypot(*wave) < 11.3]  # across, down
 STRIPE_WEIGHT = 0.2  # waves along one axis mostly tell of horizons, borders and caption bars
 UNIT = 255  # the length of a stored signature; no single wave comes near half of it
 

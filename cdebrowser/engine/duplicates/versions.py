@@ -1,26 +1,25 @@
 """Confirming at full size that two pictures are versions of one shot, and finding the unchanged one."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from cdebrowser.engine.core.arrays import Pixels
-from cdebrowser.engine.duplicates.lineage import Lead, more_detail
+from cdebrowser.engine.duplicates.lineage import Lead
 from cdebrowser.engine.duplicates.overlay import Overlay
 from cdebrowser.engine.duplicates.patches import Patch, ground_tone, letter_height, patches
 from cdebrowser.engine.duplicates.proof import Residual
 from cdebrowser.engine.duplicates.raster import Raster, gray_of
 from cdebrowser.engine.duplicates.registration import Fit, shared_window
-from cdebrowser.engine.duplicates.steps import detailed_spot, misfit
 from cdebrowser.engine.duplicates.tones import match_tones
+from cdebrowser.engine.duplicates.toning import edited_from
 
 LONG_SIDE = 1800  # small print is still legible at this size
 ROUGH_SIDE = 256  # a reframed photo is aligned no better than its thumbnail
 CLEAR_CHANGE = 1.4  # in units of the proof's tolerance
 CLEAR_CHANGE_IF_TONED = 2.5  # matching tones leaves errors of its own
 CLEAR_CROP = 0.02  # the share of a side below which a crop could be a thin border
-BLOWN = 0.04  # the share of a picture that brightening has cut off at white
 CLEAR_MARK = 0.08  # how much rougher a mark's outline must be in one picture
 
 
@@ -72,7 +71,7 @@ def confirm_version(first: Raster, second: Raster, fit: Fit) -> Version | None:
     )
     lead = next((lead for lead in evidence.values() if lead.winner), None)
     return Version(
-        tuple(changes) or ("retouched",), lead or _edited_from(first, second.turned(fit.turn), overlay)
+        tuple(changes) or ("retouched",), lead or edited_from(first, second.turned(fit.turn), overlay)
     )
 
 
@@ -148,42 +147,6 @@ def _bordered(pixels: Pixels, placement: np.ndarray) -> int:
             plain.append((np.abs(margin - tone) < 8).mean() > 0.7)
             steps.append((np.abs(lines[depth + 2] - tone) > 10).mean())
     return int(bool(plain) and all(plain) and max(steps) > 0.5)
-
-
-def _edited_from(first: Raster, second: Raster, overlay: Overlay) -> Lead:
-    """Which was saved from the other, once its tones are bent to the other's."""
-    spot = detailed_spot(first, second)
-    own, other = overlay.first.pixels, overlay.second.pixels
-    blown = [float((pixels[::4, ::4] >= 253).mean()) for pixels in (own, other)]
-    if abs(blown[0] - blown[1]) > BLOWN:
-        return Lead(1 if blown[0] < blown[1] else -1, "keeps its highlights", certain=False)
-    if first.area > second.area:
-        return more_detail(first, _toned_like(second, other, own), spot)
-    if first.area < second.area or first.size != second.size:
-        return more_detail(second, _toned_like(first, own, other), spot).flipped()
-    misfits = [
-        min(misfit(child, one, spot) for one in (parent, _toned_like(parent, *pair)))
-        for child, parent, pair in ((first, second, (other, own)), (second, first, (own, other)))
-    ]
-    # A file without steps has its misfit in levels, where rounding alone leaves some.
-    own_misfit, other_misfit = (
-        value + (0 if one.tables else 0.7) for value, one in zip(misfits, (first, second), strict=True)
-    )
-    return Lead(int(np.sign(own_misfit - other_misfit)), "the other was edited from it", certain=False)
-
-
-def _toned_like(raster: Raster, own: Pixels, other: Pixels) -> Raster:
-    """The raster through the curves that take `own` to `other`, which show the same."""
-    step = 1 + int(np.sqrt(own.size / 3) / 200)
-    sources, targets = (pixels[::step, ::step].reshape(-1, 3).T for pixels in (own, other))
-    curves = []
-    for source, target in zip(sources, targets, strict=True):
-        counts = np.bincount(source, minlength=256)
-        known = np.flatnonzero(counts)
-        shifts = np.bincount(source, target.astype(float) - source, 256)[known] / counts[known]
-        curves.append(np.arange(256) + np.interp(np.arange(256), known, shifts))
-    table = np.clip(np.rint(np.transpose(curves)), 0, 255).astype(np.uint8)[:, None]
-    return replace(raster, pixels=np.asarray(cv2.LUT(raster.pixels, table)))
 
 
 def _grayed(pixels: Pixels) -> Pixels:

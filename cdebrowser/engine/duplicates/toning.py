@@ -1,0 +1,59 @@
+"""Which of two versions with the same frame and no marks is the untouched one."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from cdebrowser.engine.core.arrays import Pixels
+from cdebrowser.engine.duplicates.lineage import Lead, more_detail
+from cdebrowser.engine.duplicates.overlay import Overlay
+from cdebrowser.engine.duplicates.raster import Raster
+from cdebrowser.engine.duplicates.steps import detailed_spot, misfit
+
+BLOWN = 0.04  # the share of a picture that brightening has cut off at white
+CLEAR_LEAD = 0.45  # misfits that lie closer say little, since matching tones is not exact
+
+
+def edited_from(first: Raster, second: Raster, overlay: Overlay) -> Lead:
+    """Which was saved from the other, once its tones are bent to the other's."""
+    spot = detailed_spot(first, second)
+    own, other = overlay.first.pixels, overlay.second.pixels
+    if first.area > second.area:
+        return more_detail(first, _toned_like(second, other, own), spot)
+    if first.area < second.area or first.size != second.size:
+        return more_detail(second, _toned_like(first, own, other), spot).flipped()
+    misfits = [
+        min(misfit(child, one, spot) for one in (parent, _toned_like(parent, *pair)))
+        for child, parent, pair in ((first, second, (other, own)), (second, first, (own, other)))
+    ]
+    # A file without steps has its misfit in levels, where rounding alone leaves some.
+    own_misfit, other_misfit = (
+        value + (0 if one.tables else 0.7) for value, one in zip(misfits, (first, second), strict=True)
+    )
+    samples = [np.sort(pixels[::4, ::4], axis=None) for pixels in (own, other)]
+    lows, highs = ([int(one[int(share * len(one))]) for one in samples] for share in (0.001, 0.999))
+    blown = float(np.subtract(*((one >= 253).mean() for one in samples)))
+    if abs(blown) > BLOWN and min(highs) > 240:  # the other still reaches white, so it was not darkened
+        return Lead(-int(np.sign(blown)), "keeps its highlights", certain=False)
+    if abs(own_misfit - other_misfit) < CLEAR_LEAD:
+        if abs(wider := highs[0] - lows[0] - highs[1] + lows[1]) > 6:
+            return Lead(int(np.sign(wider)), "a wider range of tones", certain=False)
+        if first.tables and second.tables and (coarser := first.tables[0].sum() - second.tables[0].sum()):
+            # Coarser steps that kept all that the finer ones did were there first.
+            own_misfit, other_misfit = coarser, 0
+    return Lead(int(np.sign(own_misfit - other_misfit)), "the other was edited from it", certain=False)
+
+
+def _toned_like(raster: Raster, own: Pixels, other: Pixels) -> Raster:
+    """The raster through the curves that take `own` to `other`, which show the same."""
+    step = 1 + int(np.sqrt(own.size / 3) / 200)
+    sources, targets = (pixels[::step, ::step].reshape(-1, 3).T for pixels in (own, other))
+    curves = []
+    for source, target in zip(sources, targets, strict=True):
+        counts = np.bincount(source, minlength=256)
+        known = np.flatnonzero(counts)
+        shifts = np.bincount(source, target.astype(float) - source, 256)[known] / counts[known]
+        curves.append(np.arange(256) + np.interp(np.arange(256), known, shifts))
+    table = np.clip(np.rint(np.transpose(curves)), 0, 255).astype(np.uint8)[:, None]
+    return replace(raster, pixels=np.asarray(cv2.LUT(raster.pixels, table)))
