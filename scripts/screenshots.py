@@ -3,54 +3,74 @@
 import os
 import tempfile
 import time
+from datetime import datetime, timedelta
 from pathlib import Path
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
+from PIL import ExifTags, Image
 from PySide6.QtWidgets import QApplication, QWidget
 
+from cdebrowser.demo import draw_samples
 from cdebrowser.gui.app import create_application
-from cdebrowser.gui.shell.window import COMPARE, MainWindow
+from cdebrowser.gui.shell.window import MainWindow
 from cdebrowser.gui.widgets.jobs import Runner
 from cdebrowser.library.library import Library
+from cdebrowser.models.folder import MODEL_VARIABLE
+from cdebrowser.progress import Task
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
 QUERY = "sunset/sunset-03.jpg"
+CAMERAS = (("Canon", "Canon EOS 5D"), ("Apple", "iPhone 12"), ("OLYMPUS", "E-M10"))
 
 
 def main() -> None:
     create_application()
     IMAGES.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory() as folder, Library(folder) as library:
-        library.user_data.put_settings({"theme": "dark"})
+    with tempfile.TemporaryDirectory() as folder, Library(Path(folder, "cache")) as library:
+        os.environ[MODEL_VARIABLE] = os.path.join(folder, "no-model")
+        draw_samples(samples := Path(folder, "Sample pictures"), Task())
+        add_made_up_tags(samples)
+        library.index(samples)
+        library.picks.add(library.picks.lists()[0], sorted(samples.glob("*/*-01.jpg"))[:4])
+        library.user_data.put_settings({"theme": "light"})
         window = MainWindow(library)
+        context = window.context
         window.showNormal()
-        window.resize(1360, 800)
-        window.commands.samples.trigger()
+        window.resize(1366, 800)
         settle(window)
-        window.search_with(window.library_controller.indexing.samples / QUERY)
+        context.selection.step(1)
+        save(window, window, "library")
+        context.navigation.search_with(samples / QUERY)
         save(window, window, "search")
-        window.commands.themes[1].trigger()
-        window.search.inspector.enlarge()
-        save(window, window.search.inspector.enlarged.figure, "inspector")
-        window.search.inspector.enlarged.close()
-        window.show_tab(COMPARE)
+        context.commands.enlarge.trigger()
+        enlarged = window.columns.inspector.why.enlarged
+        save(window, enlarged.figure, "inspector")
+        enlarged.close()
+        context.navigation.show_tab("lab")
         save(window, window, "compare")
         window.close()
 
 
+def add_made_up_tags(samples: Path) -> None:
+    """Dates and cameras, so that the timeline and the sidebar have something to show."""
+    for number, path in enumerate(sorted(samples.glob("*/*.jpg"))):
+        outing = number * 7 % 30
+        taken = datetime(2024, 6, 15, 10) - timedelta(days=outing * 97 + outing**2 % 80, minutes=number)
+        exif = Image.Exif()
+        exif[ExifTags.Base.Make], exif[ExifTags.Base.Model] = CAMERAS[outing % 4 % 3]
+        exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = f"{taken:%Y:%m:%d %H:%M:%S}"
+        with Image.open(path) as picture:
+            picture.save(path, exif=exif, quality="keep")
+
+
 def settle(window: MainWindow) -> None:
     """Until nothing but the watch for changes has worked for a second."""
-    runners = [
-        one
-        for one in window.findChildren(Runner)
-        if one.parent() is not window.library_controller.change_monitor
-    ]
-    calm_since = time.monotonic()
+    monitor, calm_since = window.context.library_controller.change_monitor, time.monotonic()
     while time.monotonic() < calm_since + 1:
         QApplication.processEvents()
         time.sleep(0.01)
-        if any(runner.busy for runner in runners):
+        if any(runner.busy for runner in window.findChildren(Runner) if runner.parent() is not monitor):
             calm_since = time.monotonic()
 
 

@@ -3,11 +3,12 @@
 from collections import Counter
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAccessible, QAction
-from PySide6.QtWidgets import QApplication, QPushButton
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QPushButton
 
 from cdebrowser.gui.widgets import theme
+from tests.pictures import save_scenes
 
 
 def tab_stops(user):
@@ -38,6 +39,35 @@ def test_every_stop_of_the_tab_key_has_a_name_and_the_window_fits_a_small_screen
     names = {one: QAccessible.queryAccessibleInterface(one).text(QAccessible.Text.Name) for one in stops}
     assert [type(one) for one, name in names.items() if not name] == []
     assert (window.width(), window.height()) == (1280, 720)
+
+
+def test_tab_goes_from_the_top_bar_through_the_columns_from_left_to_right(user, photos):
+    window = user.start(photos, photos / "bay/bay0.png")
+    window.top_bar.tabs.buttons[1].setFocus()
+    search = user.search
+    expected = [user.box.field, user.sidebar.folders.tree, search.method.button, search.query.colors]
+    expected += [user.cards, window.columns.inspector.hide_button, window.status.size_slider]
+    assert [one for one in tab_stops(user) if one in expected] == expected
+
+
+def test_a_small_screen_shows_ten_whole_cards_and_settings_cover_none(user, tmp_path):
+    paths = save_scenes(tmp_path / "p", 20)
+    user.start(tmp_path / "p", paths[0]).resize(1366, 700)
+    user.wait()
+    cards = user.cards
+    assert sum(cards.viewport().rect().contains(cards.visualRect(cards.cell(row))) for row in range(19)) >= 10
+    settings = user.open_settings()
+    assert settings.mapToGlobal(settings.rect().bottomLeft()).y() < cards.mapToGlobal(QPoint()).y()
+
+
+@pytest.mark.parametrize("dark", [True, False])
+def test_suggested_paths_can_be_read(user, tmp_path, dark):
+    window = user.start()
+    theme.apply(dark=dark)
+    dialog = QFileDialog(window, options=QFileDialog.Option.DontUseNativeDialog)
+    popup = dialog.findChild(QLineEdit).completer().popup()
+    popup.resize(100, 100)
+    assert popup.grab().toImage().pixelColor(50, 80) == theme.colors().card
 
 
 @pytest.mark.parametrize("width", [1280, 1180, 1050, 1000])

@@ -1,5 +1,7 @@
 """Searching by a part, by colors and by a sketch, in the main window."""
 
+import threading
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -37,6 +39,21 @@ def test_a_dragged_box_finds_the_other_shots_that_hold_it(user, photos):
         (x - 8 * shot / 150, y - 4 * shot / 100, width, height), abs=0.04
     )
     window.grab()
+
+
+def test_a_slow_search_for_a_part_shows_that_it_is_busy(user, photos, monkeypatch):
+    user.start(photos, photos / "park/park0.png")
+    user.press("Alt+2", "Space")
+    ask, go_on = user.context.library.ask, threading.Event()
+    monkeypatch.setattr(user.context.library, "ask", lambda *asked: go_on.wait(60) and ask(*asked))
+    try:
+        user.click(user.search.query.editor.whole_button, wait=False)
+        user.until(user.search.busy_bar.isVisible)
+        assert user.search.heading.text() == "Looking for the part…"
+    finally:
+        go_on.set()
+    user.wait()
+    assert not user.search.busy_bar.isVisible()
 
 
 def test_a_dropped_crop_finds_its_source(user, photos, tmp_path):

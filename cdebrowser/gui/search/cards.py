@@ -60,6 +60,10 @@ class Cards(StackedGrid):
     def _query(self) -> Measured | None:
         return self.results.measured if self.results else None
 
+    @property
+    def _by_words(self) -> bool:
+        return bool(self.results and self.results.input.words)
+
     def show_matches(self, matches: Matches | None) -> None:
         before = self.results
         super().show_matches(matches)
@@ -89,8 +93,8 @@ class Cards(StackedGrid):
         card, places = self.cards[row], self.places(row)
         draw_frame(painter, area, state)
         image = self.thumbnails.get(card.hit.picture)
-        # Only the cards that are painted ask for a heat map.
-        wants_map = self._overlays and self._bin is None
+        # Rings on a picture that does not fit the words would point at nothing.
+        wants_map = self._overlays and self._bin is None and not (self.is_weak(card) and self._by_words)
         heat_map = self.heat_maps.get(card.hit.picture) if wants_map else None
         rings = heat_map.rings if heat_map else None
         looks = (

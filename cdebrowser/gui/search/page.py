@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QProgressBar
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.meaning.controller import start as start_meaning
@@ -76,6 +76,11 @@ class SearchPage(Page):
     @property
     def status(self) -> str:
         return wording.status(self.controller.matches) if self.controller.matches else ""
+
+    @property
+    def areas(self) -> list[QWidget]:
+        switches = (self.meaning_button, self.method, self.stack_switch, self.overlay_switch)
+        return [*switches, self.settings, *filter(None, [self.query.editor]), self.query]
 
     def take_keys(self) -> None:
         search = self._context.search

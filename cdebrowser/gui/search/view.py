@@ -3,6 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from cdebrowser.gui.context import Context
@@ -15,7 +17,8 @@ from cdebrowser.gui.state.results import Card
 from cdebrowser.gui.state.search_input import SearchInput
 from cdebrowser.gui.widgets.controls import Placeholder, button
 
-CARD_WIDTH = Setting("card_width", 170)
+CARD_WIDTH = Setting("card_width", 0)  # 0 until the user has sized the cards
+_FIRST_WIDTHS = (170, 215)  # on a small screen, and from a large one up
 
 
 class MatchesView(QStackedWidget):
@@ -24,7 +27,8 @@ class MatchesView(QStackedWidget):
         self._context, self._controller = context, controller
         self._shown: Matches | None = None
         self._user_chose = False  # whether the user, and not the ranking, chose the selected card
-        self.cards = Cards(context, context.preferences[CARD_WIDTH])
+        self._first_width = int(np.clip(context.window.width() / 8.5, *_FIRST_WIDTHS))
+        self.cards = Cards(context, context.preferences[CARD_WIDTH] or self._first_width)
         self.again_button = button("Try again", controller.ask_again)
         self.widen_button = button("Search the whole library", context.scope.clear)
         self.meaning_button = button(
@@ -48,6 +52,11 @@ class MatchesView(QStackedWidget):
     def inspect_query(self) -> None:
         self.cards.select_card(None)
         self._inspect(None)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """It comes here when the cards cannot scroll further, also if they all fit."""
+        if event.angleDelta().y() < 0:
+            self._controller.show_more()
 
     def _follow(self) -> None:
         matches, message, search = self._controller.matches, self._controller.message, self._context.search
@@ -119,4 +128,5 @@ class MatchesView(QStackedWidget):
             self._controller.show_more()
 
     def _remember(self) -> None:
-        self._context.preferences[CARD_WIDTH] = self.cards.cell_width
+        if self._context.preferences[CARD_WIDTH] or self.cards.cell_width != self._first_width:
+            self._context.preferences[CARD_WIDTH] = self.cards.cell_width

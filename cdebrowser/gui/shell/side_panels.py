@@ -52,14 +52,14 @@ class Columns(QSplitter):
         self.inspector = InspectorColumn(context)
         left = column(self.sidebar, self.tray, margin=theme.GAP)
         left.setStretch(0, 1)
-        self._left = surface(left, "panel")
+        self.left = surface(left, "panel")
         # A notice pushes only the page down, so that the sidebar stays where it is.
         stacked = column(notices, pages, gap=0)
         stacked.setStretch(1, 1)
         middle = surface(stacked)
         self.setChildrenCollapsible(False)
         self.setHandleWidth(3)
-        for place, part in enumerate((self._left, middle, self.inspector)):
+        for place, part in enumerate((self.left, middle, self.inspector)):
             self.addWidget(part)
             self.setStretchFactor(place, part is middle)
         self.setSizes([self._preferences[SIDEBAR_WIDTH], 1, self._preferences[INSPECTOR_WIDTH]])
@@ -70,7 +70,7 @@ class Columns(QSplitter):
     def arrange_for(self, page: Page) -> None:
         self._preferences[INSPECTOR_SHOWN] = self._switch.isChecked()
         self._switch.setEnabled(page.shows_inspector)
-        self._left.setVisible(page.shows_sidebar)
+        self.left.setVisible(page.shows_sidebar)
         self.inspector.setVisible(page.shows_inspector and self._switch.isChecked())
         self.inspector.offer_reasons(page.shows_matches and page.explains)
 

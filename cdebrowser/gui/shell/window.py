@@ -23,6 +23,7 @@ from cdebrowser.gui.state.warm_up import WarmUp
 from cdebrowser.gui.widgets import desktop, dialogs
 from cdebrowser.gui.widgets.controls import column, surface
 from cdebrowser.gui.widgets.jobs import Runner
+from cdebrowser.gui.widgets.keys import order_tab_stops
 from cdebrowser.gui.widgets.picture_view import Selected
 from cdebrowser.library.library import Library
 
@@ -94,6 +95,11 @@ class MainWindow(QMainWindow):
         if isinstance(event, QStatusTipEvent) and event.tip():
             self.context.status.flash(event.tip())
         return super().event(event)
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        middle = [self.notices, *self.pages.front.areas, self.pages]
+        order_tab_stops(self, [self.top_bar, self.columns.left, *middle, self.columns.inspector, self.status])
+        return super().focusNextPrevChild(next)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         # A card that is dragged out and let go too early is not a query.

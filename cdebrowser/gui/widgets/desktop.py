@@ -27,7 +27,8 @@ def show_in_folder(path: Path, task: Task) -> None:
     """Open the file manager with the file selected where it can do that. Run it as a job."""
     _require(path)
     if sys.platform == "win32":
-        subprocess.Popen(["explorer", "/select,", str(path)])
+        # Explorer splits at a comma unless the path is quoted. A name on Windows cannot hold a quote.
+        subprocess.Popen(f'explorer /select,"{path}"')
     elif sys.platform == "darwin":
         _launch(["open", "-R", path])
     elif not _ask_file_manager(path):

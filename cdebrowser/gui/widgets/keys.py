@@ -1,6 +1,7 @@
 """A view's own keys: commands declared once for key, button and menu, and groups of keys."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
@@ -48,3 +49,16 @@ def switch_for(action: QAction, text: str) -> QPushButton:
     made.setChecked(action.isChecked())
     action.toggled.connect(made.setChecked)
     return made
+
+
+def order_tab_stops(window: QWidget, areas: Sequence[QWidget]) -> None:
+    """Make Tab go through these areas in turn. Qt puts every widget that is made later at the very end."""
+    chain, widget = [], window.nextInFocusChain()
+    while widget and widget is not window:
+        if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and widget.isVisible() and not widget.focusProxy():
+            chain.append(widget)
+        widget = widget.nextInFocusChain()
+    wanted = list(dict.fromkeys(one for area in areas for one in chain if area.isAncestorOf(one)))
+    if wanted != chain:
+        for first, second in pairwise(wanted):
+            QWidget.setTabOrder(first, second)

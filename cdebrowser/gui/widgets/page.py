@@ -34,6 +34,11 @@ class Page(QWidget):
         """The one whose selection the commands act on."""
         return None
 
+    @property
+    def areas(self) -> list[QWidget]:
+        """The parts that Tab goes through first, in their order."""
+        return []
+
     def take_drop(self, paths: list[Path]) -> bool:
         """Whether it used these dropped files or folders. If not, they are searched with or added."""
         return False
