@@ -32,7 +32,7 @@ def main() -> None:
         draw_samples(samples := Path(folder, "Sample pictures"), Task())
         add_made_up_tags(samples)
         library.index(samples)
-        library.picks.add(library.picks.lists()[0], sorted(samples.glob("*/*-01.jpg"))[:4])
+        library.picks.add(sorted(samples.glob("*/*-01.jpg"))[:4])
         library.user_data.put_settings({"theme": "light"})
         window = MainWindow(library)
         context = window.context

@@ -188,13 +188,11 @@ def test_the_next_start_returns_to_the_same_library_and_layout(user, photos):
     user.quit()
     theme.apply(dark=False)
     window = user.start()
-    assert (window.pages.page("library").view.count, window.pages.page("library").view.cell_width) == (
-        12,
-        width,
-    )
     assert (user.search.method.button.accessibleName(), len(user.matches)) == ("Method: CSE", 7)
     assert not user.search.overlay_switch.isChecked()
     assert theme.colors() is theme.DARK
+    timeline = user.open_tab("Library").view
+    assert (timeline.count, timeline.cell_width) == (12, width)
     theme.apply(dark=False)
 
 

@@ -39,6 +39,8 @@ class MatchesView(QStackedWidget):
         self.placeholder = Placeholder(
             buttons=[self.again_button, self.meaning_button, self.weak_button, self.widen_button]
         )
+        for one in (self.again_button, self.meaning_button, self.weak_button, self.widen_button):
+            one.hide()
         self.addWidget(self.cards)
         self.addWidget(self.placeholder)
         context.commands.equip(self.cards)

@@ -3,13 +3,16 @@
 import gc
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.shell import registry
 from cdebrowser.gui.shell.welcome import Welcome
 from cdebrowser.gui.widgets.jobs import Runner
 from cdebrowser.gui.widgets.page import Page
+
+# A page that is not in front must not keep the columns or the window from being narrow.
+_OUT_OF_SIGHT = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
 
 class Pages(QStackedWidget):
@@ -33,6 +36,7 @@ class Pages(QStackedWidget):
         if name not in self._made:
             factory = next((tab for tab in registry.TABS if tab.name == name), registry.TABS[0]).factory
             self._made[name] = page = registry.create(factory, self._context)
+            page.setSizePolicy(_OUT_OF_SIGHT)
             self.addWidget(page)
             page.changed.connect(self.follow)
         return self._made[name]
@@ -46,6 +50,8 @@ class Pages(QStackedWidget):
         if page.needs_library and snapshot and not snapshot.added:
             page = self.welcome
         if page is not self.front:
+            self.front.setSizePolicy(_OUT_OF_SIGHT)
+            page.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
             self.front = page
             self.setCurrentWidget(page)
             if not self._context.navigation.typing:
