@@ -25,7 +25,7 @@ from cdebrowser.engine.queries import FEATURES
 from cdebrowser.engine.queries.main_colors import main_colors
 from cdebrowser.library.content import stamp_of
 from cdebrowser.library.indexing.features import stored_key
-from cdebrowser.library.indexing.reading import read_file
+from cdebrowser.library.indexing.reading import read_files
 from cdebrowser.library.library import Library
 from cdebrowser.library.search.searcher import Hit
 from cdebrowser.store.records import NewFile
@@ -187,7 +187,7 @@ def _fill(library: Library, bench: Bench) -> None:
     keys, files = {stored_key(feature) for feature in FEATURES}, []
     for path in (path for name in COLLECTIONS for path in (bench.data / name).rglob("*.jpg")):
         unread = NewFile(os.fsencode(path.parent), os.fsencode(path.name), stamp_of(path.stat()), False)
-        if (file := read_file(unread, lambda _: False)) and file.picture:
+        if (file := read_files([unread], lambda _: False)[0]) and file.picture:
             kept = {key: file.picture.descriptors[key] for key in keys}
             files.append(replace(file, picture=replace(file.picture, descriptors=kept)))
     random = np.random.default_rng(bench.seed)

@@ -136,8 +136,7 @@ def test_info_leads_to_the_same_day_to_a_keyword_and_to_similar_pictures(user, r
     assert [term.label for term in user.context.scope.terms] == ["1 Jul 2019", "Keyword: bus"]
     user.context.scope.set_terms(())
     user.wait()
-    view = user.page.view
-    user.click(view.viewport(), view.cards.similar_button(QRectF(view.rect_of(2))).center())
+    user.click_picture(photo)
     assert (user.context.search.input.path, len(user.matches)) == (photo, 6)
 
 

@@ -3,7 +3,7 @@
 A feature's tests extend it with plain functions that take the user, or with a subclass and a `user` fixture.
 """
 
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer
+from PySide6.QtCore import QMimeData, QPoint, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -131,15 +131,13 @@ class User:
 
     def click_card(self, path, keys=NO_KEY):
         """Select a picture in the Library tab."""
+        self.click_picture(path, keys, lambda view, cell: view.cards.select_button(QRectF(cell)).center())
+
+    def click_picture(self, path, keys=NO_KEY, spot=lambda view, cell: cell.center()):
+        """Without a key held down, this searches with it."""
         view = self.window.pages.page("library").view
         view.scroll_to(card := view.paths(range(view.count)).index(path))
-        self.click(view.viewport(), view.rect_of(card).center(), keys)
-
-    def click_picture(self, path, keys=NO_KEY):
-        """Without a key held down, go on to search with it."""
-        self.click_card(path, keys)
-        if keys == NO_KEY:
-            self.press("Return")
+        self.click(view.viewport(), spot(view, view.rect_of(card)), keys)
 
     def drag(self, widget, *fractions):
         points = [QPoint(round(x * widget.width()), round(y * widget.height())) for x, y in fractions]

@@ -10,6 +10,7 @@ import numpy as np
 
 from cdebrowser.engine.core.arrays import Floats, Pixels
 from cdebrowser.engine.core.comparison import Comparison, PartKey
+from cdebrowser.engine.duplicates.lucas_kanade import lucas_kanade
 from cdebrowser.engine.queries.sliding import part_sizes
 
 Box: TypeAlias = tuple[float, float, float, float]  # x, y, width and height, as fractions of the picture
@@ -88,16 +89,18 @@ class _Part:
         y, x = (np.indices((rows, columns, 1))[:2] + 0.5) / np.reshape([rows, columns], (2, 1, 1, 1)) - 0.5
         slopes = np.stack([across, down, across * x + down * y])
         slopes = (slopes - slopes.mean(axis=(1, 2), keepdims=True) * 0.9).reshape(3, -1)
-        solver = np.linalg.solve(slopes @ slopes.T + np.eye(3) * template.size, slopes)
-        for _ in range(8):
-            step = solver @ (template - _soft(_window(levels, box, columns, rows))).ravel()
-            right, lower, growth = np.clip(step, -0.1, 0.1).tolist()
-            left, top, width, height = box
+
+        def error(box: Box) -> tuple[Floats, float]:
+            return (template - _soft(_window(levels, box, columns, rows))).ravel(), 1.0
+
+        def moved(box: Box, step: Floats) -> Box:
+            (left, top, width, height), (right, lower, growth) = box, step.tolist()
             left, top = left + width * (right - growth / 2), top + height * (lower - growth / 2)
-            box = _inside((left, top, width * (1 + growth), height * (1 + growth)))
-            if np.abs(step).max() < 0.05 / side:
-                break
-        return box
+            return _inside((left, top, width * (1 + growth), height * (1 + growth)))
+
+        return lucas_kanade(
+            box, slopes, error, moved, steps=8, damping=template.size, largest=0.1, settled=0.05 / side
+        )
 
     def judge(self, levels: Sequence[Floats], box: Box) -> Located:
         # No finer than the coarser of the two shows it.

@@ -14,7 +14,7 @@ from cdebrowser.library.paths import printable
 from cdebrowser.library.storage import size_text
 from cdebrowser.library.wording import plural
 
-SIMILAR = "Similar"
+SELECT = "Select"
 _PICTURE_SHAPE = 0.72  # height by width: between 2:3 and 3:4, the shapes of most photos
 _NARROWEST_WITH_DETAILS = 125  # a date and a size would be cut short below this width
 _PILL = QColor(0, 0, 0, 175)
@@ -39,11 +39,11 @@ class CardPainter:
         area.moveTopRight(inside(self.picture_area(cell), 3).topRight())
         return area
 
-    def similar_button(self, cell: QRectF) -> QRectF:
-        """Empty on a small card, where a click that means to select would often hit it."""
+    def select_button(self, cell: QRectF) -> QRectF:
+        """Empty on a small card, where a click that means to search would often hit it."""
         if self._lines == 1:
             return QRectF()
-        area = self._pill(SIMILAR)
+        area = self._pill(SELECT)
         area.moveBottomRight(inside(self.picture_area(cell), 3).bottomRight())
         return area
 
@@ -89,8 +89,8 @@ class CardPainter:
                 )
         if text := self.stack_text(timeline, card):
             self._paint_pill(painter, self.stack_button(cell, text), text)
-        if State.State_MouseOver in state and not (similar := self.similar_button(cell)).isEmpty():
-            self._paint_pill(painter, similar, SIMILAR)
+        if State.State_MouseOver in state and not (button := self.select_button(cell)).isEmpty():
+            self._paint_pill(painter, button, SELECT)
 
     def paint_heading(self, painter: QPainter, area: QRectF, text: str, count: int) -> None:
         colors = theme.colors()

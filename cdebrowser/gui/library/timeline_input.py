@@ -27,7 +27,7 @@ _DRAG_PICTURE_WIDTH = 120
 
 
 class TimelineInput(QObject):
-    """A click selects, a double click previews, and the buttons on a card open its stack or search."""
+    """A click searches with the picture. The buttons on a card select it or open its stack."""
 
     def __init__(self, view: TimelineView, context: Context) -> None:
         super().__init__(view)
@@ -72,6 +72,7 @@ class TimelineInput(QObject):
         elif kind is QEvent.Type.MouseButtonRelease:
             if self._pressed and self._pressed[0] == card:
                 self._selection.select(self._pressed[0])
+                self._context.commands.search_with.trigger()
             self._pressed = None
         elif card is None:
             self._press_beside_cards(event)
@@ -100,11 +101,8 @@ class TimelineInput(QObject):
             self._selection.select(card)
             if not again:
                 self._controller.toggle_stack(card)
-        elif view.cards.similar_button(cell).contains(point):
+        elif view.cards.select_button(cell).contains(point):
             self._selection.select(card)
-            self._context.commands.search_with.trigger()
-        elif again:
-            self._context.commands.preview.trigger()
         else:
             # A press on one of several selected cards may start to drag them all.
             if not self._selection.cards[card]:

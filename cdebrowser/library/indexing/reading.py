@@ -64,10 +64,6 @@ def read_files(
     return [replace(file, picture=next(pictures)) if file and one else file for file, one in read]
 
 
-def read_file(file: NewFile, is_known: Callable[[bytes], bool]) -> NewFile | None:
-    return read_files([file], is_known)[0]
-
-
 def new_pictures(
     batch: Sequence[imaging.Decoded], describe: Describe = default_descriptions
 ) -> list[NewPicture]:
