@@ -21,6 +21,10 @@ from cdebrowser.progress import Task
 VERSION = 1  # of PLACE and of the way to lay out
 PLACE = np.dtype([("point", "<f4", (2,)), ("landmark", "?")])
 LANDMARKS = 5000
+# These methods score a pair 10 to 200 times more slowly than CDE. With this many landmarks they too take
+# about half a minute for _TIMED_COUNT pictures. Fewer pictures leave time for more landmarks.
+_FEWER_LANDMARKS = {"annular": 1800, "local-l1": 2000, "correlogram": 600, "pmm": 150}
+_TIMED_COUNT = 10_000
 # A layout is kept while it was made from this share of the pictures that would be the landmarks today.
 _KEPT_FROM = 0.75
 _FEWEST_FOR_TSNE = 6
@@ -28,7 +32,7 @@ _PROFILE_LENGTH = 128  # a picture's scores with this many landmarks say roughly
 _ANCHORS = 10  # the landmarks that place another picture
 _REACH = 3.0  # anchors farther apart than this, in t-SNE's units, lie in different clusters
 _SCATTER = 0.05  # keeps equal pictures apart at the highest zoom
-_BATCH, _FETCHED = 64, 2048
+_BATCH, _FETCHED = 32, 2048
 
 Places: TypeAlias = NDArray[Any]  # of PLACE; the point of a picture that has no place is NaN
 Fetch: TypeAlias = Callable[
@@ -40,6 +44,11 @@ def without_reranking(method: Method) -> Method:
     """A map shows the likeness of pairs, which re-ranking does not change."""
     method.require_available()
     return method.with_settings(rerank=False)
+
+
+def landmark_count(method: Method, pictures: int) -> int:
+    usual = _FEWER_LANDMARKS.get(method.name, LANDMARKS)
+    return min(LANDMARKS, max(usual, usual * _TIMED_COUNT // max(pictures, 1)))
 
 
 def no_places(count: int) -> Places:
@@ -56,7 +65,7 @@ def lay_out(
     method: Method, tiebreak: NDArray[np.uint64], fetch: Fetch, earlier: Places, task: Task, seed: int = 0
 ) -> Places:
     """A place for every picture that can be described. `earlier` places stay, unless too much has changed."""
-    places, sample = earlier.copy(), sample_rows(tiebreak, LANDMARKS)
+    places, sample = earlier.copy(), sample_rows(tiebreak, landmark_count(method, len(tiebreak)))
     candidates = fetch(sample[~has_place(places[sample])])
     described = np.array([row for row in sample.tolist() if row in candidates], int)
     known = sample[has_place(places[sample])]
