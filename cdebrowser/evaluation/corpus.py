@@ -22,10 +22,17 @@ from cdebrowser.progress import Task
 class JudgedRanking:
     """One query's whole ranking, with right and wrong."""
 
+    method: Method
     query: int  # a row of the corpus, as `rows` are
     rows: Ints
     scores: Floats
     right: Mask
+
+    def score_text(self, rank: int) -> str:
+        """With the distance in its place, for a method that is known by one."""
+        score = float(self.scores[rank - 1])
+        distance = self.method.distance_of(score)
+        return f"{score:.3f}" if distance is None else f"distance {distance:.4g}"
 
     @property
     def ranks(self) -> Ints:
@@ -124,7 +131,7 @@ class Corpus:
     def judged_ranking(self, method: Method, row: int) -> JudgedRanking:
         ranking = self.search(method, row, len(self))
         return JudgedRanking(
-            row, ranking.rows, ranking.scores, self.classes[ranking.rows] == self.classes[row]
+            method, row, ranking.rows, ranking.scores, self.classes[ranking.rows] == self.classes[row]
         )
 
 

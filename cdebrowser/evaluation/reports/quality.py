@@ -3,6 +3,7 @@
 import itertools
 from collections import defaultdict
 
+from cdebrowser.evaluation.corpus import JudgedRanking
 from cdebrowser.evaluation.measures import MAP, METRICS, RECALL_LEVELS, Metric
 from cdebrowser.evaluation.reports import tables
 from cdebrowser.evaluation.reports.plots import Dot, Plot, SeriesPlot
@@ -101,40 +102,22 @@ class QualityReport(Report):
 
     def ranking_json(self, key: str, query: PathLike) -> Record:
         """One query's first results, and the relevant pictures that it missed."""
-        ranking, corpus = self.run.ranking(key, query), self.run.corpus
-
-        def result(rank: int) -> Record:
-            row, score, right = (
-                column[rank - 1].item() for column in (ranking.rows, ranking.scores, ranking.right)
-            )
-            return {
-                "rank": rank,
-                "picture": corpus.names[row],
-                "class": corpus.labels[row],
-                "score": score,
-                "right": right,
-            }
-
-        shown = min(len(ranking.rows), max(len(ranking.ranks), _FEWEST_RESULTS))
-        return {
-            "query": corpus.names[ranking.query],
-            "class": corpus.labels[ranking.query],
-            "results": [result(rank) for rank in range(1, shown + 1)],
-            "missed": [result(rank) for rank in ranking.missed_ranks.tolist()],
+        ranking = self.run.ranking(key, query)
+        return self._picture(ranking.query, "query") | {
+            "results": [self._result(ranking, rank) for rank in _first_ranks(ranking)],
+            "missed": [self._result(ranking, rank) for rank in ranking.missed_ranks.tolist()],
         }
 
     def ranking_table(self, key: str, query: PathLike) -> Table:
-        found = self.ranking_json(key, query)
-        missed = {one["rank"] for one in found["missed"]}
-        rows = []
-        for rank, one in {one["rank"]: one for one in found["results"] + found["missed"]}.items():
-            verdict = "right, but missed" if rank in missed else "right" if one["right"] else "wrong"
-            texts = (str(rank), f"{one['score']:.3f}", verdict, one["class"] or "", one["picture"])
+        ranking, rows = self.run.ranking(key, query), []
+        missed, asked = set(ranking.missed_ranks.tolist()), self._picture(ranking.query, "query")
+        for rank in sorted({*_first_ranks(ranking), *missed}):
+            result = self._result(ranking, rank)
+            verdict = "right, but missed" if rank in missed else "right" if result["right"] else "wrong"
+            texts = (str(rank), ranking.score_text(rank), verdict, result["class"] or "", result["picture"])
             rows.append(list(map(Cell, texts)))
         head = list(map(Cell, ("Rank", "Score", "Verdict", "Class", "Picture")))
-        return Table(
-            head, rows, printable(f"What {key} ranked for {found['query']}, of class {found['class']}.")
-        )
+        return Table(head, rows, printable(f"What {key} ranked for {asked['query']} ({asked['class']})."))
 
     def worst_table(self, count: int) -> Table:
         rows = [
@@ -165,6 +148,13 @@ class QualityReport(Report):
             for key, method in self.run.methods.items()
         }
 
+    def _picture(self, row: int, role: str) -> Record:
+        return {role: self.run.corpus.names[row], "class": self.run.corpus.labels[row]}
+
+    def _result(self, ranking: JudgedRanking, rank: int) -> Record:
+        verdict = {"score": float(ranking.scores[rank - 1]), "right": bool(ranking.right[rank - 1])}
+        return {"rank": rank} | self._picture(ranking.rows[rank - 1], "picture") | verdict
+
     def _ranked(self, metric: Metric) -> list[Record]:
         return sorted(self.records["summary"], key=lambda record: -metric.sign * record[metric.key])
 
@@ -172,6 +162,11 @@ class QualityReport(Report):
         by_name = {record["query"]: record for record in self._of_method("queries", key)}
         rows = self.run.queries[self.run.worst_queries(key, count)]
         return [by_name[self.run.corpus.names[row]] for row in rows]
+
+
+def _first_ranks(ranking: JudgedRanking) -> range:
+    """As far as a perfect ranking would reach."""
+    return range(1, 1 + min(len(ranking.rows), max(len(ranking.ranks), _FEWEST_RESULTS)))
 
 
 def result_figures(result: Result) -> Record:

@@ -38,7 +38,7 @@ def result_tile(
         corpus.labels[row] or (NO_LABEL if judged else path.name),
         f"{rank:,}",
         bool(ranking.right[rank - 1]) if judged else None,
-        f"Rank {rank:,}, score {ranking.scores[rank - 1]:.3f}",
+        f"Rank {rank:,}: {ranking.score_text(rank)}",
     )
 
 

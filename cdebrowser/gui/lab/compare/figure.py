@@ -34,7 +34,7 @@ def figure_rows(library: Library, answers: Sequence[Results], task: Task) -> Fig
                 card.hit.path,
                 pixels.get(card.hit.picture),
                 f"{card.rank}. {card.hit.path.name}",
-                score_text(card.hit.score),
+                score_text(card.hit.score) if card.hit.distance is None else f"{card.hit.distance:.3g}",
             )
             for card in cards
         ]

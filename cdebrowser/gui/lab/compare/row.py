@@ -25,7 +25,7 @@ from cdebrowser.gui.widgets.grid import State, draw_frame, draw_picture, inside
 from cdebrowser.gui.widgets.keys import ARROWS
 from cdebrowser.gui.widgets.signals import TypedSignal
 
-_CELL_WIDTH = 122
+_CELL_WIDTH = 108
 
 
 class Strip(ResultGrid):

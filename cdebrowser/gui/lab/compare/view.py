@@ -88,7 +88,7 @@ class CompareView(Page):
         return next((one.strip for one in self.rows if one.entry is self.state.active), None)
 
     def take_keys(self) -> None:
-        focus_first(self._pages.currentWidget() or self)
+        focus_first(self.rows[0].strip if self.state.input else self.placeholder)
 
     def repeat(self, methods: Sequence[Method], count: int) -> None:
         self.state.use(methods, count)

@@ -1,6 +1,7 @@
 """Which map is shown, which of its pictures pass the filters, and which are selected."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -121,8 +122,8 @@ class MapController(QObject):
 
     def _select_nearest(self, ranking: JudgedRanking) -> None:
         passing = self.shown[ranking.rows]
-        ranking = JudgedRanking(
-            ranking.query, ranking.rows[passing], ranking.scores[passing], ranking.right[passing]
+        ranking = replace(
+            ranking, rows=ranking.rows[passing], scores=ranking.scores[passing], right=ranking.right[passing]
         )
         with QSignalBlocker(self):
             self.select(np.append(ranking.query, ranking.rows[:_NEIGHBORS]), ranking.query)

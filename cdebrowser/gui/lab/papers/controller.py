@@ -39,7 +39,7 @@ class Illustrated:
 @dataclass(frozen=True)
 class Ranked:
     corpus: Corpus
-    rankings: Sequence[tuple[Method, JudgedRanking]]
+    rankings: Sequence[JudgedRanking]
 
 
 Outcome = Illustrated | Ranked | None  # None for a top ten that the library has to answer
@@ -155,6 +155,4 @@ def _rank(
     corpus = Corpus(listing, [method.feature for method in content.methods], memory, task)
     rows = corpus.query_rows if len(corpus.query_rows) else np.arange(len(corpus))
     row = corpus.paths.index(path) if path in corpus.paths else int(rows[int(chance * len(rows))])
-    return corpus.paths[row], Ranked(
-        corpus, [(one, corpus.judged_ranking(one, row)) for one in content.methods]
-    )
+    return corpus.paths[row], Ranked(corpus, [corpus.judged_ranking(one, row) for one in content.methods])

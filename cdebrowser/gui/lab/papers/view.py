@@ -181,7 +181,7 @@ class PapersView(Page):
         return self.sheet
 
     def _show_top_ten(self, found: Ranked) -> QWidget:
-        corpus, thumbnail, row = found.corpus, self._collection.thumbnail, found.rankings[0][1].query
+        corpus, thumbnail, row = found.corpus, self._collection.thumbnail, found.rankings[0].query
         query = Tile(
             corpus.paths[row],
             partial(thumbnail, corpus.paths[row]),
@@ -189,13 +189,13 @@ class PapersView(Page):
         )
         rows = [
             (
-                method.title,
+                ranking.method.title,
                 [
                     result_tile(corpus, ranking, place + 1, thumbnail)
                     for place in range(len(ranking.rows[:COLUMNS]))
                 ],
             )
-            for method, ranking in found.rankings
+            for ranking in found.rankings
         ]
         self.top_ten.show_rows(query, rows)
         return self.top_ten
