@@ -16,7 +16,7 @@ from cdebrowser.gui.widgets.images import to_image
 from cdebrowser.library.library import Library
 from cdebrowser.progress import Task
 
-_WIDTH = 1700
+_WIDTH = 1320
 _MOST_DRAWN = 100  # for each method; more would make a picture too large to open
 
 FigureRows: TypeAlias = tuple[Tile, list[tuple[str, list[Tile]]]]
