@@ -37,8 +37,8 @@ def figures(standings: Mapping[str, Standing]) -> Record:
         lead = standing.difference
         record |= {f"{key}_low": standing.low, f"{key}_high": standing.high, f"{key}_vs_best": lead.mean}
         record |= {f"{key}_vs_best_low": lead.low, f"{key}_vs_best_high": lead.high}
-        record |= {f"{key}_vs_best_p": lead.p, f"{key}_verdict": standing.verdict}
-    return record
+        record[f"{key}_verdict"] = standing.verdict
+    return record | {f"{key}_vs_best_p": standing.difference.p for key, standing in standings.items()}
 
 
 def estimate(record: Record, key: str) -> Estimate:
