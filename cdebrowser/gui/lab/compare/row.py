@@ -25,7 +25,8 @@ from cdebrowser.gui.widgets.grid import State, draw_frame, draw_picture, inside
 from cdebrowser.gui.widgets.keys import ARROWS
 from cdebrowser.gui.widgets.signals import TypedSignal
 
-_CELL_WIDTH = 108
+_CELL_WIDTH, _WIDEST_CELL = 108, 190
+_CELL_SHAPE = 0.62  # its picture's height over its width
 
 
 class Strip(ResultGrid):
@@ -40,10 +41,16 @@ class Strip(ResultGrid):
         self.setSelectionMode(ResultGrid.SelectionMode.SingleSelection)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self.setFixedHeight(self.cell_height(_CELL_WIDTH) + 12)
+        self.fit_height(0)
+
+    def fit_height(self, room: int) -> None:
+        """As near to that height as cells may be."""
+        width = min(max(int((room - self.cell_height(0) - 12) / _CELL_SHAPE), _CELL_WIDTH), _WIDEST_CELL)
+        self.setFixedHeight(self.cell_height(width) + 12)
+        self.set_cell_width(width)
 
     def cell_height(self, width: int) -> int:
-        return round(0.62 * width) + self.fontMetrics().height() + theme.GAP
+        return round(_CELL_SHAPE * width) + self.fontMetrics().height() + theme.GAP
 
     def paint_cell(self, painter: QPainter, area: QRectF, row: int, state: State) -> None:
         card, room, line = self.cards[row], inside(area, theme.TIGHT), self.fontMetrics().height()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QSpinBox, QStackedLayout
 
 from cdebrowser.engine.core.contract import Method
@@ -23,7 +23,6 @@ from cdebrowser.gui.widgets.controls import (
     button,
     column,
     dropdown,
-    focus_first,
     row,
     scrolling,
     surface,
@@ -69,9 +68,9 @@ class CompareView(Page):
             self.add_button, self.count, STRETCH, self.pair_button, self.save_button, margin=theme.GAP
         )
         self._content = surface(column(self._scroller, buttons, gap=0), "canvas")
-        choose = button("Choose a picture…", context.commands.open_picture.trigger, "primary")
+        self._choose_button = button("Choose a picture…", context.commands.open_picture.trigger, "primary")
         browse = button("Go to the library", partial(context.navigation.show_tab, "library"))
-        self.placeholder = Placeholder(*_INVITATION, [choose, browse])
+        self.placeholder = Placeholder(*_INVITATION, [self._choose_button, browse])
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.placeholder)
         self._pages.addWidget(self._content)
@@ -88,7 +87,7 @@ class CompareView(Page):
         return next((one.strip for one in self.rows if one.entry is self.state.active), None)
 
     def take_keys(self) -> None:
-        focus_first(self.rows[0].strip if self.state.input else self.placeholder)
+        (self.rows[0].strip if self.state.input else self._choose_button).setFocus()
 
     def repeat(self, methods: Sequence[Method], count: int) -> None:
         self.state.use(methods, count)
@@ -100,6 +99,15 @@ class CompareView(Page):
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():
             self.state.watch(False)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_rows()
+
+    def _fit_rows(self) -> None:
+        """Pictures grow until the rows fill the view."""
+        room = self.height() - self.add_button.sizeHint().height() - 3 * theme.GAP
+        for one in self.rows:
+            one.strip.fit_height(room // len(self.rows) - one.settings_button.sizeHint().height() - 2)
 
     def _refresh(self) -> None:
         state = self.state
@@ -125,6 +133,7 @@ class CompareView(Page):
         self.rows = [
             old.pop(entry) if entry in old else self._make_row(entry) for entry in self.state.entries
         ]
+        self._fit_rows()
         for gone in old.values():
             gone.hide()
             gone.deleteLater()

@@ -115,13 +115,17 @@ class MapCanvas(QWidget):
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         side, wanted = round(mosaic.side) - 2, mosaic.side * self.devicePixelRatioF()
         veil = theme.faded(colors.canvas, 1 - _UNSELECTED_OPACITY) if len(state.selected_rows) > 1 else None
-        for row, x, y in zip(mosaic.rows.tolist(), mosaic.x.tolist(), mosaic.y.tolist(), strict=True):
+        painter.setFont(theme.font(0.7))
+        parts = (mosaic.rows, mosaic.x, mosaic.y, mosaic.counts)
+        for row, x, y, count in zip(*(part.tolist() for part in parts), strict=True):
             tile = QRectF(round(x - side / 2), round(y - side / 2), side, side)
             painter.fillRect(tile, QColor.fromRgb(int(self.colors[row])))
             if (image := state.thumbnail(row, wanted)) is not None:
                 short = min(image.width(), image.height())
                 middle = QRectF((image.width() - short) / 2, (image.height() - short) / 2, short, short)
                 painter.drawImage(tile.adjusted(3, 3, -3, -3), image, middle)
+            if count > 1:
+                _draw_count(painter, tile, count)
             if row == state.current:
                 painter.setPen(QPen(colors.text, 3))
                 painter.drawRect(tile)
@@ -149,3 +153,12 @@ class MapCanvas(QWidget):
         painter.setPen(QPen(theme.colors().text, 2))
         for place in np.flatnonzero(rows == state.current).tolist():
             painter.drawEllipse(QPointF(x[place], y[place]), 8, 8)
+
+
+def _draw_count(painter: QPainter, tile: QRectF, count: int) -> None:
+    text, metrics = f"{count:,}", painter.fontMetrics()
+    tag = QRectF(0, 0, metrics.horizontalAdvance(text) + 5, metrics.height() - 2)
+    tag.moveBottomRight(tile.bottomRight() - QPointF(3, 3))
+    painter.fillRect(tag, QColor(0, 0, 0, 150))
+    painter.setPen(Qt.GlobalColor.white)
+    painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)

@@ -78,7 +78,9 @@ class MapController(QObject):
     def watch(self, watched: bool) -> None:
         """Nothing is laid out until the map is looked at."""
         self._watched = watched
-        if watched and self._stale:
+        # The library may have described more of its pictures meanwhile.
+        incomplete = self.map is not None and self.map.left_out and not self.of_collection
+        if watched and (self._stale or incomplete):
             self.lay_out()
 
     def use(self, method: Method, *, of_collection: bool) -> None:

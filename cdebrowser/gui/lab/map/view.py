@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QComboBox, QMenu, QStackedWidget
+from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QMenu, QStackedWidget
 
 from cdebrowser.engine.core.contract import Method
 from cdebrowser.evaluation.map.pictures import FOLDER, LABEL, YEAR, PictureMap
@@ -193,6 +193,8 @@ class MapView(Page):
             self._color()
             if not (earlier and _is_same_layout(earlier, state.map)):
                 self.canvas.fit()
+            if not earlier and self.isVisible() and not isinstance(QApplication.focusWidget(), QLineEdit):
+                self.take_keys()
         elif working:
             self.placeholder.say(
                 "Laying out the map…", "Pictures that the method finds alike will lie together."

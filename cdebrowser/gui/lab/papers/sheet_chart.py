@@ -11,7 +11,7 @@ from cdebrowser.gui.widgets.images import fitted, to_image
 
 _AXIS_WIDTH = 48
 _NUMBER_WIDTH = 24  # narrower bars are not all numbered
-_TALLEST = 1.1  # a panel's height over its width
+_FLATTEST = 1.5  # a panel's width over its height, so that a panorama leaves room for a chart
 _NARROWEST_LINES = 10  # a panel's least width, in lines of text
 
 
@@ -33,9 +33,10 @@ class SheetChart(Chart):
         rows, line, top = self.sheet.rows, painter.fontMetrics().height() + 2, area.top()
         below = [line * max(len(one.lines) * (one.content is not None) for one in row) for row in rows]
         room = (area.height() - sum(below) - line) / len(rows) - line - theme.MARGIN
-        height = min(room, _TALLEST * area.width() / max(map(len, rows)))
         shapes = [one.content.shape for row in rows for one in row if isinstance(one.content, np.ndarray)]
-        widest = max(_NARROWEST_LINES * line, *(height * shape[1] / shape[0] for shape in shapes))
+        aspect = max(shape[1] / shape[0] for shape in shapes)
+        height = min(room, area.width() / max(map(len, rows)) / min(aspect, _FLATTEST))
+        widest = max(_NARROWEST_LINES * line, height * aspect)
         for row, text_height in zip(rows, below, strict=True):
             width = min((area.width() + theme.MARGIN) / len(row), widest + 2 * theme.MARGIN)
             for place, panel in enumerate(row):
