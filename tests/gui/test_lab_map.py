@@ -55,7 +55,7 @@ def legend(view):
 
 def test_a_click_searches_under_the_maps_method(user, photos):
     view = open_map(user, photos)
-    user.choose_from(view.method_button.menu(), "Histogram")
+    user.choose_from(view.tools.method_button.menu(), "Histogram")
     place = places(view)[photos / "red" / "2.png"]
     user.until(lambda: view.canvas.grab().toImage().pixelColor(place.toPoint()).getRgb()[:3] == COLORS["red"])
     user.click(view.canvas, place)
@@ -69,8 +69,8 @@ def test_a_click_searches_under_the_maps_method(user, photos):
 @pytest.mark.parametrize("marks", [0, 1], ids=["thumbnails", "dots"])
 def test_a_lasso_selects_what_it_encloses(user, photos, marks):
     view = open_map(user, photos)
-    user.click(view.marks.buttons[marks])
-    user.click(view.lasso_button)
+    user.click(view.tools.marks.buttons[marks])
+    user.click(view.tools.lasso_button)
     x = places(view)[photos / "green" / "0.png"].x() / view.canvas.width()
     user.drag(view.canvas, (x - 0.05, 0), (x + 0.05, 0), (x + 0.05, 0.99), (x - 0.05, 0.99))
     assert selected(user) == set((photos / "green").iterdir())
@@ -79,7 +79,7 @@ def test_a_lasso_selects_what_it_encloses(user, photos, marks):
 
 def test_dragging_pans_and_the_wheel_zooms_around_the_pointer(user, photos):
     view = open_map(user, photos)
-    user.click(view.marks.buttons[1])
+    user.click(view.tools.marks.buttons[1])
     before, (first, second) = places(view), (photos / "red" / "0.png", photos / "blue" / "0.png")
     user.drag(view.canvas, (0.5, 0.5), (0.6, 0.5))
     moved = places(view)
@@ -89,7 +89,7 @@ def test_dragging_pans_and_the_wheel_zooms_around_the_pointer(user, photos):
     zoomed = places(view)
     assert (zoomed[first] - moved[first]).manhattanLength() < 1
     assert (zoomed[second] - zoomed[first]).x() == pytest.approx(2 * (moved[second] - moved[first]).x())
-    user.click(view.fit_button)
+    user.click(view.tools.fit_button)
     assert places(view) == before
 
 
@@ -130,8 +130,8 @@ def test_a_collection_is_mapped_and_searched_under_an_own_method_without_indexin
     view = open_map(user)
     assert view.placeholder.title.text() == "No pictures to map"
     answer("choose_folder", photos)
-    user.choose_from(view.source_button.menu(), "Folder…")
-    user.choose_from(view.method_button.menu(), "mean")
+    user.choose_from(view.tools.source_button.menu(), "Folder…")
+    user.choose_from(view.tools.method_button.menu(), "mean")
     user.click(view.canvas, places(view)[photos / "blue" / "0.png"])
     assert view.strip.paths(range(4)) == [photos / "blue" / f"{number}.png" for number in range(4)]
     assert [view.strip.tile(place).right for place in range(1, 6)] == [True] * 3 + [False] * 2

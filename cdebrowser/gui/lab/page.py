@@ -1,19 +1,31 @@
 """The Lab tab: Compare, Evaluate, Map and Papers."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar, cast
 
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
+from cdebrowser.evaluation.papers import Exhibit, Setup, TopTen
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.lab.compare.view import CompareView
 from cdebrowser.gui.lab.evaluate.view import EvaluateView
 from cdebrowser.gui.lab.map.view import MapView
 from cdebrowser.gui.lab.papers.view import PapersView
+from cdebrowser.gui.lab.ranking_figure import COLUMNS
 from cdebrowser.gui.widgets.controls import STRETCH, Choice, column, row, surface
 from cdebrowser.gui.widgets.page import Page
 from cdebrowser.gui.widgets.picture_view import PictureView
+
+_LABELS: dict[type[Page], str] = {
+    CompareView: "Compare",
+    EvaluateView: "Evaluate",
+    MapView: "Map",
+    PapersView: "Papers",
+}
+View = TypeVar("View", bound=Page)
 
 
 class LabPage(Page):
@@ -23,26 +35,32 @@ class LabPage(Page):
 
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self.compare, self.evaluate, self.map = CompareView(context), EvaluateView(context), MapView(context)
-        self.papers = PapersView(context, self.compare, self.evaluate)
-        views: dict[str, Page] = {
-            "Compare": self.compare,
-            "Evaluate": self.evaluate,
-            "Map": self.map,
-            "Papers": self.papers,
-        }
-        self.choice, self._views = Choice("Lab", list(views), "tab"), QStackedWidget()
+        self._context = context
+        self.choice, self._views = Choice("Lab", list(_LABELS.values()), "tab"), QStackedWidget()
+        self._made: dict[type[Page], Page] = {}
         # A hidden view that has the window's whole width must not widen it beside the side panels.
         self._views.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
-        for view in views.values():
-            self._views.addWidget(view)
-            view.changed.connect(self._follow)
-        self.choice.chosen.connect(lambda place: self.show_view(list(views.values())[place]))
-        self.papers.view_wanted.connect(self.show_view)
+        self.choice.chosen.connect(lambda place: self.show_view(self._view(list(_LABELS)[place])))
         self._indent, self._tabs_left = QWidget(), 0
         tabs = surface(row(self._indent, self.choice, STRETCH), "panel")
         self.setLayout(column(tabs, self._views, gap=2))
         self.show_view(self.compare)
+
+    @property
+    def compare(self) -> CompareView:
+        return self._view(CompareView)
+
+    @property
+    def evaluate(self) -> EvaluateView:
+        return self._view(EvaluateView)
+
+    @property
+    def map(self) -> MapView:
+        return self._view(MapView)
+
+    @property
+    def papers(self) -> PapersView:
+        return self._view(PapersView)
 
     @property
     def status(self) -> str:
@@ -54,7 +72,7 @@ class LabPage(Page):
 
     def show_view(self, view: Page) -> None:
         self.front = view
-        self.choice.select(self._views.indexOf(view))
+        self.choice.select(list(_LABELS).index(type(view)))
         self._views.setCurrentWidget(view)
         self._follow()
         view.take_keys()
@@ -67,6 +85,24 @@ class LabPage(Page):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_tabs()
+
+    def _view(self, kind: type[View]) -> View:
+        """Each is made when it is first needed, which keeps the tab quick to open."""
+        if kind not in self._made:
+            self._made[kind] = view = cast(Callable[[Context], Page], kind)(self._context)
+            self._views.addWidget(view)
+            view.changed.connect(self._follow)
+            if isinstance(view, PapersView):
+                view.sent_elsewhere.connect(self._repeat)
+        return cast(View, self._made[kind])
+
+    def _repeat(self, exhibit: Exhibit) -> None:
+        if isinstance(exhibit.content, Setup):
+            self.evaluate.repeat(exhibit.content, exhibit.caption)
+            self.show_view(self.evaluate)
+        elif isinstance(exhibit.content, TopTen):
+            self.compare.state.use(exhibit.content.methods, COLUMNS)
+            self.show_view(self.compare)
 
     def _place_tabs(self) -> None:
         """They stay under the pointer while the sidebar comes and goes."""

@@ -1,14 +1,12 @@
 """The Compare view: a row of top results for each chosen method."""
 
 import itertools
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QSpinBox, QStackedLayout
 
-from cdebrowser.engine.core.contract import Method
 from cdebrowser.evaluation.naming import usable_methods
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.lab.compare.controller import CompareController, Compared
@@ -88,9 +86,6 @@ class CompareView(Page):
 
     def take_keys(self) -> None:
         (self.rows[0].strip if self.state.input else self._choose_button).setFocus()
-
-    def repeat(self, methods: Sequence[Method], count: int) -> None:
-        self.state.use(methods, count)
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():

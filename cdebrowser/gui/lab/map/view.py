@@ -4,30 +4,24 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtCore import QModelIndex
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QMenu, QStackedWidget
+from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QStackedWidget
 
-from cdebrowser.engine.core.contract import Method
 from cdebrowser.evaluation.map.pictures import FOLDER, LABEL, YEAR, PictureMap
-from cdebrowser.evaluation.naming import usable_methods
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.lab.collection import CollectionController
 from cdebrowser.gui.lab.map.controller import MapController
-from cdebrowser.gui.lab.map.interaction import ZOOM_STEP, InteractiveMap
+from cdebrowser.gui.lab.map.interaction import InteractiveMap
 from cdebrowser.gui.lab.map.legend import Legend, group_colors
+from cdebrowser.gui.lab.map.tools import MapTools
 from cdebrowser.gui.lab.tiles import Tile, TileGrid, result_tile
-from cdebrowser.gui.search.method_popup import MethodPopup
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import (
-    STRETCH,
-    Choice,
     ElidedLabel,
     Placeholder,
     button,
     column,
-    dropdown,
-    icon_button,
     label,
     row,
     surface,
@@ -49,37 +43,10 @@ class MapView(Page):
         self._drawn: PictureMap | None = None
         self.canvas, self.legend = InteractiveMap(state), Legend()
         self.strip, self.strip_title = TileGrid("Selected pictures", strip=True), ElidedLabel("strong")
-        sources, methods = QMenu(self), QMenu(self)
-        sources.aboutToShow.connect(partial(self._list_sources, sources))
-        methods.aboutToShow.connect(partial(self._list_methods, methods))
-        self.source_button, self.method_button = dropdown("Pictures", sources), dropdown("Method", methods)
-        self.settings_button = icon_button("settings", "Settings of the method", self._open_settings)
-        self.marks = Choice("Show as", ["Thumbnails", "Dots"])
-        self.lasso_button = button(
-            "Lasso", kind="segment", tip="Draw around pictures to select them. Ctrl adds more."
-        )
-        self.lasso_button.setCheckable(True)
-        zooms = [
-            button(sign, partial(self.canvas.zoom, ZOOM_STEP**steps), "quiet", name)
-            for sign, steps, name in (("−", -2, "Zoom out"), ("+", 2, "Zoom in"))
-        ]
-        zooms[0].setAccessibleName("Zoom out")
-        zooms[1].setAccessibleName("Zoom in")
-        self.fit_button = button("Fit", self.canvas.fit, "quiet", "Show all pictures (Home)")
+        self.tools = MapTools(context, self.canvas)
         self.color_by = QComboBox()
         self.color_by.setAccessibleName("Color by")
         self.color_by.addItems([LABEL, FOLDER, YEAR])
-        self._tools = surface(
-            row(self.marks, theme.GAP, self.lasso_button, row(*zooms, self.fit_button, gap=0))
-        )
-        top = row(
-            self.source_button,
-            self.method_button,
-            self.settings_button,
-            STRETCH,
-            self._tools,
-            margin=theme.GAP,
-        )
         side = surface(
             column(row(label("Color by", "muted"), self.color_by), self.legend, margin=theme.GAP), "panel"
         )
@@ -92,15 +59,13 @@ class MapView(Page):
         self.placeholder, self._pages = Placeholder(buttons=[self.start_button]), QStackedWidget()
         self._pages.addWidget(self.placeholder)
         self._pages.addWidget(self._content)
-        self.setLayout(column(surface(top, "panel"), self._pages, gap=0))
+        self.setLayout(column(self.tools, self._pages, gap=0))
 
         for view in (self.canvas, self.strip):
             context.commands.equip(view)
         for thumbnails in (context.thumbnails, self._collection.thumbnails):
             thumbnails.loaded.connect(self.canvas.update)
             thumbnails.loaded.connect(self.strip.viewport().update)
-        self.marks.chosen.connect(self._use_marks)
-        self.lasso_button.toggled.connect(self.canvas.use_lasso)
         self.color_by.currentIndexChanged.connect(self._color)
         self.legend.clicked.connect(self._select_group)
         self.legend.activated.connect(self._select_group)
@@ -144,52 +109,22 @@ class MapView(Page):
     def hideEvent(self, event: QHideEvent) -> None:
         self.state.watch(False)
 
-    def _list_sources(self, menu: QMenu) -> None:
-        menu.clear()
-        menu.addAction("Your library", partial(self.state.use, self.state.method, of_collection=False))
-        if self._collection.source:
-            name = f"Collection “{self._collection.name.replace('&', '&&')}”"
-            menu.addAction(name, partial(self.state.use, self.state.method, of_collection=True))
-        menu.addSeparator()
-        self._collection.fill_menu(menu)
-
-    def _list_methods(self, menu: QMenu) -> None:
-        menu.clear()
-        for method in usable_methods():
-            menu.addAction(method.label.replace("&", "&&"), partial(self._use_method, method))
-
     def _follow_choice(self) -> None:
         if self.isVisible() or not self._collection.source:
             self.state.use(self.state.method, of_collection=bool(self._collection.source))
 
-    def _use_method(self, method: Method) -> None:
-        self.state.use(method, of_collection=self.state.of_collection)
-
-    def _open_settings(self) -> None:
-        popup = MethodPopup(self.state.method, self)
-        popup.changed.connect(self._use_method)
-        popup.open_below(self.settings_button)
-
-    def _use_marks(self, choice: int) -> None:
-        self.canvas.as_dots = bool(choice)
-        self.canvas.update()
-
     def _refresh(self) -> None:
         state, collection, earlier = self.state, self._collection, self._drawn
-        name = (
-            self.fontMetrics().elidedText(collection.name, Qt.TextElideMode.ElideMiddle, 160)
-            if state.of_collection
-            else "Your library"
-        )
-        self.source_button.setText(f"{name.replace('&', '&&')} ▾")
-        self.method_button.setText(f"Method: {state.method.label.replace('&', '&&')} ▾")
         failure = state.failure or (state.of_collection and collection.failure)
         working = state.runner.busy or (state.of_collection and collection.runner.busy)
-        self._tools.setEnabled(bool(state.map))
         self._pages.setCurrentWidget(self._content if state.map else self.placeholder)
         self.start_button.setVisible(not working and state.map is None)
         self._drawn = state.map
         if state.map:
+            if len(state.map.groupings[self.color_by.currentText()].names) < 2 and not earlier:
+                self.color_by.setCurrentText(
+                    max(state.map.groupings.items(), key=lambda one: len(one[1].names) > 1)[0]
+                )
             self._color()
             if not (earlier and _is_same_layout(earlier, state.map)):
                 self.canvas.fit()

@@ -10,8 +10,6 @@ from cdebrowser import imaging
 from cdebrowser.evaluation.papers import EXHIBITS, Exhibit, Illustration, Setup, TopTen, WorkedExample
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.lab.collection import CollectionController
-from cdebrowser.gui.lab.compare.view import CompareView
-from cdebrowser.gui.lab.evaluate.view import EvaluateView
 from cdebrowser.gui.lab.papers.controller import FigureController, Illustrated, Ranked
 from cdebrowser.gui.lab.papers.exhibit_list import ExhibitList
 from cdebrowser.gui.lab.papers.sheet_chart import SheetChart
@@ -38,12 +36,12 @@ _PICTURES = f"Pictures ({' '.join(f'*{ending}' for ending in sorted(imaging.PICT
 
 
 class PapersView(Page):
-    view_wanted = TypedSignal[Page]()
+    sent_elsewhere = TypedSignal[Exhibit]()  # one that Evaluate or Compare has to show
     shows_sidebar = shows_inspector = False
 
-    def __init__(self, context: Context, compare: CompareView, evaluate: EvaluateView) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__()
-        self._context, self._compare, self._evaluate = context, compare, evaluate
+        self._context = context
         self._collection, self.figures = (
             context.shared(CollectionController),
             context.shared(FigureController),
@@ -117,8 +115,7 @@ class PapersView(Page):
 
     def open(self, exhibit: Exhibit) -> None:
         if isinstance(exhibit.content, Setup):
-            self._evaluate.repeat(exhibit.content, exhibit.caption)
-            self.view_wanted.emit(self._evaluate)
+            self.sent_elsewhere.emit(exhibit)
         else:
             self.exhibit = exhibit
             self.figures.path = self.figures.path or self._context.search.input.path
@@ -138,8 +135,7 @@ class PapersView(Page):
 
     def _compare_in_library(self, found: tuple[Path, object]) -> None:
         if isinstance(self.exhibit.content, TopTen) and found[1] is None and self.isVisible():
-            self._compare.repeat(self.exhibit.content.methods, COLUMNS)
-            self.view_wanted.emit(self._compare)
+            self.sent_elsewhere.emit(self.exhibit)
             self._context.navigation.search_with(found[0])
 
     def _refresh(self) -> None:
