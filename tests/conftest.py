@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if os.name == "nt":  # offscreen, Qt does not find the fonts of Windows by itself
+    os.environ.setdefault("QT_QPA_FONTDIR", os.path.join(os.environ["SYSTEMROOT"], "Fonts"))
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # test processes already fill the cores
 # No test sees the developer's own model, not even while it is being collected.
 os.environ["CDEBROWSER_MODEL_DIR"] = str(Path(__file__).parent / "no model")
