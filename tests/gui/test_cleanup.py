@@ -14,6 +14,9 @@ from PySide6.QtWidgets import QPushButton
 
 import cdebrowser
 from cdebrowser.gui.cleanup import banners, reports
+from cdebrowser.gui.cleanup.check_view import CheckView
+from cdebrowser.gui.cleanup.duplicates_view import DuplicatesView
+from cdebrowser.gui.cleanup.overlaps_view import OverlapsView
 from cdebrowser.gui.widgets import desktop
 from cdebrowser.gui.widgets.images import to_pixels
 from tests.edits import photo, write
@@ -46,7 +49,7 @@ class Tab:
         self.user.quit()
         self.user.start(self.photos)
         self.page = self.user.open_tab("Clean up")
-        self.view = self.page.duplicates
+        self.view = self.page.findChild(DuplicatesView)
         self.panel = self.view.panel
         if strictness:
             self.click(strictness)
@@ -276,14 +279,14 @@ def test_folders_that_repeat_each_other_are_counted_shown_and_preferred(tab):
     shutil.copytree(tab.photos / "trip", tab.photos / "trip backup")
     tab.open()
     tab.click("Repeated folders")
-    top = [cells(tab.page.overlaps.table, column)[0] for column in range(3)]
+    top = [cells(tab.page.findChild(OverlapsView).table, column)[0] for column in range(3)]
     assert top == [f"photos{os.sep}trip backup", f"photos{os.sep}trip", "3"]
     tab.click("Show these files")
     assert len(tab.groups()) == 3
     tab.click("Show all", "Repeated folders", "Keep this folder")
     assert tab.view.banners.preferred.isVisible()
     tab.click("Repeated folders")
-    assert cells(tab.page.overlaps.table, 0)[0] == f"photos{os.sep}trip"
+    assert cells(tab.page.findChild(OverlapsView).table, 0)[0] == f"photos{os.sep}trip"
 
 
 @own_trash
@@ -355,7 +358,7 @@ def test_a_dropped_card_is_checked_and_what_is_missing_is_copied_in(tab, tmp_pat
     (card / "clip.mp4").write_bytes(b"video")
     tab.open()
     tab.user.drop(desktop.file_data([card]))
-    view = tab.page.check
+    view = tab.page.findChild(CheckView)
     assert view.summary.text() == "The library already had 1 of the 2 pictures in “card”."
     assert view.unchecked.text.text().startswith("1 file is not checked")
     assert (cells(view.table, 0), cells(view.table, 1)) == (["new.jpg", "same.png"], ["New", "Identical"])

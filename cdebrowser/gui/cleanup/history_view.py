@@ -42,6 +42,7 @@ class HistoryView(QStackedWidget):
         )
         self.addWidget(surface(layout, "panel"))
         self._trash.changed.connect(self._update)
+        self._update()
 
     def _update(self) -> None:
         history, before = self._trash.history, self.cleanups.currentIndex().row()

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from cdebrowser.gui.cleanup.banners import OutcomeBanner
 from cdebrowser.gui.cleanup.check_controller import CheckController
@@ -19,6 +19,9 @@ from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import STRETCH, Choice, column, focus_first, row, surface
 from cdebrowser.gui.widgets.page import Page
 
+_DUPLICATES, _OVERLAPS, _CHECK, _HISTORY = range(4)
+_VIEWS = (DuplicatesView, OverlapsView, CheckView, HistoryView)
+
 
 class CleanupPage(Page):
     shows_inspector = False
@@ -26,27 +29,24 @@ class CleanupPage(Page):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context, self._trash = context, context.shared(TrashController)
-        self.duplicates, self.overlaps = DuplicatesView(context), OverlapsView(context)
-        self.check, self.history = CheckView(context), HistoryView(context)
+        self.views: dict[int, QWidget] = {}  # each is made when it is first shown
         self.outcome = OutcomeBanner(context)
         self.tabs = Choice("Clean up", ["Duplicates", "Repeated folders", TITLE, "History"], "tab")
         self._views = QStackedWidget()
-        for view in (self.duplicates, self.overlaps, self.check, self.history):
-            self._views.addWidget(view)
         self.tabs.chosen.connect(self._show_view)
-        self.overlaps.groups_requested.connect(self._show_duplicates)
         self._trash.changed.connect(self._allow_search)
         layout = column(
             surface(row(theme.GAP, self.tabs, STRETCH), "panel"), self.outcome, self._views, gap=1
         )
         layout.setStretchFactor(self._views, 1)
         self.setLayout(layout)
+        self._show_view(_DUPLICATES)
 
     def take_drop(self, paths: list[Path]) -> bool:
         """A folder is checked against the library, where the other tabs would add it."""
-        if not any(map(os.path.isdir, paths)) and self._views.currentWidget() is not self.check:
+        if not any(map(os.path.isdir, paths)) and self.tabs.current != _CHECK:
             return False
-        self._show_view(self._views.indexOf(self.check))
+        self._show_view(_CHECK)
         if len(paths) == 1 and os.path.isdir(paths[0]):
             self._context.shared(CheckController).check(paths[0])
         else:
@@ -55,7 +55,8 @@ class CleanupPage(Page):
 
     def take_keys(self) -> None:
         focus_first(self._views)
-        self.duplicates.panel.take_focus()
+        if isinstance(view := self._views.currentWidget(), DuplicatesView):
+            view.panel.take_focus()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._allow_search()
@@ -64,16 +65,21 @@ class CleanupPage(Page):
         self._allow_search()
 
     def _show_duplicates(self) -> None:
-        self._show_view(0)
+        self._show_view(_DUPLICATES)
         self.take_keys()
 
     def _show_view(self, place: int) -> None:
         self.tabs.select(place)
-        self._views.setCurrentIndex(place)
+        if place not in self.views:
+            self.views[place] = view = _VIEWS[place](self._context)
+            self._views.addWidget(view)
+            if isinstance(view, OverlapsView):
+                view.groups_requested.connect(self._show_duplicates)
+        self._views.setCurrentWidget(self.views[place])
         self._allow_search()
 
     def _allow_search(self) -> None:
-        wanted = self.duplicates.isVisible() or self.overlaps.isVisible()
+        wanted = self.isVisible() and self.tabs.current in (_DUPLICATES, _OVERLAPS)
         self._context.shared(CleanupController).set_active(wanted and not self._trash.runner.busy)
 
 
