@@ -259,7 +259,8 @@ def test_an_outlier_finds_nothing_better_than_its_best_pair():
     angles = np.array([1.2, *np.linspace(0, 0.5, 40)])
     cosines = np.cos(angles - angles[:, None]).astype(np.float32)
     direct = cosines[:1, 1:] / 2
-    assert diffusion.Diffusion(cosines, 1).rerank(direct, 1).max() == pytest.approx(direct.max())
+    found = diffusion.Diffusion(cosines, 1)
+    assert found.level(found.lift(direct, 1)[0], direct[0], 1).max() == pytest.approx(direct.max())
 
 
 def test_the_supporters_of_a_picture_lie_between_it_and_the_query():

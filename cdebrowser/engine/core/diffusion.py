@@ -44,17 +44,22 @@ class Diffusion:
         excess: Floats = ((shared - usual) / np.maximum(1 - usual, _LEAST_RANGE)).clip(0, 1)
         return excess
 
-    def rerank(self, direct: Floats, ceiling: float) -> Floats:
+    def lift(self, direct: Floats, ceiling: float) -> Floats:
         """The scores of examples × candidates, lifted as far as their support goes but not past `ceiling`."""
         trust = direct.shape[1] / (direct.shape[1] + _FEW)
         ceilings = np.minimum(direct.max(axis=1, keepdims=True) + _HEADROOM, ceiling)
         lifted: Floats = direct + self.support() * trust * np.maximum(ceilings - direct, 0)
-        # Support decides the order, but the pairs set the level. A steep drop among them stays visible.
-        order = np.argsort(-lifted, kind="stable")
+        return lifted
+
+    def level(self, lifted: Floats, direct: Floats, liked_count: int) -> Floats:
+        """One score for each candidate, in the order of `lifted`, but at a level that the pairs set.
+
+        A steep drop among the pairs' own scores thus stays visible.
+        """
         limits = np.empty_like(lifted)
-        levels = np.sort(direct)[:, ::-1] + self._belonging[:, None] * _MOST_LIFT
-        np.put_along_axis(limits, order, levels, axis=1)
-        return np.minimum(lifted, limits)
+        allowance = self._belonging[:liked_count].max() * _MOST_LIFT
+        limits[np.argsort(-lifted, kind="stable")] = np.sort(direct)[::-1] + allowance
+        return np.asarray(np.minimum(lifted, limits))
 
     def supporters(self, candidates: Ints) -> Ints:
         """For each candidate, the others at which its walks and the first example's meet most."""

@@ -23,12 +23,13 @@ def rank(matcher: "Matcher", examples: Examples, matrix: Matrix, k: int, allowed
     # An order that depends on content alone makes ties in the graph fall alike in every library.
     shortlist = shortlist[np.argsort(matrix.tiebreak[shortlist], kind="stable")]
     direct = matcher.rescore(descriptors, matrix, shortlist, by_example[:, shortlist])
-    diffusion = None
+    by_example[:, shortlist] = direct
+    scores, diffusion = combine(by_example, liked_count), None
     if matcher.reranks:
         diffusion = Diffusion(matcher.affinities(descriptors, matrix, shortlist), len(descriptors))
-    by_example[:, shortlist] = diffusion.rerank(direct, matcher.copy_score) if diffusion else direct
-
-    scores = combine(by_example, liked_count)
+        lifted = diffusion.lift(direct, matcher.copy_score)
+        scores[shortlist] = diffusion.level(combine(lifted, liked_count), scores[shortlist], liked_count)
+        by_example[0, shortlist] = diffusion.level(lifted[0], direct[0], 1)
     rows = matrix.best(scores, k, allowed)
     scores, for_query = scores[rows].clip(0, 1), by_example[0, rows].clip(0, 1)
     # The query is one of the liked examples, and is credited with the least share that it has among them.
