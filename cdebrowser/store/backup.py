@@ -41,6 +41,7 @@ class BackedUpDatabase(Database):
 
     def on_damage(self, opened_file: int | None) -> DamagedError:
         with self._lock:
+            self._wait_for_other_threads()
             # Another thread or program may have met the same damage and already restored the file.
             if opened_file == self._file_identity():
                 # A fault that outlasts restoring is in the copy too.

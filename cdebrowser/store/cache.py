@@ -30,6 +30,7 @@ class Cache(Database):
 
     def on_damage(self, opened_file: int | None) -> DamagedError:
         with self._lock:
+            self._wait_for_other_threads()
             # Another thread or program may have met the same damage and already started anew.
             if opened_file is not None and opened_file == self._file_identity():
                 try:

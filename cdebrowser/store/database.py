@@ -13,6 +13,7 @@ from cdebrowser.errors import Error
 Connection = sqlite3.Connection
 
 _LOCK_WAIT_SECONDS = 60
+_THREAD_WAIT_SECONDS = 5
 _OLDEST_SQLITE = (3, 32)  # the first with `iif`
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 # Damage to the stored schema or to a text has no code of its own.
@@ -43,7 +44,8 @@ class Database:
     def __init__(self, path: Path, migrations: Sequence[Sequence[str]]) -> None:
         self.path = path
         self._migrations = migrations
-        self._lock = threading.Lock()
+        self._lock = threading.Condition(threading.Lock())
+        self._borrowed = 0
         self._idle: list[Connection] = []
         self._opened_file: int | None = None
         self._notices: list[str] = []
@@ -102,10 +104,16 @@ class Database:
             if self._opened_file is None:
                 self._before_opening()
             connection = self._idle.pop() if self._idle else self._connect()
+            self._borrowed += 1
             return connection, self._opened_file
 
     def _before_opening(self) -> None:
         """Called with the lock held, before the first connection to a file."""
+
+    def _wait_for_other_threads(self) -> None:
+        """Windows does not move a file that is open. Call this with the lock held."""
+        if os.name == "nt":
+            self._lock.wait_for(lambda: not self._borrowed, _THREAD_WAIT_SECONDS)
 
     def _set_aside(self, target: Path) -> None:
         self._close_idle()
@@ -119,6 +127,8 @@ class Database:
                 self._idle.append(connection)
             else:
                 connection.close()
+            self._borrowed -= 1
+            self._lock.notify_all()
 
     def _close_idle(self) -> None:
         self._opened_file = None
