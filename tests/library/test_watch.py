@@ -1,5 +1,7 @@
+import ctypes
 import errno
 import shutil
+import sys
 import time
 
 import pytest
@@ -12,6 +14,11 @@ from cdebrowser.library.indexing import watch
 from cdebrowser.library.indexing.watch import Watcher
 from tests.library.support import link
 from tests.pictures import save_scenes
+
+pytestmark = pytest.mark.skipif(
+    sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version"),
+    reason="Wine does not report changes in subfolders",
+)
 
 
 @pytest.fixture
