@@ -9,6 +9,8 @@ from pathlib import Path
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 from PIL import ExifTags, Image
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 from cdebrowser.demo import draw_samples
@@ -39,10 +41,12 @@ def main() -> None:
         window.showNormal()
         window.resize(1366, 800)
         settle(window)
-        context.selection.step(1)
+        QTest.keyClick(window.pages.front.view, Qt.Key.Key_Home)
         save(window, window, "library")
         context.navigation.search_with(samples / QUERY)
         save(window, window, "search")
+        context.search.set_options(method=library.method("cde"))
+        settle(window)
         context.commands.enlarge.trigger()
         enlarged = window.columns.inspector.why.enlarged
         save(window, enlarged.figure, "inspector")
@@ -62,6 +66,8 @@ def add_made_up_tags(samples: Path) -> None:
         exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = f"{taken:%Y:%m:%d %H:%M:%S}"
         with Image.open(path) as picture:
             picture.save(path, exif=exif, quality="keep")
+    for path in samples.glob("*/*.png"):
+        os.utime(path, (datetime(2016, 3, 1).timestamp(),) * 2)
 
 
 def settle(window: MainWindow) -> None:
