@@ -9,8 +9,6 @@ from pathlib import Path
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 from PIL import ExifTags, Image
-from PySide6.QtCore import Qt
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 from cdebrowser.demo import draw_samples
@@ -41,8 +39,9 @@ def main() -> None:
         window.showNormal()
         window.resize(1366, 800)
         settle(window)
-        QTest.keyClick(window.pages.front.view, Qt.Key.Key_Home)
+        context.commands.inspector.trigger()
         save(window, window, "library")
+        context.commands.inspector.trigger()
         context.navigation.search_with(samples / QUERY)
         save(window, window, "search")
         context.search.set_options(method=library.method("cde"))

@@ -17,6 +17,7 @@ from cdebrowser.gui.state.scope import ScopeController
 from cdebrowser.gui.state.search import SearchController
 from cdebrowser.gui.state.selection import PictureSelection
 from cdebrowser.gui.state.thumbnails import LibraryThumbnails
+from cdebrowser.gui.state.typed_text import TypedText
 from cdebrowser.library.library import Library
 
 T = TypeVar("T")
@@ -38,6 +39,7 @@ class Context(QObject):
         self.search = SearchController(KINDS, self.preferences, self.scope, self)
         self.match = MatchSelection(self)
         self.navigation = Navigation(self.search, self.scope, self)
+        self.typed = TypedText(library, self.search, self.scope, self.navigation, self)
         self.commands = Actions(window, self.selection)
         self._shared: dict[object, object] = {}
         self.library_controller.scanned.connect(self.thumbnails.renew_files)

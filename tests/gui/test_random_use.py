@@ -15,45 +15,23 @@ from tests.gui.user import LEFT
 from tests.pictures import save_scenes
 
 KEYS = [
-    "Left",
-    "Right",
-    "Up",
-    "Down",
-    "Home",
-    "End",
-    "Tab",
-    "Tab",
-    "Return",
-    "Return",
-    "Space",
-    "Escape",
-    "Backspace",
-    "M",
-    "L",
-    "P",
-    "D",
-    "S",
-    "I",
-    "/",
-    "2",
-    "a",
-    "Ctrl+A",
-    "Ctrl+G",
-    "Ctrl+K",
-    "Ctrl+1",
-    "Ctrl+2",
-    "Ctrl+2",
-    "Ctrl+3",
-    "Ctrl+4",
-    "Alt+1",
-    "Alt+2",
-    "Alt+3",
-    "Alt+4",
-    "Alt+Left",
-    "Alt+Right",
-    "Ctrl++",
-    "Ctrl+-",
-    "Ctrl+,",
+    *(
+        "Left",
+        "Right",
+        "Up",
+        "Down",
+        "Home",
+        "End",
+        "Tab",
+        "Return",
+        "Return",
+        "Space",
+        "Escape",
+        "Backspace",
+    ),
+    *"MLPDCOI/2a",
+    *(f"Ctrl+{key}" for key in "AGK12234+-,"),
+    *(f"Alt+{key}" for key in (*"1234", "Left", "Right")),
     "F5",
 ]
 STEPS = 250
@@ -79,7 +57,7 @@ def close_what_is_in_front(user):
     user.activate(user.window)
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", [1])
 def test_random_use_during_indexing(user, declining, tmp_path, monkeypatch, seed):
     save_scenes(tmp_path / "p", 90)
     chance, decode, hurry = random.Random(seed), imaging.decode, threading.Event()

@@ -45,11 +45,15 @@ def test_words_match_names_without_the_model_and_offer_the_year_and_the_camera(u
     assert user.cards.describe(0)[-1] == "Jul 2019 · 150×100"
     user.type(" 2019 canon")
     assert user.chips == ["Filter by 2019", "Filter by Camera: Canon"]
+    assert user.search.matches.offer_button.text() == "Filter by 2019 and Camera: Canon"
     user.press("Return")
     assert (user.box.field.text(), user.chips) == ("red bus", ["Remove 2019", "Remove Camera: Canon"])
     assert names(user) == ["red bus.jpg"]
     assert QApplication.focusWidget() is user.box.field
-    user.click(user.box.chips[0])
+    user.type(" 2011")
+    user.click(user.box.chips[2])
+    assert (user.chips, names(user)) == (["Remove Camera: Canon", "Remove 2011"], ["old red bus.jpg"])
+    user.click(user.box.chips[1])
     assert names(user) == ["red bus.jpg", "old red bus.jpg"]
 
 

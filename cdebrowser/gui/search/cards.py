@@ -106,7 +106,7 @@ class Cards(StackedGrid):
             id(theme.colors()),
         )
         draw = partial(self._draw_content, row, image, rings)
-        if not self._cache.paint(painter, area, card, (*looks, self.stack_text(row)), draw):
+        if not self._cache.paint(painter, area, card, (*looks, self.stack_text(row), self.shows_ranks), draw):
             draw_picture(painter, places.picture, image)
         self.draw_stack_tag(painter, row, places.picture)
         if row and row == self.first_weak_row:

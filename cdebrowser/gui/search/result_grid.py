@@ -34,6 +34,10 @@ class ResultGrid(Grid):
         current, rows = self.currentIndex().row(), self.selected_rows()
         return self.cards[current if current in rows else rows[0]] if rows else None
 
+    @property
+    def shows_ranks(self) -> bool:
+        return bool(self.results)
+
     def show_results(self, results: Results | None, cards: list[Card] | None = None) -> None:
         """All its cards, or these. Cards without results are not ranked. Leaves nothing selected."""
         self.select_card(None)
@@ -62,7 +66,7 @@ class ResultGrid(Grid):
 
     def draw_caption(self, painter: QPainter, area: QRectF, card: Card, scale: float = 1.0) -> None:
         colors, weak = theme.colors(), self.is_weak(card)
-        score, rank = card.written_in, f"{card.rank}  " if self.results else ""
+        score, rank = card.written_in, f"{card.rank}  " if self.shows_ranks else ""
         if self.results and not score:
             distance = card.hit.distance
             score = score_text(card.hit.score) if distance is None else f"{distance:.3g}"

@@ -25,6 +25,11 @@ class StackedGrid(ResultGrid):
         self._stack_of: dict[Card, Stack] = {}
         self.first_weak_row: int | None = None
 
+    @property
+    def shows_ranks(self) -> bool:
+        """Among stacks, ranks would have gaps and be out of order."""
+        return bool(self.results) and not self._stacked
+
     def show_matches(self, matches: Matches | None) -> None:
         """Leaves nothing selected."""
         if not (matches and self._matches and matches.found.input is self._matches.found.input):

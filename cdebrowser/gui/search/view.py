@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QStackedWidget
 
@@ -15,9 +16,10 @@ from cdebrowser.gui.state.matches import Matches, MatchesController
 from cdebrowser.gui.state.preferences import Setting
 from cdebrowser.gui.state.results import Card
 from cdebrowser.gui.state.search_input import SearchInput
-from cdebrowser.gui.widgets.controls import Placeholder, button
+from cdebrowser.gui.widgets.controls import STRETCH, Placeholder, button, row
 
 CARD_WIDTH = Setting("card_width", 0)  # 0 until the user has sized the cards
+_WIDEST_OFFER = 340  # pixels
 _FIRST_WIDTHS = (170, 215)  # on a small screen, and from a large one up
 
 
@@ -31,9 +33,7 @@ class MatchesView(QStackedWidget):
         self.cards = Cards(context, context.preferences[CARD_WIDTH] or self._first_width)
         self.again_button = button("Try again", controller.ask_again)
         self.widen_button = button("Search the whole library", context.scope.clear)
-        self.meaning_button = button(
-            "Search by what pictures show…", context.commands.meaning.trigger, "primary"
-        )
+        self.meaning_button = button("Search by what pictures show…", context.commands.meaning.trigger)
         self.weak_button = button("Show the closest anyway", self._show_weak)
         self._weak_wanted: SearchInput | None = None
         self.placeholder = Placeholder(
@@ -41,6 +41,8 @@ class MatchesView(QStackedWidget):
         )
         for one in (self.again_button, self.meaning_button, self.weak_button, self.widen_button):
             one.hide()
+        self.offer_button = button("", lambda: context.typed.accept(context.typed.offers), "primary")
+        self.placeholder.content.insertLayout(3, row(STRETCH, self.offer_button, STRETCH))
         self.addWidget(self.cards)
         self.addWidget(self.placeholder)
         context.commands.equip(self.cards)
@@ -49,6 +51,8 @@ class MatchesView(QStackedWidget):
         self.cards.button_pressed.connect(self._press)
         self.cards.verticalScrollBar().valueChanged.connect(self._extend_at_end)
         controller.changed.connect(self._follow)
+        context.typed.changed.connect(self._show_offers)
+        self._show_offers()
         context.preferences.saving.connect(self._remember)
 
     def inspect_query(self) -> None:
@@ -83,7 +87,7 @@ class MatchesView(QStackedWidget):
 
     def _show(self, matches: Matches | None) -> None:
         cards, last, self._shown = self.cards, self._shown, matches
-        chosen, row, paths = cards.card, cards.currentIndex().row(), set(cards.paths(cards.selected_rows()))
+        chosen, place, paths = cards.card, cards.currentIndex().row(), set(cards.paths(cards.selected_rows()))
         before, now = (one.found.input if one else None for one in (last, matches))
         self._user_chose &= bool(before and now and before.same_subject(now))
         cards.show_matches(matches)
@@ -93,7 +97,7 @@ class MatchesView(QStackedWidget):
             if same or not chosen:
                 card = same
             elif chosen.hit.path in now.examples:  # it has left the list, and the next takes its place
-                card = cards.cards[min(row, cards.count - 1)]
+                card = cards.cards[min(place, cards.count - 1)]
             else:
                 self._user_chose = False
         cards.select_card(card, [one for one in cards.cards if self._user_chose and one.hit.path in paths])
@@ -101,6 +105,13 @@ class MatchesView(QStackedWidget):
         if not (grew or self._user_chose):
             cards.scrollToTop()
         self._publish(card)
+
+    def _show_offers(self) -> None:
+        """Words that find nothing may hold a year or a camera."""
+        labels = " and ".join(offer.term.label for offer in self._context.typed.offers)
+        text = self.fontMetrics().elidedText(labels, Qt.TextElideMode.ElideRight, _WIDEST_OFFER)
+        self.offer_button.setText(f"Filter by {text}".replace("&", "&&"))
+        self.offer_button.setVisible(bool(labels))
 
     def _show_weak(self) -> None:
         self._weak_wanted = self._context.search.input

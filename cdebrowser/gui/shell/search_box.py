@@ -9,7 +9,6 @@ from PySide6.QtGui import QGuiApplication, QIcon, QKeyEvent, QKeySequence, QMous
 from PySide6.QtWidgets import QFrame, QLineEdit, QMenu, QPushButton, QSizePolicy
 
 from cdebrowser.gui.context import Context
-from cdebrowser.gui.state.typed_text import TypedText
 from cdebrowser.gui.widgets import desktop, theme
 from cdebrowser.gui.widgets.controls import STRETCH, Kind, button, row, tooltip
 from cdebrowser.gui.widgets.keys import ENTER
@@ -34,7 +33,7 @@ class SearchBox(QFrame):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
-        self.typed = TypedText(context.library, context.search, context.scope, context.navigation, self)
+        self.typed = context.typed
         self.setProperty("surface", "box")
         self.setCursor(Qt.CursorShape.IBeamCursor)
         self.setFixedHeight(self.fontMetrics().height() + 18)
@@ -176,7 +175,8 @@ class SearchBox(QFrame):
 
     def _label(self, target: QPushButton, chip: _Chip) -> None:
         text = target.fontMetrics().elidedText(chip.label, Qt.TextElideMode.ElideMiddle, _WIDEST_LABEL)
-        target.setText((f"+ {text}" if chip.kind == "offer" else f"{text}  ×").replace("&", "&&"))
+        gap = "" if target.icon().isNull() else " "
+        target.setText((f"+ {text}" if chip.kind == "offer" else f"{gap}{text}  ×").replace("&", "&&"))
         target.setAccessibleName(f"{chip.verb} {chip.label}")
         target.setToolTip(tooltip(f"{chip.verb} {chip.label}" + " (Enter)" * (chip.kind == "offer")))
         target.setCursor(Qt.CursorShape.ArrowCursor)

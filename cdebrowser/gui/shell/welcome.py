@@ -20,7 +20,7 @@ class Welcome(Page):
         self.samples_button = button("Try the sample pictures", actions.samples.trigger)
         message = Placeholder(
             "Find the picture that you have in mind",
-            "Choose a folder of photos, or drop one here. Then search by words, dates or a picture, and see "
+            "Choose a folder of photos, or drop one here. Then click a picture or type a few words, and see "
             "why each match fits.",
             [self.choose_button, self.samples_button],
         )

@@ -19,6 +19,7 @@ from cdebrowser.gui.shell.status_bar import StatusBar
 from cdebrowser.gui.shell.tabs import Pages
 from cdebrowser.gui.shell.top_bar import TopBar
 from cdebrowser.gui.state.preferences import Setting
+from cdebrowser.gui.state.search_input import PICTURE
 from cdebrowser.gui.state.warm_up import WarmUp
 from cdebrowser.gui.widgets import desktop, dialogs
 from cdebrowser.gui.widgets.controls import column, surface
@@ -72,7 +73,7 @@ class MainWindow(QMainWindow):
         if folder:
             self.file_drop.add_folder(folder)
         if query:
-            self.context.navigation.search_with(query)
+            self.context.navigation.search_with(query, kind=PICTURE)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         preferences = self.context.preferences

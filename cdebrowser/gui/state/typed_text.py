@@ -9,6 +9,7 @@ from cdebrowser.gui.state.navigation import Navigation
 from cdebrowser.gui.state.scope import ScopeController
 from cdebrowser.gui.state.search import SearchController
 from cdebrowser.gui.widgets.jobs import Runner
+from cdebrowser.library.filters.counts import choosing
 from cdebrowser.library.filters.language import FilterError, split_filter
 from cdebrowser.library.filters.suggestions import Suggestion, remaining_words, suggest
 from cdebrowser.library.filters.term import Term
@@ -53,7 +54,7 @@ class TypedText(QObject):
         except FilterError:
             return
         if terms:
-            self._add(terms, f"{words} ".lstrip())
+            self._use([*self._scope.terms, *terms], f"{words} ".lstrip())
 
     def finish(self, text: str) -> None:
         """After Enter: written terms and offered ones become chips."""
@@ -62,12 +63,16 @@ class TypedText(QObject):
         except FilterError as error:
             self.refused.emit(str(error))
             return
-        self._add(terms, words)
+        self._use([*self._scope.terms, *terms], words)
         self._accepting = True
         self._suggest()
 
     def accept(self, offers: Sequence[Suggestion]) -> None:
-        self._add([offer.term for offer in offers], remaining_words(self._words, offers))
+        """As in the sidebar, a new year or camera takes the place of the earlier one."""
+        terms = self._scope.terms
+        for offer in offers:
+            terms = terms if offer.term in terms else choosing(terms, offer.term)
+        self._use(terms, remaining_words(self._words, offers))
 
     def show_search(self) -> None:
         """The box shows the words of the search only where its matches are in front."""
@@ -78,10 +83,10 @@ class TypedText(QObject):
                 self.replaced.emit(words)
         self.changed.emit()
 
-    def _add(self, terms: Sequence[Term], text: str) -> None:
+    def _use(self, terms: Sequence[Term], text: str) -> None:
         self.replaced.emit(text)
         self._use_words(text.strip())
-        self._scope.set_terms([*self._scope.terms, *terms])
+        self._scope.set_terms(terms)
 
     def _use_words(self, words: str) -> None:
         if words == self._words:

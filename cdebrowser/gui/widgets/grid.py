@@ -128,6 +128,7 @@ class Grid(QListView):
 
     def updateGeometries(self) -> None:
         super().updateGeometries()
+        self.verticalScrollBar().setEnabled(self.verticalScrollBar().maximum() > 0)
         self.verticalScrollBar().setSingleStep(36)
         self.horizontalScrollBar().setSingleStep(36)
 
