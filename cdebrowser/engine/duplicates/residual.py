@@ -22,7 +22,7 @@ USUAL_SHARE = 0.75  # the usual error is the one that this share of a class stay
 FEWEST_TILES = 12  # a class with fewer says nothing about what is usual
 OUTLIER = 3.0  # an error so many times the usual one is a change
 ROUNDING = 1.5  # levels by which decoders and color conversions disagree
-RINGING = 0.02  # the share of an edge's contrast that is lost where its ringing is cut off at black or white
+RINGING = 0.028  # the share of an edge's contrast that is lost where its ringing is cut off at black or white
 LARGEST_SHIFT = 0.35  # cells; programs place their samples up to half a pixel apart
 _SLOPE = np.array([[1, -8, 0, 8, -1]], np.float32) / 12
 

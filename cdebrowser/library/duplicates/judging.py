@@ -43,7 +43,7 @@ class Proof(NamedTuple):
 def judge(first: Subject, second: Subject) -> Proof:
     try:
         return _judge(first, second, FirstLook(first.look(), second.look()))
-    except imaging.UnreadableError:  # a damaged thumbnail, or a later frame
+    except (imaging.UnreadableError, MemoryError):  # a damaged thumbnail or later frame, or huge files
         return Proof(proved=False)
 
 
@@ -157,9 +157,9 @@ def _other_samples(first: Original, second: Original, turn: int) -> bool:
     """Whether sensor data, or samples that are deeper than 8 bits and were stored without loss, differ."""
     pictures = first.picture, second.picture
     own, other = (picture.encoding for picture in pictures)
-    if not (own.samples and other.samples):
-        return False
     raw = all(picture.metadata.format == "raw" for picture in pictures)
+    if not (own.samples and other.samples):
+        return raw
     alike = own.lossless and other.lossless and len({picture.first.pixels.shape for picture in pictures}) == 1
     return (raw or (alike and not turn)) and own.samples != other.samples
 

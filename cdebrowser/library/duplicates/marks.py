@@ -1,6 +1,6 @@
 """The user's "not a duplicate" marks. They name contents, so they follow files and outlive the cache."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -49,14 +49,10 @@ class Marks:
 
     def add(self, group: Group, file: Entry | None = None) -> int:
         """Part one file from the others, or else all from each other. Gives the number that takes it back."""
-        hashes = [one.hash for one in group.files]
-        contents = list(dict.fromkeys(hashes))
+        contents = Counter(one.hash for one in group.files)
         if file is None:
-            sides = [
-                [one]
-                for one in contents + [one for one in contents if one == hashes[0] and hashes.count(one) > 1]
-            ]
-        elif file.hash == hashes[0] and hashes.count(file.hash) > 1:
+            sides = [[one] for one, count in contents.items() for _ in range(min(count, 2))]
+        elif file.hash == group.keeper.hash and contents[file.hash] > 1:
             sides = [[file.hash], [file.hash]]
         else:
             sides = [[file.hash], [one for one in contents if one != file.hash]]

@@ -59,4 +59,4 @@ class Subject:
     def tags(self) -> imaging.Metadata:
         with suppress(imaging.UnreadableError):
             return imaging.read_metadata(self.files[0].path)
-        return imaging.Metadata()
+        return imaging.Metadata(taken=self.files[0].taken)
