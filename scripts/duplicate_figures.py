@@ -97,8 +97,9 @@ def write_cases(data: Path, work: Path) -> Iterator[tuple[str, Path, Path]]:
 def cases_table(data: Path, work: Path) -> str:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     with tempfile.TemporaryDirectory() as cache, Library(cache) as library:
-        for row, folder, original in write_cases(data, work):
-            library.index(folder)
+        written = list(write_cases(data, work))
+        library.index(work / "cases")
+        for row, folder, original in written:
             strict, normal = library.duplicates(folder), library.duplicates(folder, strictness="normal")
             found = {
                 "all": True,

@@ -58,8 +58,8 @@ def resaving_error(child: Raster, parent: Raster) -> float:
     """
     as_stored = _UNDO[child.turn]
     child, parent = child.turned(as_stored), parent.turned(as_stored)
-    left, top = (max(0, side // 2 - 2 * PATCH) // 16 * 16 for side in child.size)
-    box = np.s_[top : top + 4 * PATCH, left : left + 4 * PATCH]
+    left, top = (max(0, side // 2 - PATCH) // 16 * 16 for side in child.size)
+    box = np.s_[top : top + 2 * PATCH, left : left + 2 * PATCH]
     tables = [table.astype(int).ravel().tolist() for table in child.tables]
     errors = []
     for subsampling in ("4:2:0", "4:4:4"):

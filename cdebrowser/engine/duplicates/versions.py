@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from cdebrowser.engine.core.arrays import Pixels
-from cdebrowser.engine.duplicates.lineage import Lead
+from cdebrowser.engine.duplicates.lineage import Lead, better_copy
 from cdebrowser.engine.duplicates.overlay import Overlay
 from cdebrowser.engine.duplicates.patches import Patch, ground_tone, letter_height, patches
 from cdebrowser.engine.duplicates.proof import Residual
@@ -69,10 +69,10 @@ def confirm_version(first: Raster, second: Raster, fit: Fit) -> Version | None:
     changes = [change for change, lead in evidence.items() if lead.winner] + ["toned"] * (
         toned and not grayed
     )
-    lead = next((lead for lead in evidence.values() if lead.winner), None)
-    return Version(
-        tuple(changes) or ("retouched",), lead or edited_from(first, second.turned(fit.turn), overlay)
-    )
+    if (lead := next((lead for lead in evidence.values() if lead.winner), None)) is None:
+        turned = second.turned(fit.turn)
+        lead = edited_from(first, turned, overlay) if toned else better_copy(first, turned)
+    return Version(tuple(changes) or ("retouched",), lead)
 
 
 def plain_crop(first: Pixels, second: Pixels, fit: Fit) -> Version | None:

@@ -57,11 +57,11 @@ class Disk:
         return distinct
 
     def _file(self, entry: Entry) -> File | None:
-        directory, name = os.path.split(entry.path)
+        directory, name = os.path.split(path := str(entry.path))
         try:
-            status = os.lstat(entry.path)
+            status = os.lstat(path)
             if link := stat.S_ISLNK(status.st_mode):
-                status = os.stat(entry.path)
+                status = os.stat(path)
         except OSError:
             return (
                 File(entry, None, False, self._folder(directory), ())

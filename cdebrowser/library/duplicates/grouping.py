@@ -48,11 +48,11 @@ class Grouping:
 
     def _promise(self, picture: int) -> tuple[object, ...]:
         """A guess at the keeper, which saves proofs if it is right."""
-        best = self._files[picture][0]
-        entry, many_ties = best.file.entry, len(self._ties.get(picture, ())) > SMALL_FAMILY
+        best, ties = self._files[picture][0], self._ties.get(picture, ())
+        entry, wins = best.file.entry, sum(self._prover[picture, other].winner for other in ties)
         return (
             best.standing,
-            many_ties,
+            wins,
             entry.taken is not None,
             entry.width * entry.height,
             entry.size,
@@ -74,26 +74,33 @@ class Grouping:
                 waiting += [
                     sorted(one, key=self._promise, reverse=True) for one in connected(rest, self._ties)
                 ]
-            elif rest:
+            elif len(rest) > 1 or (rest and len(self._files[rest[0]]) > 1):
                 waiting.append(rest)
 
     def _best_keeper(self, family: list[int]) -> tuple[int, dict[int, Proof]]:
-        keeper, tried = family[0], {family[0]}
-        while True:
-            proofs = self._followers(keeper, family)
-            best = self._files[keeper][0]
-            better = [
-                other
-                for other, proof in proofs.items()
-                if other not in tried and not contest(best, self._files[other][0], proof)[0]
-            ]
-            # Evidence about edits can run in circles, so the search ends after a few steps.
-            if not better or len(tried) > 5:
+        keeper = family[0]
+        # In a large family, a few proofs go a long way toward the original before all are held against it.
+        for other in family[1:SMALL_FAMILY] if len(family) > SMALL_FAMILY else ():
+            proof = self._prover[keeper, other]
+            if self._strictness.accepts(proof.relation) and proof.winner < 0:
+                keeper = other
+        proofs = self._followers(keeper, family)
+        better, tried = self._better(keeper, proofs), {keeper}
+        while challengers := set(better) - tried:
+            tried.add(challenger := max(challengers, key=self._promise))
+            others = self._followers(challenger, family)
+            still_better = self._better(challenger, others)
+            # Evidence about edits can run in circles. A challenger that is beaten more often ends the search.
+            outranks = self._files[challenger][0].standing > self._files[keeper][0].standing
+            if len(still_better) > len(better) and not outranks:
                 break
-            keeper = max(better, key=self._promise)
-            tried.add(keeper)
+            keeper, proofs, better = challenger, others, still_better
         left_out = self._apart.in_conflict(proofs) | self._apart.single | self._other_moments(keeper, proofs)
         return keeper, {other: proof for other, proof in proofs.items() if other not in left_out}
+
+    def _better(self, keeper: int, proofs: Mapping[int, Proof]) -> list[int]:
+        best = self._files[keeper][0]
+        return [one for one, proof in proofs.items() if not contest(best, self._files[one][0], proof)[0]]
 
     def _other_moments(self, keeper: int, proofs: Mapping[int, Proof]) -> set[int]:
         """A keeper without a date can pass for a version of several dated shots.
