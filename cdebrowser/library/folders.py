@@ -4,12 +4,10 @@ import json
 import os
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from cdebrowser.errors import Error
-from cdebrowser.library.content import stamp_at
 from cdebrowser.library.drives.matching import is_displaced
 from cdebrowser.library.drives.tracker import DriveTracker
 from cdebrowser.library.indexing.indexer import Indexer
@@ -24,13 +22,12 @@ from cdebrowser.library.paths import (
     real,
     spelled,
 )
+from cdebrowser.library.renames import moved_folders, was_renamed
 from cdebrowser.locations import Locations
 from cdebrowser.progress import Task
 from cdebrowser.store.cache import Cache
 from cdebrowser.store.drives import Move, copy_rules, drive_of
 from cdebrowser.store.user_data import UserData
-
-_SAMPLE = 4  # files that are looked for in a folder that may be a renamed one
 
 
 class Folders:
@@ -57,7 +54,7 @@ class Folders:
             problem = "is a file, not a folder" if os.path.isfile(path) else "does not exist"
             raise Error(f"“{printable(os.fsdecode(folder))}” {problem}. Choose a folder of pictures.")
         for old in self.added():
-            if self._was_renamed(old, path):
+            if was_renamed(self._cache.files, Move(old, path)):
                 self._copy_rules(old, path)
         self._user_data.put_folder(path)
         return path
@@ -78,6 +75,9 @@ class Folders:
         """Bring these folders up to date. Each is an added folder or lies in one."""
         wanted = [*folders, *self.drives.follow()]
         wanted += self._respell(wanted)
+        for move in moved_folders(self._cache.files, self._user_data.ruled_folders(), self.added(), task):
+            self.drives.move(move.old, move.new)
+            wanted.append(move.new)
         roots = [os.fsencode(folder) for folder in self.added()]
         # An added folder inside a scanned one goes with it, even if the walk would pass it over as hidden.
         starts = sorted({os.fsencode(folder) for folder in wanted if self.covers(folder)})
@@ -175,16 +175,6 @@ class Folders:
                 self.drives.move(rule, new)
                 changed.append(new)
         return changed
-
-    def _was_renamed(self, old: Path, new: Path) -> bool:
-        """Whether the very files that were in one folder are now in another."""
-        below = self._cache.files.directories_below(os.fsencode(old))
-        for path, stamp in self._cache.files.sample([directory.id for directory in below], _SAMPLE):
-            with suppress(OSError):
-                now = stamp_at(Move(old, new).of(path))
-                if stamp.identity and now._replace(ctime=stamp.ctime) == stamp:
-                    return not os.path.lexists(path)
-        return False
 
     def _copy_rules(self, old: Path, new: Path) -> None:
         with self._user_data.writing() as connection:

@@ -60,6 +60,22 @@ def test_different_documents_are_at_most_similar(tmp_path, kind, form):
     assert made(tmp_path, cases.DIFFERENT_DOCUMENTS, kind, lambda _: form).relation is Relation.SIMILAR
 
 
+@pytest.mark.parametrize("ending", ["png", "jpg"])
+@pytest.mark.parametrize("factor", [0.45, 0.55, 0.65])
+def test_one_digit_counts_in_small_print_too(tmp_path, factor, ending):
+    page = saved(documents.receipt(3, "1,238.50"), "png")
+    for total, relation in (("1,236.50", Relation.SIMILAR), ("1,238.50", Relation.COPY)):
+        small = saved(cases.scaled(documents.receipt(3, total), factor), ending)
+        assert judged(cases.write(tmp_path, [page, small])).relation is relation
+
+
+@pytest.mark.parametrize("factor", [1.5, 2.5])
+def test_an_enlargement_with_repeated_pixels_loses(tmp_path, factor):
+    original = jpeg(scene())
+    enlarged = jpeg(cases.scaled(original.image, factor, Image.Resampling.NEAREST))
+    assert judged(cases.write(tmp_path, [original, enlarged]))[:2] == (Relation.COPY, 1)
+
+
 @pytest.mark.parametrize(
     "edit",
     [

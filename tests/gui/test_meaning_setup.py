@@ -106,13 +106,13 @@ def test_a_pause_outlasts_a_scan_and_a_restart_goes_on(user, photos, tiny_model,
     user.start(photos, wait=False)
     controller, indexing = start(user.context), user.context.library_controller.indexing
     line = user.window.status.lines[controller.describing]
-    user.until(lambda: "of 12" in line.text.text() and line.isVisible())
+    user.until(lambda: "of 12" in line.text.text() and line.isVisible() and described(user))
     user.click(line.pause_button, wait=False)
     indexing.rescan()
     user.until(lambda: not indexing.runner.busy)
     assert controller.describing.task.paused
     assert "paused" in line.text.text()
-    user.until(lambda: 0 < described(user) < 12)
+    assert described(user) < 12
     user.quit()
     slowly.set()
     user.start()

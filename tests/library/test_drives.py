@@ -221,6 +221,24 @@ def test_the_rules_of_a_renamed_folder_hold_under_its_new_name(library, photos):
     assert renamed in library.cleanup.protected()
 
 
+@pytest.mark.parametrize("place", ["2019 Lisbon", "archive/old/2019"])
+def test_the_rules_of_a_subfolder_follow_it(library, tmp_path, decoded, place):
+    root = tmp_path / "all"
+    for seed, name in enumerate(["a.png", "2019/best/b.png", "2019/private/c.png"]):
+        save(scene(seed), root / name)
+    library.index(root)
+    library.folders.exclude(root / "2019/private")
+    library.protect(root / "2019/best")
+    decoded.clear()
+    os.renames(root / "2019", moved := root / place)
+    library.index()
+    assert (library.cleanup.protected(), library.folders.excluded()) == (
+        [moved / "best"],
+        [moved / "private"],
+    )
+    assert (sorted(library.find("")), decoded) == (sorted([root / "a.png", moved / "best/b.png"]), [])
+
+
 def test_a_folder_that_is_located_elsewhere_keeps_its_rules(library, photos, decoded):
     library.index(photos)
     library.folders.exclude(photos / "trip")

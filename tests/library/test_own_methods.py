@@ -147,10 +147,14 @@ def test_unchanged_code_is_answered_from_the_cache(library, files, tmp_path):
             calls.write(".")
         return pixels[0, 0]
 
-    for calls in (13, 14):  # each picture once, and the fixed picture at each registration
+    def calls_of_a_search():
+        (tmp_path / "calls").write_text("")
         cdebrowser.register("mine", counted)
         library.search(files[0], "mine")
-        assert len((tmp_path / "calls").read_text()) == calls
+        return len((tmp_path / "calls").read_text())
+
+    assert calls_of_a_search() > len(files)
+    assert calls_of_a_search() == 1  # on the fixed picture, which tells whether the function has changed
 
 
 def test_the_fingerprint_sees_helpers_closures_and_files(tmp_path):

@@ -162,14 +162,14 @@ def _compare(first: Raster, second: Raster) -> Residual:
     )
     if large.size == small.size:
         return Residual(large, small) if any(earlier) else quick
-    shrunk = Residual(large, small, scalings=_scalings(large, small.size))
+    shrunk = Residual(large, small, scalings=scalings_of(large, small.size))
     if shrunk.same or large.area > 16 * small.area or shrunk.toned:
         return shrunk
-    enlarged = Residual(small, large, scalings=_scalings(small, large.size))
+    enlarged = Residual(small, large, scalings=scalings_of(small, large.size))
     return enlarged if enlarged.same else shrunk
 
 
-def _scalings(raster: Raster, size: tuple[int, int]) -> list[Pixels]:
+def scalings_of(raster: Raster, size: tuple[int, int]) -> list[Pixels]:
     """Its lightness, scaled in the common ways: smoothly, sharpened, crudely, and in linear light."""
     gray = gray_of(raster.pixels)
     filters = Image.Resampling

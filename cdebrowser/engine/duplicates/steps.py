@@ -14,17 +14,12 @@ import numpy as np
 from PIL import Image
 from PIL.JpegImagePlugin import JpegImageFile
 
-from cdebrowser.engine.core.arrays import Floats
+from cdebrowser.engine.core.arrays import Floats, Ints
 from cdebrowser.engine.duplicates.raster import BLOCK, Raster, gray_of
 
 PATCH = 96  # pixels along the side of the sample
 ON_THE_STEPS = 0.17  # the mean distance from a step, in steps; by chance it is a quarter
-FILTERS = (
-    Image.Resampling.BICUBIC,
-    Image.Resampling.LANCZOS,
-    Image.Resampling.BILINEAR,
-    Image.Resampling.NEAREST,
-)
+FILTERS = (Image.Resampling.BICUBIC, Image.Resampling.LANCZOS, Image.Resampling.BILINEAR)
 _UNDO = (0, 1, 2, 3, 4, 6, 5, 7)  # for each turn, the one that takes it back
 _COARSE_WAVES = [1, 2, 3, 8, 9, 10, 16, 17, 24]
 _DCT = cv2.dct(np.eye(BLOCK, dtype=np.float32), flags=cv2.DCT_ROWS).T
@@ -44,7 +39,7 @@ def misfit(child: Raster, parent: Raster, spot: Spot) -> float:
     if not child.tables:
         return float(np.sqrt(np.mean(gap * gap)))
     steps = child.tables[0].ravel()
-    kept, errors = np.abs(_block_waves(own - 128)) > steps / 2, np.abs(_block_waves(gap))
+    kept, errors = np.abs(block_waves(own - 128)) > steps / 2, np.abs(block_waves(gap))
     kept[:, 0] = False
     beyond = errors > steps / 2 + 0.75
     spread = np.sqrt(np.mean((errors**2 / (steps**2 / 12 + 0.1))[kept])) if kept.any() else 1.0
@@ -76,7 +71,7 @@ def earlier_tables(raster: Raster, spot: Spot) -> tuple[Floats, ...]:
     left, top, right, bottom = _patch_at(raster, spot)
     if min(right - left, bottom - top) < BLOCK:
         return ()
-    waves = _block_waves(gray_of(raster.pixels[top:bottom, left:right]).astype(np.float32))[:, _COARSE_WAVES]
+    waves = block_waves(gray_of(raster.pixels[top:bottom, left:right]).astype(np.float32))[:, _COARSE_WAVES]
     # Each value counts once, or a few repeated shapes could fit by chance.
     waves = np.sort(np.abs(waves).round(), axis=0)
     waves[1:][np.diff(waves, axis=0) == 0] = 0
@@ -118,7 +113,7 @@ def detail_count(raster: Raster, spot: Spot) -> int:
     if min(right - left, bottom - top) < BLOCK:
         return 0
     return int(
-        (np.abs(_block_waves(gray_of(raster.pixels[top:bottom, left:right]).astype(np.float32))) > 2.5).sum()
+        (np.abs(block_waves(gray_of(raster.pixels[top:bottom, left:right]).astype(np.float32))) > 2.5).sum()
     )
 
 
@@ -146,16 +141,24 @@ def _predicted(own: Floats, child: Raster, parent: Raster, box: Box) -> Floats:
     base, *others = (
         np.asarray(source.resize(own.shape[::-1], how, inner), np.float32).ravel() for how in FILTERS
     )
-    changes = np.array(others) - base
+    columns, rows = map(_nearest_sources, parent.size, child.size)
+    nearest = parent.pixels[np.ix_(rows[box[1] : box[3]], columns[box[0] : box[2]])]
+    changes = np.array([*others, gray_of(nearest).ravel()], np.float32) - base
     mix = np.linalg.solve(
-        changes @ changes.T + 0.05 * own.size * np.eye(len(others), dtype=np.float32),
+        changes @ changes.T + 0.05 * own.size * np.eye(len(changes), dtype=np.float32),
         changes @ (own.ravel() - base),
     )
     predicted: Floats = np.clip(base + mix @ changes, 0, 255).reshape(own.shape)
     return predicted
 
 
-def _block_waves(gray: Floats) -> Floats:
+def _nearest_sources(length: int, resized: int) -> Ints:
+    """For each pixel of a resized line, the one that it repeats. Ties fall otherwise in a part of a line."""
+    line = Image.fromarray(np.arange(length, dtype=np.int32)[None])
+    return np.asarray(line.resize((resized, 1), Image.Resampling.NEAREST), np.int64)[0]
+
+
+def block_waves(gray: Floats) -> Floats:
     rows, columns = (side // BLOCK for side in gray.shape)
     blocks = gray.reshape(rows, BLOCK, columns, BLOCK).swapaxes(1, 2).reshape(-1, BLOCK * BLOCK)
     waves: Floats = blocks @ _BLOCK_DCT

@@ -8,10 +8,12 @@ import numpy as np
 from cdebrowser.engine.core.arrays import Pixels
 from cdebrowser.engine.duplicates.lineage import Lead, more_detail
 from cdebrowser.engine.duplicates.overlay import Overlay
-from cdebrowser.engine.duplicates.raster import Raster
+from cdebrowser.engine.duplicates.raster import Raster, gray_of
 from cdebrowser.engine.duplicates.steps import detailed_spot, misfit
 
-BLOWN = 0.04  # the share of a picture that brightening has cut off at white
+# The share of a picture that an edit has cut off at black or white. The second counts if nothing else tells.
+CUT_OFF, SLIGHTLY_CUT_OFF = 0.04, 0.004
+WIDER_RANGE = 6  # levels; compression moves the darkest and lightest tones by less
 CLEAR_LEAD = 0.45  # misfits that lie closer say little, since matching tones is not exact
 
 
@@ -31,18 +33,29 @@ def edited_from(first: Raster, second: Raster, overlay: Overlay) -> Lead:
     own_misfit, other_misfit = (
         value + (0 if one.tables else 0.7) for value, one in zip(misfits, (first, second), strict=True)
     )
-    samples = [np.sort(pixels[::4, ::4], axis=None) for pixels in (own, other)]
-    lows, highs = ([int(one[int(share * len(one))]) for one in samples] for share in (0.001, 0.999))
-    blown = float(np.subtract(*((one >= 253).mean() for one in samples)))
-    if abs(blown) > BLOWN and min(highs) > 240:  # the other still reaches white, so it was not darkened
-        return Lead(-int(np.sign(blown)), "keeps its highlights", certain=False)
-    if abs(own_misfit - other_misfit) < CLEAR_LEAD:
-        if abs(wider := highs[0] - lows[0] - highs[1] + lows[1]) > 6:
-            return Lead(int(np.sign(wider)), "a wider range of tones", certain=False)
+    samples = own[::4, ::4], other[::4, ::4]
+    cut_off = _cut_off(*samples) - _cut_off(*samples[::-1])
+    unclear = abs(own_misfit - other_misfit) < CLEAR_LEAD
+    if abs(cut_off) > (SLIGHTLY_CUT_OFF if unclear else CUT_OFF):
+        return Lead(-int(np.sign(cut_off)), "keeps its highlights and shadows", certain=False)
+    if unclear:
+        own_range, other_range = (np.ptp(np.quantile(gray_of(one), (0.001, 0.999))) for one in samples)
+        if abs(own_range - other_range) > WIDER_RANGE:
+            return Lead(1 if own_range > other_range else -1, "a wider range of tones", certain=False)
         if first.tables and second.tables and (coarser := first.tables[0].sum() - second.tables[0].sum()):
             # Coarser steps that kept all that the finer ones did were there first.
             own_misfit, other_misfit = coarser, 0
     return Lead(int(np.sign(own_misfit - other_misfit)), "the other was edited from it", certain=False)
+
+
+def _cut_off(own: Pixels, other: Pixels) -> float:
+    """How many more of its values are black or white, if the other picture comes near that end too.
+
+    If it does not, it was darkened or faded, and it is the one that lost something.
+    """
+    low, high = np.quantile(other, (0.001, 0.999))
+    black, white = ((own <= 2).mean() - (other <= 2).mean()), ((own >= 253).mean() - (other >= 253).mean())
+    return float(max(black, 0) * (low < 15) + max(white, 0) * (high > 240))
 
 
 def _toned_like(raster: Raster, own: Pixels, other: Pixels) -> Raster:

@@ -72,6 +72,8 @@ class CleanupController(QObject):
 
     def set_active(self, active: bool) -> None:
         """A search starts only while the tab is in sight and moves no files."""
+        if active and not self._active:
+            self._watch()
         self._active = active
         self._start_due_search()
 
@@ -243,8 +245,8 @@ class CleanupController(QObject):
         if protection or (files and (self._awaits_scan or not self.review.groups)):
             self._awaits_scan = False
             self.search()
-        elif files:
-            self.outdated = True
+        elif self._active and files != self.outdated:  # files that are being trashed are not yet counted
+            self.outdated = files
             self.changed.emit()
 
     def _announce(self) -> None:

@@ -35,6 +35,7 @@ class CleanupPage(Page):
         self._views = QStackedWidget()
         self.tabs.chosen.connect(self._show_view)
         self._trash.changed.connect(self._allow_search)
+        self._trash.finished.connect(self._keep_focus)
         layout = column(
             surface(row(theme.GAP, self.tabs, STRETCH), "panel"), self.outcome, self._views, gap=1
         )
@@ -63,6 +64,11 @@ class CleanupPage(Page):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._allow_search()
+
+    def _keep_focus(self) -> None:
+        """Where the last groups went, the focus would otherwise leave the tab."""
+        if self.isVisible() and not self.isAncestorOf(self.window().focusWidget() or self.window()):
+            self.outcome.buttons[-1].setFocus()
 
     def _show_duplicates(self) -> None:
         self._show_view(_DUPLICATES)

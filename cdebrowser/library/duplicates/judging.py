@@ -9,6 +9,7 @@ from cdebrowser.engine.duplicates import Relation
 from cdebrowser.engine.duplicates.lineage import Lead, better_copy, is_saved_from
 from cdebrowser.engine.duplicates.proof import prove, same_alpha
 from cdebrowser.engine.duplicates.registration import turn_words
+from cdebrowser.engine.duplicates.small_print import other_small_print
 from cdebrowser.engine.duplicates.verdict import FirstLook
 from cdebrowser.engine.duplicates.versions import confirm_version, plain_crop
 from cdebrowser.library.catalog import Entry
@@ -89,7 +90,9 @@ def _compare(first: Original, second: Original, look: FirstLook) -> Proof | None
         return Proof(Relation.VERSION, raw[0] - raw[1], "camera RAW", ("developed",))
     one, another = first.raster(), second.raster()
     if look.may_be_copies and (residual := prove(one, turned := another.turned(look.turn))).same:
-        if not (same_alpha(one, turned) and _same_later_frames(first, second, look.turn)):
+        if other_small_print(one, turned) or not same_alpha(one, turned):
+            return None
+        if not _same_later_frames(first, second, look.turn):
             return None
         lead = better_copy(one, turned)
         # Someone may have corrected the clock, but then the pixels differ by compression alone.

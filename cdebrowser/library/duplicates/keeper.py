@@ -35,9 +35,9 @@ _STANDING = (
 )
 _TIEBREAK = (
     "has a sidecar",
-    "a link points to it",
     "not named as a copy",
     "not filed as a copy or backup",
+    "a link points to it",
     "older",
     "larger file",
     "shorter path",
@@ -156,9 +156,9 @@ def _tiebreak(candidate: Candidate) -> tuple[float, ...]:
     folder, name = os.path.split(entry.path)
     return (
         len(candidate.file.sidecars),
-        candidate.linked_from is not None,
         not _COPY_NAME.search(name),
         folder_merit(folder),
+        candidate.linked_from is not None,
         -(entry.modified // 2),  # some disks keep time in steps of two seconds
         entry.size,
         -len(folder) - len(name),
