@@ -14,6 +14,7 @@ LETTER_BLOCKS = 4  # the most blocks that one such letter touches
 ROUNDING = 4.0  # the error that rounding to whole levels leaves in a block
 STANDS_OUT = 2.5  # in copies the worst block has under twice the error of the others, and with a digit thrice
 _MOST_SAMPLES = 250_000
+_DERIVATIVES = ((1, 0), (0, 1), (2, 0), (0, 2))  # the first stand for a shift, the second for a softer filter
 
 
 def other_small_print(first: Raster, second: Raster) -> bool:
@@ -38,7 +39,7 @@ def _unexplained(large: Raster, small: Raster) -> Floats:
     first, *others = scalings_of(large, small.size)
     base = first.astype(np.int16)
     causes = [other - base for other in others]
-    causes += [cv2.Sobel(base, -1, *order, ksize=1) for order in ((1, 0), (0, 1), (2, 0), (0, 2))]
+    causes += [np.asarray(cv2.Sobel(base, -1, *order, ksize=1)) for order in _DERIVATIVES]
     rows = np.s_[:: 1 + small.area // _MOST_SAMPLES]
     samples = np.array([cause[rows].ravel() for cause in causes], np.float32)
     products = samples @ samples.T

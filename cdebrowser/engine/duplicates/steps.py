@@ -155,7 +155,8 @@ def _predicted(own: Floats, child: Raster, parent: Raster, box: Box) -> Floats:
 def _nearest_sources(length: int, resized: int) -> Ints:
     """For each pixel of a resized line, the one that it repeats. Ties fall otherwise in a part of a line."""
     line = Image.fromarray(np.arange(length, dtype=np.int32)[None])
-    return np.asarray(line.resize((resized, 1), Image.Resampling.NEAREST), np.int64)[0]
+    sources: Ints = np.asarray(line.resize((resized, 1), Image.Resampling.NEAREST))[0]
+    return sources
 
 
 def block_waves(gray: Floats) -> Floats:
