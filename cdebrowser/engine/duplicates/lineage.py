@@ -112,8 +112,8 @@ def _saved_from(first: Raster, second: Raster, spot: Spot) -> int:
         limit = GOOD_FIT if first.lossless or second.lossless else CLOSE_FIT
         return int(other < limit) - int(own < limit)
     coarser = np.log2(first.tables[0].sum() / second.tables[0].sum())
-    if not coarser and (min(own, other) > CLOSE_FIT or max(own, other) < GOOD_FIT):
-        # Saving again with the same steps changes only a few pixels, so it takes the very encoder to tell.
+    if abs(coarser) <= 1 and (min(own, other) > CLOSE_FIT or max(own, other) < GOOD_FIT):
+        # Saving again with like steps changes only a few pixels, so it takes the very encoder to tell.
         forward, backward = resaving_error(second, first), resaving_error(first, second)
         if 4 * min(forward, backward) < max(forward, backward):
             return 1 if forward < backward else -1

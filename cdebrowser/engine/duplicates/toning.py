@@ -11,9 +11,10 @@ from cdebrowser.engine.duplicates.overlay import Overlay
 from cdebrowser.engine.duplicates.raster import Raster, gray_of
 from cdebrowser.engine.duplicates.steps import detailed_spot, misfit
 
-# The share of a picture that an edit has cut off at black or white. The second counts if nothing else tells.
-CUT_OFF, SLIGHTLY_CUT_OFF = 0.04, 0.004
-WIDER_RANGE = 6  # levels; compression moves the darkest and lightest tones by less
+# The share of a picture that an edit has cut off at white. The second counts if nothing else tells.
+CUT_OFF, SLIGHTLY_CUT_OFF = 0.01, 0.001
+TONE_STEP = 12  # levels; compression leaves less unevenness in a flat area
+CLEAR_SHIFT = 6  # levels; compression moves the darkest and lightest tones by less
 CLEAR_LEAD = 0.45  # misfits that lie closer say little, since matching tones is not exact
 
 
@@ -37,25 +38,30 @@ def edited_from(first: Raster, second: Raster, overlay: Overlay) -> Lead:
     cut_off = _cut_off(*samples) - _cut_off(*samples[::-1])
     unclear = abs(own_misfit - other_misfit) < CLEAR_LEAD
     if abs(cut_off) > (SLIGHTLY_CUT_OFF if unclear else CUT_OFF):
-        return Lead(-int(np.sign(cut_off)), "keeps its highlights and shadows", certain=False)
+        return Lead(-int(np.sign(cut_off)), "keeps its highlights", certain=False)
     if unclear:
-        own_range, other_range = (np.ptp(np.quantile(gray_of(one), (0.001, 0.999))) for one in samples)
-        if abs(own_range - other_range) > WIDER_RANGE:
-            return Lead(1 if own_range > other_range else -1, "a wider range of tones", certain=False)
+        if (lead := _fuller_tones(*samples)).winner:
+            return lead
         if first.tables and second.tables and (coarser := first.tables[0].sum() - second.tables[0].sum()):
             # Coarser steps that kept all that the finer ones did were there first.
             own_misfit, other_misfit = coarser, 0
     return Lead(int(np.sign(own_misfit - other_misfit)), "the other was edited from it", certain=False)
 
 
-def _cut_off(own: Pixels, other: Pixels) -> float:
-    """How many more of its values are black or white, if the other picture comes near that end too.
+def _fuller_tones(own: Pixels, other: Pixels) -> Lead:
+    """Brightening lifts the blacks, and darkening dulls the whites. A change of contrast tells nothing."""
+    own_ends, other_ends = (np.quantile(gray_of(one), (0.001, 0.999)) for one in (own, other))
+    blacks, whites = other_ends - own_ends
+    if blacks * whites < 0 or max(abs(blacks), abs(whites)) <= CLEAR_SHIFT:
+        return Lead(0)
+    if abs(blacks) > abs(whites) / 4:
+        return Lead(int(np.sign(blacks)), "deeper blacks", certain=False)
+    return Lead(-int(np.sign(whites)), "a wider range of tones", certain=False)
 
-    If it does not, it was darkened or faded, and it is the one that lost something.
-    """
-    low, high = np.quantile(other, (0.001, 0.999))
-    black, white = ((own <= 2).mean() - (other <= 2).mean()), ((own >= 253).mean() - (other >= 253).mean())
-    return float(max(black, 0) * (low < 15) + max(white, 0) * (high > 240))
+
+def _cut_off(own: Pixels, other: Pixels) -> float:
+    """The share of values that are white here, while the other picture still has tones there."""
+    return float(((own >= 253) & (other < np.quantile(other, 0.999, axis=(0, 1)) - TONE_STEP)).mean())
 
 
 def _toned_like(raster: Raster, own: Pixels, other: Pixels) -> Raster:
