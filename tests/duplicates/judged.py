@@ -2,21 +2,21 @@
 
 from cdebrowser import imaging
 from cdebrowser.library.catalog import Entry
+from cdebrowser.library.duplicates.judged_picture import JudgedPicture
 from cdebrowser.library.duplicates.judging import judge
-from cdebrowser.library.duplicates.subject import Subject
 from cdebrowser.library.indexing.reading import read_content
 
 
-def subject(path):
+def judged_picture(path):
     content = read_content(path)
     seen = content.decoded
     entry = Entry(path, 0, content.hash, 0, 0, seen.width, seen.height, seen.metadata.taken)
-    return Subject((entry,), imaging.pack_thumbnail(seen.pixels))
+    return JudgedPicture((entry,), imaging.pack_thumbnail(seen.pixels))
 
 
 def judged(paths, *, swapped=False):
     """The proof with the first path first, whichever was given first to the judge."""
-    first, second = map(subject, paths)
+    first, second = map(judged_picture, paths)
     return judge(second, first).flipped() if swapped else judge(first, second)
 
 

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from cdebrowser.engine.core.arrays import Pixels
+from cdebrowser.engine.duplicates.aligned_pair import AlignedPair
 from cdebrowser.engine.duplicates.lineage import Lead, more_detail
-from cdebrowser.engine.duplicates.overlay import Overlay
 from cdebrowser.engine.duplicates.raster import Raster, gray_of
 from cdebrowser.engine.duplicates.steps import detailed_spot, misfit
 
@@ -18,10 +18,10 @@ CLEAR_SHIFT = 6  # levels; compression moves the darkest and lightest tones by l
 CLEAR_LEAD = 0.45  # misfits that lie closer say little, since matching tones is not exact
 
 
-def edited_from(first: Raster, second: Raster, overlay: Overlay) -> Lead:
+def edited_from(first: Raster, second: Raster, aligned: AlignedPair) -> Lead:
     """Which was saved from the other, once its tones are bent to the other's."""
     spot = detailed_spot(first, second)
-    own, other = overlay.first.pixels, overlay.second.pixels
+    own, other = aligned.first.pixels, aligned.second.pixels
     if first.area > second.area:
         return more_detail(first, _toned_like(second, other, own), spot)
     if first.area < second.area or first.size != second.size:

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from cdebrowser.engine.core.arrays import Pixels
+from cdebrowser.engine.duplicates.aligned_pair import AlignedPair
 from cdebrowser.engine.duplicates.lineage import Lead, better_copy
-from cdebrowser.engine.duplicates.overlay import Overlay
 from cdebrowser.engine.duplicates.patches import Patch, ground_tone, letter_height, patches
 from cdebrowser.engine.duplicates.proof import Residual
 from cdebrowser.engine.duplicates.raster import Raster, gray_of
@@ -33,12 +33,12 @@ def confirm_version(first: Raster, second: Raster, fit: Fit) -> Version | None:
     """None if they are different shots or documents after all."""
     is_document = letter_height(first.pixels) is not None
     closely = is_document or not fit.reframed
-    overlay = Overlay.of(first, second, fit, LONG_SIDE if closely else ROUGH_SIDE, refine=is_document)
-    if overlay is None:
+    aligned = AlignedPair.of(first, second, fit, LONG_SIDE if closely else ROUGH_SIDE, refine=is_document)
+    if aligned is None:
         return None
-    residual = Residual(overlay.first, overlay.second)
+    residual = Residual(aligned.first, aligned.second)
     toned, grayed = residual.toned, residual.grayed
-    pair = overlay.first.pixels, overlay.second.pixels
+    pair = aligned.first.pixels, aligned.second.pixels
     if toned:
         pair = match_tones(*(map(_grayed, pair) if grayed else pair))
         residual = Residual(Raster(pair[0]), Raster(pair[1]))
@@ -50,7 +50,7 @@ def confirm_version(first: Raster, second: Raster, fit: Fit) -> Version | None:
         # here.
         if not (found or toned or fit.reframed) or _other_document(found, marks, letter_height(pair[0])):
             return None
-    elif not overlay.warped and (
+    elif not aligned.warped and (
         _other_shot(found, marks, toned) if found else not toned and residual.other_grain
     ):
         return None
@@ -58,7 +58,7 @@ def confirm_version(first: Raster, second: Raster, fit: Fit) -> Version | None:
         (patch.strength for patch in found), 1e-6
     )
     inverse = np.linalg.inv(fit.placement)
-    bordered = overlay.warped and _bordered(first.pixels, fit.placement) - _bordered(second.pixels, inverse)
+    bordered = aligned.warped and _bordered(first.pixels, fit.placement) - _bordered(second.pixels, inverse)
     wider = int(np.sign(abs(np.linalg.det(fit.placement)) - 1)) if fit.reframed else 0
     evidence = {
         "framed": Lead(-bordered, "no added border"),
@@ -71,7 +71,7 @@ def confirm_version(first: Raster, second: Raster, fit: Fit) -> Version | None:
     )
     if (lead := next((lead for lead in evidence.values() if lead.winner), None)) is None:
         turned = second.turned(fit.turn)
-        lead = edited_from(first, turned, overlay) if toned else better_copy(first, turned)
+        lead = edited_from(first, turned, aligned) if toned else better_copy(first, turned)
     return Version(tuple(changes) or ("retouched",), lead)
 
 
@@ -91,17 +91,17 @@ def difference_map(first: Raster, second: Raster, fit: Fit, long_side: int) -> P
 
     Tones are ignored.
     """
-    overlay = Overlay.of(first, second, fit, long_side, refine=True)
-    if overlay is None:
+    aligned = AlignedPair.of(first, second, fit, long_side, refine=True)
+    if aligned is None:
         return None
-    residual = Residual(overlay.first, overlay.second)
+    residual = Residual(aligned.first, aligned.second)
     if residual.toned:
-        pair = overlay.first.pixels, overlay.second.pixels
+        pair = aligned.first.pixels, aligned.second.pixels
         pair = match_tones(*(map(_grayed, pair) if residual.grayed else pair))
         residual = Residual(Raster(pair[0]), Raster(pair[1]))
     width, height = np.maximum(np.multiply(first.size, min(1, long_side / max(first.size))), 1).astype(int)
-    left, top, right, bottom = np.rint(np.multiply(overlay.box, (width, height) * 2)).astype(int).tolist()
-    tiles = np.asarray(residual.excess > (CLEAR_CHANGE if overlay.warped else 1), np.uint8) * np.uint8(255)
+    left, top, right, bottom = np.rint(np.multiply(aligned.box, (width, height) * 2)).astype(int).tolist()
+    tiles = np.asarray(residual.excess > (CLEAR_CHANGE if aligned.warped else 1), np.uint8) * np.uint8(255)
     whole = np.full((height, width), 255, np.uint8)
     whole[top:bottom, left:right] = cv2.resize(tiles, (right - left, bottom - top))
     if not fit.reframed:  # the rim that aligning leaves out is no difference

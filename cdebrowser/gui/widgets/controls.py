@@ -160,7 +160,7 @@ def focus_first(area: QWidget) -> None:
     """Give the keyboard to the first control in an area, or to the area if it is one."""
     # A page's own tabs come last, since the user has just chosen where to be.
     for one in sorted((area, *area.findChildren(QWidget)), key=lambda one: one.property("kind") == "tab"):
-        if one.focusPolicy() & Qt.FocusPolicy.TabFocus and one.isVisible() and one.isEnabled():
+        if one.focusPolicy() & Qt.FocusPolicy.TabFocus and one.isVisibleTo(area.window()) and one.isEnabled():
             one.setFocus()
             return
 

@@ -10,11 +10,11 @@ from cdebrowser.engine.duplicates import Relation
 from cdebrowser.errors import Error
 from cdebrowser.library.catalog import Entry
 from cdebrowser.library.duplicates.facts import File, lacking_sidecars
+from cdebrowser.library.duplicates.judged_picture import JudgedPicture
 from cdebrowser.library.duplicates.judging import Proof
 from cdebrowser.library.duplicates.keeper import IDENTICAL
 from cdebrowser.library.duplicates.model import Checked, CheckResult, Status
 from cdebrowser.library.duplicates.search import Search
-from cdebrowser.library.duplicates.subject import Subject
 from cdebrowser.library.indexing.names import ending_of, is_ignored, is_package
 from cdebrowser.library.indexing.reading import read_content
 from cdebrowser.library.indexing.scan import Walker
@@ -74,14 +74,14 @@ def _list(root: Path, search: Search) -> tuple[list[Path], list[tuple[Path, str]
     return pictures, [(Path(os.path.normpath(path)), cause) for path, cause in sorted(others)]
 
 
-def _read(search: Search, path: Path) -> Subject | str:
+def _read(search: Search, path: Path) -> JudgedPicture | str:
     """The file, or why it cannot be checked. Content that the library has is not decoded."""
     stored = search.cache.files
     try:
         status = os.stat(path)
         content = read_content(path, lambda digest: stored.picture_with(digest) is not None)
         known = None if content.decoded else stored.picture_with(content.hash)
-        if known and (twin := search.source.subjects({known}).get(known)):
+        if known and (twin := search.source.judged({known}).get(known)):
             like = twin.files[0]
             size, taken, thumbnail = (like.width, like.height), like.taken, twin.thumbnail
         else:
@@ -92,7 +92,7 @@ def _read(search: Search, path: Path) -> Subject | str:
         return error.reason
     except OSError as error:
         return error.strerror or "it could not be read"
-    return Subject(
+    return JudgedPicture(
         (Entry(path, known or 0, content.hash, status.st_size, status.st_mtime, *size, taken),), thumbnail
     )
 

@@ -13,7 +13,7 @@ from cdebrowser.engine.duplicates.small_print import other_small_print
 from cdebrowser.engine.duplicates.verdict import FirstLook
 from cdebrowser.engine.duplicates.versions import confirm_version, plain_crop
 from cdebrowser.library.catalog import Entry
-from cdebrowser.library.duplicates.subject import Original, Subject
+from cdebrowser.library.duplicates.judged_picture import FullFile, JudgedPicture
 from cdebrowser.library.duplicates.tags import other_shots, tags_lacking
 
 # Part of every stored proof: raise it when any pair would be judged otherwise.
@@ -41,14 +41,14 @@ class Proof(NamedTuple):
         return Proof(relation, -winner, reason, changes, extras[::-1], tags[::-1], proved)
 
 
-def judge(first: Subject, second: Subject) -> Proof:
+def judge(first: JudgedPicture, second: JudgedPicture) -> Proof:
     try:
         return _judge(first, second, FirstLook(first.look(), second.look()))
     except (imaging.UnreadableError, MemoryError):  # a damaged thumbnail or later frame, or huge files
         return Proof(proved=False)
 
 
-def _judge(first: Subject, second: Subject, look: FirstLook) -> Proof:
+def _judge(first: JudgedPicture, second: JudgedPicture, look: FirstLook) -> Proof:
     own, other = first.files[0], second.files[0]
     area = int(np.sign(own.width * own.height - other.width * other.height))
     unlike = Proof(None, area, "more pixels")
@@ -73,7 +73,7 @@ def _judge(first: Subject, second: Subject, look: FirstLook) -> Proof:
     return proof._replace(tags=(tags_lacking(*tags), tags_lacking(*tags[::-1])))
 
 
-def _compare(first: Original, second: Original, look: FirstLook) -> Proof | None:
+def _compare(first: FullFile, second: FullFile, look: FirstLook) -> Proof | None:
     """None if they are neither copies nor versions."""
     own, other = first.picture, second.picture
     raw = [picture.metadata.format == "raw" for picture in (own, other)]
@@ -110,7 +110,7 @@ def _compare(first: Original, second: Original, look: FirstLook) -> Proof | None
     return Proof(Relation.VERSION, lead.winner, lead.reason, version.changes + turn_words(look.fit.turn))
 
 
-def _as_copies(first: Original, second: Original, lead: Lead, changes: tuple[str, ...]) -> Proof:
+def _as_copies(first: FullFile, second: FullFile, lead: Lead, changes: tuple[str, ...]) -> Proof:
     """The pixels agree. What else the files hold can still make them versions, or one the better."""
     videos = [one.picture.encoding.extras.get("video") for one in (first, second)]
     if videos[0] != videos[1]:
@@ -131,7 +131,7 @@ def _as_copies(first: Original, second: Original, lead: Lead, changes: tuple[str
     return Proof(Relation.COPY, lead.winner, lead.reason, changes, (extras[0], extras[1]))
 
 
-def _with_camera(lead: Lead, first: Original, second: Original) -> Lead:
+def _with_camera(lead: Lead, first: FullFile, second: FullFile) -> Lead:
     """Where the pixels do not decide, the camera's own format and tags do."""
     if lead.winner and lead.certain:
         return lead
@@ -145,7 +145,7 @@ def _with_camera(lead: Lead, first: Original, second: Original) -> Lead:
     return lead
 
 
-def _extras(first: Original, second: Original) -> str:
+def _extras(first: FullFile, second: FullFile) -> str:
     """What the first holds beyond its 8-bit pixels, and the second does not."""
     own, other = first.picture.encoding, second.picture.encoding
     held = [name for name, digest in own.extras.items() if other.extras.get(name) != digest]
@@ -156,7 +156,7 @@ def _extras(first: Original, second: Original) -> str:
     return ", ".join(held)
 
 
-def _other_samples(first: Original, second: Original, turn: int) -> bool:
+def _other_samples(first: FullFile, second: FullFile, turn: int) -> bool:
     """Whether sensor data, or samples that are deeper than 8 bits and were stored without loss, differ."""
     pictures = first.picture, second.picture
     own, other = (picture.encoding for picture in pictures)
@@ -167,7 +167,7 @@ def _other_samples(first: Original, second: Original, turn: int) -> bool:
     return (raw or (alike and not turn)) and own.samples != other.samples
 
 
-def _same_later_frames(first: Original, second: Original, turn: int) -> bool:
+def _same_later_frames(first: FullFile, second: FullFile, turn: int) -> bool:
     if first.picture.frames == 1:
         return True
     for (one, duration), (other, other_duration) in zip(first.frames(), second.frames(), strict=False):

@@ -11,7 +11,7 @@ from cdebrowser import imaging
 from cdebrowser.engine.core.arrays import Ints, Mask
 from cdebrowser.engine.duplicates import MINIATURE, SIDE
 from cdebrowser.library.catalog import Entry
-from cdebrowser.library.duplicates.subject import Subject
+from cdebrowser.library.duplicates.judged_picture import JudgedPicture
 from cdebrowser.library.indexing.descriptors import fetch_descriptors
 from cdebrowser.progress import Progress, Task
 from cdebrowser.store.cache import Cache
@@ -24,7 +24,7 @@ class Pictures:
 
     def __init__(self, cache: Cache, task: Task) -> None:
         self._cache, self._task = cache, task
-        self.outside: dict[int, Subject] = {}
+        self.outside: dict[int, JudgedPicture] = {}
 
     def miniatures(self, pictures: Ints) -> tuple[NDArray[np.uint8], Mask]:
         """Of pictures in the library, with which of them could be had. The others stay black."""
@@ -61,10 +61,10 @@ class Pictures:
             files[row.picture].append(Entry.of(row))
         return files
 
-    def subjects(self, pictures: set[int]) -> dict[int, Subject]:
+    def judged(self, pictures: set[int]) -> dict[int, JudgedPicture]:
         """Leaves out those that have left the library."""
         files, thumbnails = self.files(pictures), self._cache.files.thumbnails(pictures)
         inside = {
-            one: Subject(tuple(files[one]), thumbnails[one]) for one in files.keys() & thumbnails.keys()
+            one: JudgedPicture(tuple(files[one]), thumbnails[one]) for one in files.keys() & thumbnails.keys()
         }
         return inside | {one: self.outside[one] for one in pictures if one < 0}

@@ -7,9 +7,9 @@ from contextlib import closing
 from functools import lru_cache
 
 from cdebrowser.engine.duplicates import Relation
+from cdebrowser.library.duplicates.judged_picture import JudgedPicture
 from cdebrowser.library.duplicates.judging import Proof, judge
 from cdebrowser.library.duplicates.pictures import Pictures
-from cdebrowser.library.duplicates.subject import Subject
 from cdebrowser.library.parallel import batched, core_count, parallel_map
 from cdebrowser.progress import Task
 from cdebrowser.store.proofs import ProofRow, Proofs
@@ -47,7 +47,7 @@ class Prover:
         next_commit = time.monotonic() + 2
         try:
             workers = min(core_count(), _MOST_WORKERS)
-            with closing(parallel_map(_judge_both, self._subjects(pairs), workers)) as proofs:
+            with closing(parallel_map(_judge_both, self._judged_pairs(pairs), workers)) as proofs:
                 for done, (pair, proof) in enumerate(zip(pairs, proofs, strict=True), 1):
                     self._known[pair] = proof
                     if proof.proved and pair[0] > 0:
@@ -60,14 +60,14 @@ class Prover:
             if fresh:
                 self._store.put(fresh)
 
-    def _subjects(self, pairs: list[Pair]) -> Iterator[tuple[Subject | None, Subject | None]]:
+    def _judged_pairs(self, pairs: list[Pair]) -> Iterator[tuple[JudgedPicture | None, JudgedPicture | None]]:
         for page in batched(pairs, _PAGE):
-            subjects = self._source.subjects({picture for pair in page for picture in pair})
-            yield from ((subjects.get(first), subjects.get(second)) for first, second in page)
+            judged = self._source.judged({picture for pair in page for picture in pair})
+            yield from ((judged.get(first), judged.get(second)) for first, second in page)
 
 
-def _judge_both(subjects: tuple[Subject | None, Subject | None]) -> Proof:
-    first, second = subjects
+def _judge_both(judged: tuple[JudgedPicture | None, JudgedPicture | None]) -> Proof:
+    first, second = judged
     return judge(first, second) if first and second else Proof(proved=False)
 
 

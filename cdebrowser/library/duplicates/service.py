@@ -68,8 +68,8 @@ class Duplicates:
         return self._search(task).arrange(files, None, Strictness(strictness), self._referee(rules, task))
 
     def difference(self, keeper: Entry, file: Entry) -> Difference:
-        subjects = Pictures(self._searcher.cache, Task()).subjects({keeper.picture, file.picture})
-        one, other = subjects.get(keeper.picture), subjects.get(file.picture)
+        judged = Pictures(self._searcher.cache, Task()).judged({keeper.picture, file.picture})
+        one, other = judged.get(keeper.picture), judged.get(file.picture)
         placement: Floats = np.eye(3)
         mask = None
         if (

@@ -13,7 +13,7 @@ from cdebrowser.library.search.searcher import Searcher
 from cdebrowser.models.encoder import text_tower
 from cdebrowser.progress import Task
 
-DESCRIBING = "Learning what the pictures show:"
+DESCRIBING = "Learning what the pictures show"
 
 
 class MeaningService:

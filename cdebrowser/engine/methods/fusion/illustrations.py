@@ -15,6 +15,7 @@ from cdebrowser.engine.methods.fusion.sameness import SAME, mosaic_picture
 
 _TEXTURE_BLUR = 1.2  # in cells; single cells are too noisy to read
 _FULL_LIGHT = 90  # the percentile of the lit values that is shown at full light, so that no outlier dims all
+_FULLY_LIT_SHARE = 0.75  # the largest tints that add this share of the cue are shown at full light
 _LEAST_WINDOW = 0.25  # a window is marked if it adds at least this share of what the best one adds
 
 
@@ -26,8 +27,8 @@ def illustrate(
     if cue == blocks.COLOR:
         tints = PLACES[blocks.TINTS]
         adding = terms[tints].clip(0) * pair[:, tints].all(axis=0)
-        lights = [np.sqrt(adding / (adding.max() or 1))[colors.tint_map(one)] for one in pictures]
-        caption = "Lit: the shades that both pictures have, as brightly as each adds to the score."
+        lights = [_tint_light(adding)[colors.tint_map(one)] for one in pictures]
+        caption = "Lit: the shades that both pictures have. Those that add most to the score are brightest."
         return Illustration(caption, [Highlight(light) for light in lights])
     if cue == blocks.TEXTURE:
         slopes = space.product_slopes(pair, weights, model)
@@ -46,6 +47,14 @@ def illustrate(
         caption = "Shrunk to 12×12, the two are nearly equal, apart from any mirroring or loss of color."
         return Illustration(caption, [Highlight(pixels=mosaic_picture(picture)) for picture in pictures])
     return None
+
+
+def _tint_light(adding: Floats) -> Floats:
+    """Scaled to the largest tint alone, two equal pictures would be dark nearly everywhere."""
+    ordered = np.sort(adding)[::-1]
+    full = ordered[np.searchsorted(ordered.cumsum(), _FULLY_LIT_SHARE * ordered.sum())]
+    light: Floats = np.minimum(adding / (full or 1), 1)
+    return light
 
 
 def _texture_light(picture: Picture, slopes: Floats) -> Floats:

@@ -16,7 +16,7 @@ REFINING_SIDE = 700
 
 
 @dataclass(frozen=True)
-class Overlay:
+class AlignedPair:
     first: Raster
     second: Raster  # in the first's frame
     box: tuple[
@@ -25,7 +25,9 @@ class Overlay:
     warped: bool
 
     @classmethod
-    def of(cls, first: Raster, second: Raster, fit: Fit, long_side: int, *, refine: bool) -> "Overlay | None":
+    def of(
+        cls, first: Raster, second: Raster, fit: Fit, long_side: int, *, refine: bool
+    ) -> "AlignedPair | None":
         """At the size of the smaller, and at most `long_side`.
 
         `refine` aligns them more finely than `fit`.

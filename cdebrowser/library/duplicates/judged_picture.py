@@ -17,7 +17,7 @@ from cdebrowser.library.content import content_hash
 
 
 @dataclass(frozen=True, eq=False)
-class Original:
+class FullFile:
     """A file, read in full."""
 
     path: Path
@@ -37,7 +37,7 @@ class Original:
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
+class JudgedPicture:
     """One content, with the files that hold it."""
 
     files: tuple[Entry, ...]
@@ -46,14 +46,14 @@ class Subject:
     def look(self) -> Thumbnail:
         return Thumbnail(imaging.unpack_thumbnail(self.thumbnail))
 
-    def read(self) -> Original | None:
+    def read(self) -> FullFile | None:
         """From any file that can be read now and still holds this content."""
         for file in self.files:
             with suppress(imaging.UnreadableError):
                 with imaging.open_file(file.path) as stream:
                     content = stream.read()
                 if content_hash(held := io.BytesIO(content)) == file.hash:
-                    return Original(file.path, content, imaging.read_full(held, os.fspath(file.path)))
+                    return FullFile(file.path, content, imaging.read_full(held, os.fspath(file.path)))
         return None
 
     def tags(self) -> imaging.Metadata:
