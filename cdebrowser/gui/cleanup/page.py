@@ -87,7 +87,3 @@ class CleanupPage(Page):
     def _allow_search(self) -> None:
         wanted = self.isVisible() and self.tabs.current in (_DUPLICATES, _OVERLAPS)
         self._context.shared(CleanupController).set_active(wanted and not self._trash.runner.busy)
-
-
-def create_page(context: Context) -> CleanupPage:
-    return CleanupPage(context)

@@ -11,10 +11,6 @@ from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import STRETCH, button, column, dropdown, label, row, scrolling, surface
 
 
-def create_inspector(context: Context) -> QWidget:
-    return Inspector(context)
-
-
 class Inspector(QFrame):
     def __init__(self, context: Context) -> None:
         super().__init__()

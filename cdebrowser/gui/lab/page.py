@@ -114,7 +114,3 @@ class LabPage(Page):
         self.shows_sidebar, self.shows_inspector = self.front.shows_sidebar, self.front.shows_inspector
         self.shows_matches = self.front.shows_matches
         self.changed.emit()
-
-
-def create_page(context: Context) -> Page:
-    return LabPage(context)

@@ -165,10 +165,6 @@ class InfoPanel(QWidget):
             self._context.navigation.search_with(self.info.path)
 
 
-def create_info(context: Context) -> InfoPanel:
-    return InfoPanel(context, with_thumbnail=True)
-
-
 def stored_thumbnail(library: Library, path: Path) -> QImage | None:
     """From the cache alone: the file is not opened."""
     pictures = [row.picture for row in library.source(path).own_files[:1]]

@@ -124,10 +124,6 @@ class LibraryPage(Page):
         self._context.preferences[THUMBNAIL_WIDTH] = self.timeline.cell_width
 
 
-def create_page(context: Context) -> LibraryPage:
-    return LibraryPage(context)
-
-
 def _summary(timeline: Timeline) -> str:
     hidden = timeline.total - len(timeline)
     return plural(timeline.total, "picture") + (f", {hidden:,} of them under stacks" if hidden else "")

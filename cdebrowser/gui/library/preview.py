@@ -127,10 +127,6 @@ class Preview(QDialog):
         self._show(_Loaded(None, QSizeF(1, 1), message))
 
 
-def open_preview(context: Context) -> None:
-    context.shared(Preview).toggle()
-
-
 def _load(library: Library, path: Path, long_side: int, task: Task) -> _Loaded:
     try:
         decoded = imaging.read(path, long_side)

@@ -48,7 +48,3 @@ class Sidebar(QWidget):
     def _open_storage(self) -> None:
         self.storage = self.storage or StorageDialog(self._context.library, self._context.window)
         self.storage.show()
-
-
-def create_sidebar(context: Context) -> Sidebar:
-    return Sidebar(context)

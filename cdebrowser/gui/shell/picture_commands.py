@@ -8,9 +8,9 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 
 from cdebrowser.gui.context import Context
+from cdebrowser.gui.library.preview import Preview
 from cdebrowser.gui.picks.exporter import Exporter
 from cdebrowser.gui.search.kinds.original import ORIGINAL
-from cdebrowser.gui.shell import registry
 from cdebrowser.gui.state.results import Results
 from cdebrowser.gui.widgets import desktop, dialogs
 from cdebrowser.gui.widgets.jobs import Runner
@@ -45,7 +45,7 @@ class PictureCommands(QObject):
             actions.less: lambda: selection.with_paths(partial(search.add_examples, liked=False)),
             actions.find_original: self._find_original,
             actions.same_day: self._show_same_day,
-            actions.preview: lambda: registry.create(registry.PREVIEW, context),
+            actions.preview: lambda: context.shared(Preview).toggle(),
             actions.view_outside: lambda: self._launch(desktop.open_file, selection.current),
             actions.show_in_folder: lambda: self._launch(desktop.show_in_folder, selection.current),
             actions.copy_path: lambda: selection.with_paths(self._copy_paths),

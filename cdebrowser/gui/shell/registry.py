@@ -1,36 +1,28 @@
-"""The tabs and panels of the window. Each is made by a function that takes the Context."""
+"""The tabs of the window."""
 
 import pkgutil
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from cdebrowser.gui.context import Context
+from cdebrowser.gui.widgets.page import Page
 
 
 @dataclass(frozen=True)
 class Tab:
     name: str
     label: str
-    factory: str  # imported when the tab is first opened, which keeps the start quick; gives a Page
+    page: str  # its class, which is imported when the tab is first opened and so does not slow the start
+
+    def load(self) -> Callable[[Context], Page]:
+        """Safe on any thread."""
+        page: Callable[[Context], Page] = pkgutil.resolve_name(f"cdebrowser.gui.{self.page}")
+        return page
 
 
 TABS = [
-    Tab("library", "Library", "library.page:create_page"),
+    Tab("library", "Library", "library.page:LibraryPage"),
     Tab("search", "Search", "search.page:SearchPage"),
-    Tab("cleanup", "Clean up", "cleanup.page:create_page"),
-    Tab("lab", "Lab", "lab.page:create_page"),
+    Tab("cleanup", "Clean up", "cleanup.page:CleanupPage"),
+    Tab("lab", "Lab", "lab.page:LabPage"),
 ]
-SIDEBAR = "library.sidebar:create_sidebar"
-PICKS_TRAY = "picks.tray:create_tray"
-WHY_PANEL = "inspector.panel:create_inspector"
-INFO_PANEL = "library.info:create_info"
-PREVIEW = "library.preview:open_preview"
-
-
-def load(factory: str) -> Any:
-    """Safe on any thread."""
-    return pkgutil.resolve_name(f"cdebrowser.gui.{factory}")
-
-
-def create(factory: str, context: Context) -> Any:
-    return load(factory)(context)

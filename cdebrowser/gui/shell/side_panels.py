@@ -3,7 +3,10 @@
 from PySide6.QtWidgets import QFrame, QSplitter, QStackedWidget, QWidget
 
 from cdebrowser.gui.context import Context
-from cdebrowser.gui.shell import registry
+from cdebrowser.gui.inspector.panel import Inspector
+from cdebrowser.gui.library.info import InfoPanel
+from cdebrowser.gui.library.sidebar import Sidebar
+from cdebrowser.gui.picks.tray import create_tray
 from cdebrowser.gui.state.preferences import Setting
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import STRETCH, Choice, button, column, row, surface
@@ -20,8 +23,7 @@ class InspectorColumn(QFrame):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self.setProperty("surface", "panel")
-        self.why: QWidget = registry.create(registry.WHY_PANEL, context)
-        self.info: QWidget = registry.create(registry.INFO_PANEL, context)
+        self.why, self.info = Inspector(context), InfoPanel(context, with_thumbnail=True)
         self.tabs = Choice("Inspector", ["Why it matched", "Info"], "tab")
         self.hide_button = button("Hide", context.commands.inspector.trigger, "quiet", "Hide the inspector")
         self._panels, self._explaining = QStackedWidget(), True
@@ -47,8 +49,7 @@ class Columns(QSplitter):
     def __init__(self, context: Context, notices: QWidget, pages: QWidget) -> None:
         super().__init__()
         self._preferences, self._switch = context.preferences, context.commands.inspector
-        self.sidebar: QWidget = registry.create(registry.SIDEBAR, context)
-        self.tray: QWidget = registry.create(registry.PICKS_TRAY, context)
+        self.sidebar, self.tray = Sidebar(context), create_tray(context)
         self.inspector = InspectorColumn(context)
         left = column(self.sidebar, self.tray, margin=theme.GAP)
         left.setStretch(0, 1)

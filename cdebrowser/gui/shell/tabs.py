@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
 from cdebrowser.gui.context import Context
-from cdebrowser.gui.shell import registry
+from cdebrowser.gui.shell.registry import TABS
 from cdebrowser.gui.shell.welcome import Welcome
 from cdebrowser.gui.widgets.jobs import Runner
 from cdebrowser.gui.widgets.page import Page
@@ -34,8 +34,8 @@ class Pages(QStackedWidget):
 
     def page(self, name: str) -> Page:
         if name not in self._made:
-            factory = next((tab for tab in registry.TABS if tab.name == name), registry.TABS[0]).factory
-            self._made[name] = page = registry.create(factory, self._context)
+            tab = next((tab for tab in TABS if tab.name == name), TABS[0])
+            self._made[name] = page = tab.load()(self._context)
             page.setSizePolicy(_OUT_OF_SIGHT)
             self.addWidget(page)
             page.changed.connect(self.follow)
@@ -43,7 +43,7 @@ class Pages(QStackedWidget):
 
     def preload(self) -> None:
         """Import the other tabs in the background, so that opening one does not hold up the window."""
-        self._loading.start(lambda task: [registry.load(tab.factory) for tab in registry.TABS])
+        self._loading.start(lambda task: [tab.load() for tab in TABS])
 
     def follow(self) -> None:
         page, snapshot = self.page(self._context.navigation.tab), self._context.library_controller.snapshot
