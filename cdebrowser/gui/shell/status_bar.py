@@ -54,7 +54,7 @@ class StatusBar(QFrame):
 
     def _add_progress(self, work: WatchedWork) -> None:
         self.lines[work.runner] = line = ProgressLine(work.runner, pausable=work.pausable)
-        self._row.insertWidget(self._row.count() - 1, line)
+        self._row.insertWidget(2, line)  # to the left, so that the buttons of indexing never move
         line.cancel_button.setVisible(work.cancelable)
         if work.on_cancel:
             line.canceled.connect(work.on_cancel)

@@ -4,16 +4,18 @@ import time
 from collections import deque
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from cdebrowser.gui.widgets.controls import ElidedLabel, button, row
 from cdebrowser.gui.widgets.jobs import Runner
 from cdebrowser.progress import Progress
 
+_SHOWN_AFTER_MS = 300  # the line of quicker work would only flicker
+
 
 class ProgressLine(QWidget):
-    """Shows itself at the runner's first report and hides when the runner is idle."""
+    """Shows itself soon after the runner's first report and hides when the runner is idle."""
 
     canceled = Signal()
 
@@ -29,6 +31,8 @@ class ProgressLine(QWidget):
         self.cancel_button = button("Cancel", self.cancel, "quiet")
         self.setLayout(row(self.text, self._bar, self.pause_button, self.cancel_button))
         self.pause_button.setVisible(pausable)
+        self._appearing = QTimer(self, singleShot=True, interval=_SHOWN_AFTER_MS)
+        self._appearing.timeout.connect(self.show)
         runner.progressed.connect(self._show)
         runner.busy_changed.connect(self._reset)
         self.hide()
@@ -47,6 +51,7 @@ class ProgressLine(QWidget):
 
     def _reset(self, busy: bool) -> None:
         self._recent.clear()
+        self._appearing.stop()
         self.hide()
 
     def _show(self, progress: Progress) -> None:
@@ -61,7 +66,8 @@ class ProgressLine(QWidget):
         self.pause_button.setText("Resume" if paused else "Pause")
         self._bar.setRange(0, 1000 if progress.total else 0)
         self._bar.setValue(1000 * progress.done // max(progress.total, 1))
-        self.show()
+        if self.isHidden() and not self._appearing.isActive():
+            self._appearing.start()
 
     def _time_left(self) -> list[str]:
         (then, first), (now, last) = self._recent[0], self._recent[-1]
