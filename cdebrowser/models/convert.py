@@ -30,6 +30,7 @@ _TABLE = "text_model.embeddings.token_embedding.weight"
 _TABLE_ROWS_AT_ONCE = 8000
 _SOURCE_NAMES = {"norm1": "layer_norm1", "norm2": "layer_norm2", "out": "self_attn.out_proj"}
 _NORM_BEFORE = {"qkv": "norm1", "fc1": "norm2"}
+_MATRIX_AFTER = {"qkv": "out", "fc1": "fc2"}
 
 
 def convert(files: Path, target: Path, task: Task) -> None:
@@ -131,11 +132,11 @@ def _text_ends(read: Read) -> Weights:
 
 
 def _speed_up(weights: Weights, read: Read, task: Task) -> None:
-    """Give three of each layer's four matrices a single scale for each output, which runs twice as fast.
+    """Give each layer's four matrices a single scale for each output, which runs twice as fast.
 
     Their inputs then share one 8-bit range, which a few large channels would use up. So each channel is
     centered and evened out against its weights (SmoothQuant, Xiao et al. 2023), inside the layer norm before
-    it. The fourth matrix meets values of over a thousand in single patches, and keeps its blocks.
+    it. The graph evens out the input of the last matrix, patch by patch.
     """
     inputs = Session(layer_input_graph(weights)).run_named(patches=_calibration_patches())
     for name, values in inputs.items():
@@ -149,8 +150,8 @@ def _speed_up(weights: Weights, read: Read, task: Task) -> None:
         gain, shift = _pair(weights.__getitem__, norm)
         weights |= _floats(norm, gain / spread, (shift - center) / spread)
         weights |= _quantized(name, weight * spread, bias + weight @ center, in_blocks=False)
-        if part == "qkv":
-            weights |= _quantized(f"{layer}.out", *_layer_pair(read, int(layer), "out"), in_blocks=False)
+        after = _MATRIX_AFTER[part]
+        weights |= _quantized(f"{layer}.{after}", *_layer_pair(read, int(layer), after), in_blocks=False)
 
 
 def _calibration_patches() -> Array:

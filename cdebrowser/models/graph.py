@@ -11,6 +11,7 @@ from cdebrowser.models.onnx_format import Attribute, Model
 
 Weights: TypeAlias = dict[str, NDArray[Any]]
 HEADS = 12
+_GELU_DEPTH = np.array(0.2, np.float32)  # GELU never falls this far below 0, so a peak plus this is positive
 
 
 class Graph(NamedTuple):
@@ -109,11 +110,12 @@ class _Builder:
             sizes = {"K": inputs, "N": outputs, "block_size": blocks.shape[2], "bits": 8}
             product = self.add("MatMulNBits", x, _unsigned(blocks), scale.ravel(), accuracy_level=4, **sizes)
             return self.add("Add", product, bias)
-        if self._arithmetic is Arithmetic.UNSIGNED:
-            return self.add(
-                "DynamicQuantizeMatMul", x, _unsigned(weight.T), scale, np.array(128, np.uint8), bias
-            )
-        return self.add("DynamicQuantizeMatMul", x, weight.T, scale, "", bias)
+        if not name.endswith("fc2"):
+            return self._integer_product(x, weight, scale, bias)
+        # Single patches reach values of over a thousand here, which would use up the 8 bits of all.
+        peaks = self.add("Add", self.add("ReduceMax", x, axes=[-1]), _GELU_DEPTH)
+        product = self._integer_product(self.add("Div", x, peaks), weight, scale, 0 * bias)
+        return self.add("Add", self.add("Mul", product, peaks), bias)
 
     def finish(self, input_ranks: dict[str, int], outputs: dict[str, str]) -> Graph:
         for name, rank in input_ranks.items():
@@ -121,6 +123,12 @@ class _Builder:
         for name, value in outputs.items():
             self._model.add_output(name, value)
         return Graph(self._model.serialized(), self._matrices)
+
+    def _integer_product(self, x: str, weight: NDArray[Any], scale: NDArray[Any], bias: NDArray[Any]) -> str:
+        if self._arithmetic is Arithmetic.UNSIGNED:
+            zero = np.array(128, np.uint8)
+            return self.add("DynamicQuantizeMatMul", x, _unsigned(weight.T), scale, zero, bias)
+        return self.add("DynamicQuantizeMatMul", x, weight.T, scale, "", bias)
 
     def _norm(self, name: str, x: str) -> str:
         gain, shift = self._weights[f"{name}.weight"], self._weights[f"{name}.bias"]
