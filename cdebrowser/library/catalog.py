@@ -13,6 +13,7 @@ from cdebrowser.library.filters.scope import Filter, Scope
 from cdebrowser.library.metadata.columns import Columns, LabelColumn, NumberColumn, TextColumn
 from cdebrowser.library.metadata.texts import LabelPool
 from cdebrowser.library.paths import is_within_any, joined
+from cdebrowser.library.search.stored_listing import load_listing
 from cdebrowser.store.cache import Cache
 from cdebrowser.store.files import Listing
 from cdebrowser.store.metadata_columns import ColumnReader
@@ -69,7 +70,7 @@ class Catalog:
     def current(cls, cache: Cache, earlier: "Catalog | None") -> "Catalog":
         """The files as they are now. Only what changed since `earlier` is read."""
         if earlier is None:
-            return cls(cache.files.listing(), Columns(ColumnReader(cache)))
+            return cls(cache.files.listing(load_listing(cache)), Columns(ColumnReader(cache)))
         if earlier.revision == cache.files.revision():
             return earlier
         return cls(cache.files.listing(earlier.listing), earlier._columns)

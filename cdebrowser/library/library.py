@@ -46,6 +46,7 @@ from cdebrowser.library.search.queries import (
     SketchQuery,
 )
 from cdebrowser.library.search.searcher import Box, Hit, Searcher
+from cdebrowser.library.search.stored_listing import store_listing
 from cdebrowser.library.vectors import VectorSets
 from cdebrowser.locations import locate
 from cdebrowser.progress import Task
@@ -322,6 +323,7 @@ class Library:
         if default.sample_size and not matrices.is_settled(default, self.cache.files.revision()):
             matrices.refit_if_drifted(default, self.searcher.catalog(), task)
             matrices.store_ahead(make_method("cde"), self.searcher.catalog(), task)
+            store_listing(self.cache, self.searcher.catalog().listing)
         return report
 
     def _narrowed(self, within: PathLike | None) -> Path | None:

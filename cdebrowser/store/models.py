@@ -34,8 +34,15 @@ class Models:
             query = "SELECT arrays FROM models WHERE key = ? AND stamp = ?"
             if not (found := connection.execute(query, (key, stamp)).fetchone()):
                 return None
-            blocks = connection.execute("SELECT arrays FROM blocks WHERE key = ? ORDER BY number", (key,))
-            return _unpack(found[0]), [_unpack(row[0]) for row in blocks]
+            [(size,)] = connection.execute("SELECT total(length(arrays)) FROM blocks WHERE key = ?", (key,))
+            # One allocation gets huge pages from the system, which halves the time for a large matrix.
+            room, blocks = np.empty(int(size), np.uint8), []
+            for (packed,) in connection.execute(
+                "SELECT arrays FROM blocks WHERE key = ? ORDER BY number", (key,)
+            ):
+                blocks.append(_unpack(packed, room))
+                room = room[len(packed) :]
+            return _unpack(found[0]), blocks
 
     def replace(self, key: str, stamp: str, model: Arrays) -> None:
         with self._database.writing() as connection:
@@ -75,12 +82,17 @@ def _pack(arrays: Arrays) -> bytes:
     return xxhash.xxh3_128_digest(body) + body
 
 
-def _unpack(packed: bytes) -> Arrays:
+def _unpack(packed: bytes, room: NDArray[np.uint8] | None = None) -> Arrays:
+    """The arrays lie in `packed`, or in a copy of it at the start of `room`."""
     if not isinstance(packed, bytes) or xxhash.xxh3_128_digest(memoryview(packed)[_STEP:]) != packed[:_STEP]:
         raise DamagedError
+    values = np.frombuffer(packed, np.uint8)
+    if room is not None:
+        room[: len(packed)] = values
+        values = room[: len(packed)]
     end, arrays = packed.index(b"\n", _STEP) + 1, {}
     for name, dtype, shape in json.loads(packed[_STEP:end]):
-        arrays[name] = np.frombuffer(packed, dtype, math.prod(shape), _aligned(end)).reshape(shape)
+        arrays[name] = np.frombuffer(values, dtype, math.prod(shape), _aligned(end)).reshape(shape)
         end = _aligned(end) + arrays[name].nbytes
     return arrays
 

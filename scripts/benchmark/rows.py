@@ -102,9 +102,8 @@ def window(workspace: Workspace) -> Iterator[Row]:
         work = "Its growth over the second half of scrolling and searching"
         yield Row(work, f"{growth:+.0f} MB", "not growing: under 20 MB", growth < 20)
         if not Meaning().unavailable():
-            stall = probe(
-                "window.while_describing", workspace.cache(size), workspace.photos[::180], _WINDOW_SECONDS
-            )
+            new, queries = workspace.collections[0], workspace.photos[::180]
+            stall = probe("window.while_describing", workspace.cache(size), new, queries, _WINDOW_SECONDS)
             yield _stall_row(f"scrolling and searching {size:,} while the model runs", stall)
 
 

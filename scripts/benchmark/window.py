@@ -72,8 +72,18 @@ def while_browsing(cache: str, queries: list[str], duration: float) -> dict[str,
     }
 
 
-def while_describing(cache: str, queries: list[str], duration: float) -> float:
-    """The longest stall of scrolling and searching, by pictures and by words, while the model is at work."""
+def while_describing(cache: str, new: str, queries: list[str], duration: float) -> float:
+    """The longest stall of scrolling and searching while the model is at work on the folder `new`."""
+    with Library(cache) as library:
+        library.index(new)
+    try:
+        return _while_describing(cache, queries, duration)
+    finally:
+        with Library(cache) as library:
+            library.folders.remove(Path(new))
+
+
+def _while_describing(cache: str, queries: list[str], duration: float) -> float:
     with _window(cache, model=True) as window:
         describing = start_meaning(window.context).describing
         stalls = [_run(lambda: describing.busy)]

@@ -10,6 +10,7 @@ import pytest
 
 from cdebrowser import Library, Task, imaging
 from cdebrowser.errors import CanceledError
+from cdebrowser.library.search import stored_listing
 from tests.library.support import counts, link, paths, run_python, with_private_mounts
 from tests.pictures import save, save_scenes, scene
 
@@ -252,3 +253,18 @@ def test_after_any_changes_a_library_equals_a_new_one(indexed, photos, other, tm
         assert indexed.cache.thumbnail_size() == fresh.cache.thumbnail_size()
         kept, new = ({hit.path: hit.score for hit in one.search(scene(1))} for one in (indexed, fresh))
         assert kept == pytest.approx(new, abs=1e-5)
+
+
+def test_a_stored_listing_is_extended_or_passed_over_as_files_come_and_go(library, photos, monkeypatch):
+    monkeypatch.setattr(stored_listing, "STORED_FROM", 2)
+    library.index(photos)
+    monkeypatch.setattr("cdebrowser.library.library.store_listing", lambda *_: None)
+    for change, is_used in (
+        (lambda: save(scene(20), photos / "new.png"), True),
+        ((photos / "000.png").unlink, False),
+    ):
+        change()
+        library.index()
+        assert (stored_listing.load_listing(library.cache) is not None) == is_used
+        with Library(library.locations.cache) as fresh:
+            assert sorted(fresh.find("")) == sorted(photos.rglob("*.png"))

@@ -1,5 +1,6 @@
 """Where each heading and card of the timeline lies. Positions are worked out on demand, never stored."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 
 import numpy as np
@@ -22,7 +23,7 @@ class TimelineLayout:
         return int(self._tops[section])
 
     def section_at(self, y: int) -> int:
-        return max(0, min(int(np.searchsorted(self._tops, y, "right")), len(self._tops) - 1) - 1)
+        return max(0, min(bisect_right(self._tops, y), len(self._tops) - 1) - 1)
 
     def cards_of(self, section: int) -> range:
         return range(*self.timeline.starts[section : section + 2].tolist())

@@ -1,6 +1,7 @@
 """The timeline's cards under their headings. Only what is in sight costs any time."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, QSize, Qt, Signal
@@ -12,7 +13,8 @@ from cdebrowser.gui.library.timeline_controller import TimelineController
 from cdebrowser.gui.library.timeline_layout import TimelineLayout
 from cdebrowser.gui.state.thumbnails import Thumbnails
 from cdebrowser.gui.widgets import theme
-from cdebrowser.gui.widgets.grid import State
+from cdebrowser.gui.widgets.cell_cache import CellCache
+from cdebrowser.gui.widgets.grid import State, draw_frame, inside
 from cdebrowser.gui.widgets.picture_view import Selected
 
 _WHEEL_STEP = 36
@@ -31,6 +33,7 @@ class TimelineView(QAbstractScrollArea):
         self.cards = CardPainter(cell_width)
         self.places: TimelineLayout | None = None  # None while there is nothing to show
         self.pointer: QPoint | None = None
+        self._painted = CellCache(self.viewport())
         self.setAccessibleName("Pictures in the library")
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -104,7 +107,19 @@ class TimelineView(QAbstractScrollArea):
             for card, rect in places.cards_between(top + event.rect().top(), top + event.rect().bottom()):
                 image, info = self._thumbnails.get(timeline.picture(card), side), self.controller.info(card)
                 cell, state = QRectF(rect.translated(0, -top)), self._state(card, hovered)
-                self.cards.paint_card(painter, cell, timeline, card, state, image, info)
+                draw = partial(
+                    self.cards.paint_card,
+                    cell=cell,
+                    timeline=timeline,
+                    card=card,
+                    state=state,
+                    image=image,
+                    info=info,
+                )
+                # `cards` is made anew with each layout, and so stands for the timeline too.
+                looks = (self.cards, theme.colors(), state, image and image.cacheKey(), info)
+                if not self._painted.paint(painter, cell, timeline.file(card), looks, draw):
+                    draw_frame(painter, inside(cell, theme.TIGHT), state)
             for section, area in self._headings():
                 count = len(places.cards_of(section))
                 self.cards.paint_heading(painter, QRectF(area), timeline.heading(section), count)

@@ -40,7 +40,7 @@ class MeaningController(QObject):
         self._next_announcement = 0.0
         self.folder = ModelFolder.locate()
         self.enabled = False
-        self.installing, self.describing = Runner[object](self), Runner[int](self)
+        self.installing, self.describing = Runner[object](self), Runner[int](self, low_priority=True)
         self.installing.busy_changed.connect(self.refresh)
         self.installing.failed.connect(self._report_install_failure)
         self.describing.progressed.connect(self._announce_progress)

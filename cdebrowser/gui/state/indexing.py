@@ -30,7 +30,7 @@ class Indexing(QObject):
         self._steps: deque[_Step] = deque()
         self._unscanned: set[Path] = set()  # touched by the worker only
         self.samples = library.locations.cache / "samples"
-        self.runner: Runner[Report | None] = Runner(self)
+        self.runner: Runner[Report | None] = Runner(self, low_priority=True)
         self.runner.failed.connect(self.refused)
 
     def add(self, folder: Path) -> None:

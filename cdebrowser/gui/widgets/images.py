@@ -1,7 +1,7 @@
 """Between pixel arrays and Qt's images."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
+from PySide6.QtCore import QRectF, QSize, QSizeF
 from PySide6.QtGui import QImage
 
 from cdebrowser.engine.core.arrays import Pixels
@@ -28,6 +28,8 @@ def to_pixels(image: QImage) -> Pixels:
 
 def fitted(size: QSize | QSizeF, area: QRectF) -> QRectF:
     """The largest rectangle of that shape in the middle of the area."""
-    result = QRectF(QPointF(), QSizeF(size).scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio))
-    result.moveCenter(area.center())
-    return result
+    scale = min(area.width() / (size.width() or 1), area.height() / (size.height() or 1))
+    width, height = scale * size.width(), scale * size.height()
+    return QRectF(
+        area.x() + (area.width() - width) / 2, area.y() + (area.height() - height) / 2, width, height
+    )

@@ -3,6 +3,8 @@
 Connect these signals to bound methods of QObjects only: a lambda would run in the worker's thread.
 """
 
+import os
+import sys
 import time
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
@@ -17,13 +19,15 @@ from cdebrowser.progress import Progress, Task
 
 T = TypeVar("T")
 _PROGRESS_SECONDS = 0.1
+_NICENESS = 5
 
 
 class _Worker(QThread):
     progressed = TypedSignal[Progress]()
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, low_priority: bool) -> None:
         super().__init__(parent)
+        self._low_priority = low_priority
         self.work: Callable[[Task], object] | None = None
         self.task = Task()
         self.result: Any = None
@@ -38,6 +42,9 @@ class _Worker(QThread):
 
     def run(self) -> None:
         assert self.work
+        if self._low_priority and sys.platform == "linux":
+            # Only there is it the thread's own, and passed on to the threads and processes that it starts.
+            os.nice(_NICENESS)
         try:
             self.result = self.work(self.task)
         except CanceledError:
@@ -62,9 +69,9 @@ class Runner(QObject, Generic[T]):
     progressed = TypedSignal[Progress]()  # at most ten times a second
     busy_changed = Signal(bool)
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, *, low_priority: bool = False) -> None:
         super().__init__(parent)
-        self._worker = _Worker(self)
+        self._worker = _Worker(self, low_priority)
         self._worker.progressed.connect(self._forward_progress)
         self._worker.finished.connect(self._finish)
         self._waiting: Callable[[Task], T] | None = None

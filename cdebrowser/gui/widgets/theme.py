@@ -73,8 +73,12 @@ _printing: ContextVar[bool] = ContextVar("printing", default=False)
 
 def colors() -> Colors:
     """Look these up when painting: the theme can change at any time."""
-    if _printing.get():
-        return _PAPER
+    return _PAPER if _printing.get() else _on_screen()
+
+
+@cache
+def _on_screen() -> Colors:
+    """Kept, because each call to Qt lets busy threads take Python's lock from the one that paints."""
     return DARK if QApplication.palette().window().color().lightness() < 128 else LIGHT
 
 
@@ -98,6 +102,7 @@ def apply(*, dark: bool) -> None:
     if not application.styleSheet():
         application.setStyle("Fusion")
     application.setPalette(_palette(chosen))
+    _on_screen.cache_clear()
     names = {name: color.name() for name, color in vars(chosen).items() if isinstance(color, QColor)}
     names["selection"] = mix(chosen.panel, chosen.accent, 0.2).name()
     names["tint"] = mix(chosen.panel, chosen.accent, 0.14).name()

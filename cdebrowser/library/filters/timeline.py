@@ -1,5 +1,6 @@
 """The files of a scope as the Library tab lists them: in order, stacked, and under headings."""
 
+from bisect import bisect_right
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
@@ -81,7 +82,7 @@ class Timeline:
         return int(cards[0]) if len(cards) else None
 
     def section_of(self, card: int) -> int:
-        return int(np.searchsorted(self.starts, card, "right")) - 1
+        return bisect_right(self.starts, card) - 1  # unlike numpy's, it keeps Python's lock while painting
 
     def day(self, section: int) -> date:
         return moment_of(int(self.keys[section]) // 1000).date()
