@@ -16,6 +16,7 @@ from cdebrowser.store.drives import Drive
 from tests.duplicates import cases
 from tests.duplicates.judged import names
 from tests.edits import photo, write
+from tests.library.support import link
 
 KEYWORDS = b"""<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
 <rdf:Description
@@ -35,13 +36,6 @@ def add_keywords(path):
     """As a tagging program does it: the pixels stay as they are."""
     content, segment = path.read_bytes(), b"http://ns.adobe.com/xap/1.0/\0" + KEYWORDS
     path.write_bytes(content[:2] + b"\xff\xe1" + (len(segment) + 2).to_bytes(2) + segment + content[2:])
-
-
-def symlink(link, target):
-    try:
-        link.symlink_to(target, target.is_dir())
-    except OSError:
-        pytest.skip("this user may not make symbolic links")
 
 
 def test_a_group_lists_the_keeper_then_identical_files_then_copies(opened, album):
@@ -121,8 +115,8 @@ def test_a_file_is_never_its_own_duplicate(opened, tmp_path):
     folder = tmp_path / "photos"
     file = write(photo(1), folder / "inner" / "a.jpg")
     os.link(file, folder / "hard.jpg")
-    symlink(folder / "soft.jpg", file)
-    symlink(folder / "again", folder / "inner")
+    link(folder / "soft.jpg", file)
+    link(folder / "again", folder / "inner")
     opened.index(folder, folder / "inner")
     assert opened.duplicates() == []
     shutil.copy(file, folder / "true copy.jpg")
@@ -142,8 +136,8 @@ def test_two_spellings_are_one_file_unless_the_folder_lists_both(tmp_path):
 
 
 def test_links_and_their_targets_stay(opened, album, tmp_path):
-    symlink(album / "0.jpg", shutil.copy2(album / "a.jpg", tmp_path / "outside.jpg"))
-    symlink(album / "favorite.jpg", album / "sent" / "small.jpg")
+    link(album / "0.jpg", shutil.copy2(album / "a.jpg", tmp_path / "outside.jpg"))
+    link(album / "favorite.jpg", album / "sent" / "small.jpg")
     opened.index(album)
     assert holds(groups(opened)[0]) == {"0.jpg": Hold.LINK, "a copy.jpg": None, "small.jpg": Hold.LINK_TARGET}
     assert names(opened.duplicates()) == [["a.jpg", "a copy.jpg"]]

@@ -3,7 +3,6 @@ from collections import Counter
 
 import numpy as np
 import pytest
-import pytrec_eval
 
 from cdebrowser import Error, Library, imaging
 from cdebrowser.engine.registry import make_method
@@ -58,6 +57,7 @@ def test_pytrec_eval_gives_the_same_figures_from_the_exported_files(every_method
     write_trec(every_method, tmp_path)
     ours_by_theirs = {"map": "map", "P_10": "p_at_10", "P_20": "p_at_20", "recall_20": "recall_at_20"}
     ours_by_theirs["Rprec"] = "r_precision"
+    pytrec_eval = pytest.importorskip("pytrec_eval")
     qrels = pytrec_eval.parse_qrel((tmp_path / "qrels.txt").read_text().splitlines())
     evaluator = pytrec_eval.RelevanceEvaluator(qrels, {*ours_by_theirs, "iprec_at_recall"})
     for name, result in every_method.results.items():

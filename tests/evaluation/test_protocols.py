@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import pytrec_eval
 from scipy import stats
 
 import cdebrowser
@@ -53,6 +52,7 @@ def test_a_split_ranks_only_its_queries_against_only_its_database(split, tmp_pat
     found = evaluate(open_collection(split), ["histogram"])
     assert precisions(found) == pytest.approx({"q1.png": 5 / 6, "q2.png": 1 / 2})
     write_trec(found, tmp_path)
+    pytrec_eval = pytest.importorskip("pytrec_eval")
     qrels = pytrec_eval.parse_qrel((tmp_path / "qrels.txt").read_text().splitlines())
     run = pytrec_eval.parse_run((tmp_path / "histogram.run").read_text().splitlines())
     theirs = pytrec_eval.RelevanceEvaluator(qrels, {"map"}).evaluate(run)

@@ -120,7 +120,8 @@ assert not {"onnx", "onnxruntime", "huggingface_hub", "sentencepiece", "safetens
 def watch(event, arguments):
     if event == "import" and arguments[0] == "onnxruntime":
         print(os.environ.get("ORT_DISABLE_TELEMETRY"))
-    assert not event.startswith("socket."), event
+    # On Windows, `platform` asks for the computer's own name, which uses no network.
+    assert event == "socket.gethostname" or not event.startswith("socket."), event
 
 sys.addaudithook(watch)
 from cdebrowser.models.encoder import text_tower
