@@ -191,7 +191,7 @@ class User:
     def drop(self, data: QMimeData):
         offered = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction
         shift = Qt.KeyboardModifier.ShiftModifier  # proposes a move
-        QApplication.sendEvent(self.window, QDragEnterEvent(QPointF(400, 300), offered, data, LEFT, shift))
+        QApplication.sendEvent(self.window, QDragEnterEvent(QPoint(400, 300), offered, data, LEFT, shift))
         QApplication.sendEvent(
             self.window, event := QDropEvent(QPointF(400, 300), offered, data, LEFT, shift)
         )

@@ -16,7 +16,9 @@ def test_results_come_in_order_and_the_look_ahead_is_bounded():
 
 def test_numpy_has_one_thread_until_the_last_work_ends():
     def count():
-        return min(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
+        """Other packages bring a BLAS of their own."""
+        pools = [pool for pool in threadpool_info() if pool["user_api"] == "blas"]
+        return min(pools, key=lambda pool: "numpy" not in pool["filepath"])["num_threads"]
 
     if "blas" not in [pool["user_api"] for pool in threadpool_info()]:
         pytest.skip("this numpy's threads cannot be set")

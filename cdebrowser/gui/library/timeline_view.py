@@ -33,7 +33,7 @@ class TimelineView(QAbstractScrollArea):
         self.cards = CardPainter(cell_width)
         self.places: TimelineLayout | None = None  # None while there is nothing to show
         self.pointer: QPoint | None = None
-        self._painted = CellCache(self.viewport())
+        self._painted = CellCache(self)
         self.setAccessibleName("Pictures in the library")
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)

@@ -50,7 +50,7 @@ class Cards(StackedGrid):
         self._selection = selection = context.match
         self.heat_maps = HeatMaps(context.library, self)
         self.heat_maps.ready.connect(self.viewport().update)
-        self._cache = CellCache(self.viewport())
+        self._cache = CellCache(self)
         self._top = 1.0
         self._bin: int | None = None
         self._overlays = selection.overlays

@@ -6,16 +6,16 @@ from collections.abc import Callable, Hashable
 
 from PySide6.QtCore import QObject, QRectF, Qt, QTimer
 from PySide6.QtGui import QPainter, QPixmap
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QAbstractScrollArea
 
 _FRAME_SECONDS = 0.008  # spent on new pixmaps in one paint; the other cells follow in the next
 _SCREENS_KEPT = 2
 
 
 class CellCache(QObject):
-    def __init__(self, viewport: QWidget) -> None:
-        super().__init__(viewport)
-        self._viewport = viewport
+    def __init__(self, view: QAbstractScrollArea) -> None:
+        super().__init__(view)
+        self._view = view  # not its viewport, whose wrapper PySide 6.11 can drop while Qt's widget lives
         self._kept: OrderedDict[Hashable, tuple[object, QPixmap]] = OrderedDict()
         self._spent = 0.0
         self._unfinished = False
@@ -26,7 +26,7 @@ class CellCache(QObject):
         self, painter: QPainter, area: QRectF, cell: Hashable, state: object, draw: Callable[[QPainter], None]
     ) -> bool:
         """Paint what `draw` does in `area`, anew if `state` differs. False if the cell has to wait."""
-        ratio, target = self._viewport.devicePixelRatioF(), area.toAlignedRect()
+        ratio, target = self._view.devicePixelRatioF(), area.toAlignedRect()
         state = (state, target.size(), ratio)
         known, pixmap = self._kept.get(cell, (None, None))
         if known != state:
@@ -47,7 +47,7 @@ class CellCache(QObject):
             return False
         self._kept.move_to_end(cell)
         painter.drawPixmap(target, pixmap)
-        room = self._viewport.size() + target.size()
+        room = self._view.size() + target.size()
         while (
             len(self._kept) - 1
         ) * area.width() * area.height() > _SCREENS_KEPT * room.width() * room.height():
@@ -56,5 +56,5 @@ class CellCache(QObject):
 
     def _end_frame(self) -> None:
         if self._unfinished:
-            self._viewport.update()
+            self._view.viewport().update()
         self._spent, self._unfinished = 0.0, False
