@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load_file
+from safetensors import safe_open
 from sentencepiece import SentencePieceProcessor
 
 from cdebrowser.errors import ParameterError
-from cdebrowser.models.graph import Arithmetic, picture_graph, text_graph
+from cdebrowser.models.graph import Arithmetic, Weights, picture_graph, text_graph
 from cdebrowser.models.inputs import GRID, TEXT_LENGTH, patches_of, token_row, tokens_of
 from cdebrowser.models.runtime import Session, integer_arithmetic, offered_gpu
 
@@ -23,10 +23,10 @@ class PictureTower:
 
     def __init__(self, weights: Path, arithmetic: Arithmetic | None = None) -> None:
         if arithmetic is None and (gpu := offered_gpu()):
-            self._session = Session(picture_graph(load_file(weights), Arithmetic.FLOAT), gpu)
+            self._session = Session(picture_graph(_load(weights), Arithmetic.FLOAT), gpu)
             if self._session.uses(gpu):
                 return
-        self._session = Session(picture_graph(load_file(weights), arithmetic or integer_arithmetic()))
+        self._session = Session(picture_graph(_load(weights), arithmetic or integer_arithmetic()))
 
     def vector(self, pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
         vector: NDArray[np.float32] = self.region_vectors(pixels, np.ones((1, GRID, GRID), bool))[0]
@@ -40,7 +40,7 @@ class PictureTower:
 
 class TextTower:
     def __init__(self, weights: Path, token_table: Path, tokenizer: Path) -> None:
-        tensors = load_file(weights)
+        tensors = _load(weights)
         self._token_table, self._token_row = token_table, token_row(tensors["positions"].shape[1])
         graph = text_graph(tensors)
         tensors.clear()  # lowers the peak of memory
@@ -60,6 +60,12 @@ class TextTower:
         rows = records["levels"] * records["scale"][:, None]
         vector: NDArray[np.float32] = _unit(self._session.run(tokens=rows[None]))[0]
         return vector
+
+
+def _load(path: Path) -> Weights:
+    """A tensor at a time, because loading all in one call holds Python's lock and stalls the window."""
+    with safe_open(path, "np") as tensors:
+        return {name: tensors.get_tensor(name) for name in list(tensors.keys())}
 
 
 def _unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
