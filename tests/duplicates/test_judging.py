@@ -69,6 +69,15 @@ def test_one_digit_counts_in_small_print_too(tmp_path, factor, ending):
         assert judged(cases.write(tmp_path, [page, small])).relation is relation
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_an_enlargement_of_another_saving_never_replaces_the_smaller_file(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    small, other = (jpeg(scene(seed), quality) for quality in rng.integers(80, 96, 2))
+    enlarged = jpeg(cases.scaled(other.image, rng.uniform(1.2, 2), cases.SMOOTH[seed % 3]), 85)
+    proof = judged(cases.write(tmp_path, [small, enlarged]))
+    assert proof.winner == 1 or proof.extras[0] == "finer detail"
+
+
 @pytest.mark.parametrize("factor", [1.5, 2.5])
 def test_an_enlargement_with_repeated_pixels_loses(tmp_path, factor):
     original = jpeg(scene())

@@ -20,10 +20,15 @@ from cdebrowser.engine.duplicates.steps import (
 SAME_PIXELS = 0.6  # levels by which two decoders or two runs of a filter differ, as a root mean square
 GOOD_FIT = 1.15  # a JPEG's misfit with its true source stays below this, even where black or white cut it off
 CLOSE_FIT = 0.7  # asked for where a wrong answer would cost more
-# The misfit of an enlargement with another saving of its source is mostly below the first, and rarely above
-# the second.
-NEAR_FIT, FAR_FIT = 1.6, 3.0
-SOFTENED = 0.8  # enlarging leaves less than this of the finest waves, against the coarser ones
+# The misfit of an enlargement with another saving of its source is often below the first, mostly below the
+# second, and hardly ever above the third.
+NEAR_FIT, FAR_FIT, NO_FIT = 1.6, 3.0, 5.5
+# Against the coarser waves, enlarging often leaves less than the first of the finest ones. Sharpening a
+# shrunk copy leaves its source more than the second.
+SOFTENED, SHARPENED = 0.8, 0.86
+# Where its source's waves ended, an enlargement's drop: mostly below the first share, and else the second.
+USUAL_DROP, LEAST_DROP = 0.45, 0.5
+EXACT_FIT = 0.45  # a JPEG that fits another file this well was made from it
 FEWEST_WAVES = 200  # a sample has 144 blocks, each with one wave for its mean
 DETAIL_MARGIN = 1.05  # counts of waves that differ by less are equal
 
@@ -37,6 +42,7 @@ class Lead(NamedTuple):
     winner: int  # 1 for the first, -1 for the second, 0 for neither
     reason: str = ""
     certain: bool = True  # False where the camera's tags should count for more
+    doubt: str = ""  # what the loser may hold beyond the winner, unless the camera's tags agree with the lead
 
     def flipped(self) -> "Lead":
         return self._replace(winner=-self.winner)
@@ -60,20 +66,28 @@ def better_copy(first: Raster, second: Raster) -> Lead:
 
 
 def more_detail(large: Raster, small: Raster, spot: Spot) -> Lead:
-    """The large one, unless the small one explains all of it."""
+    """The large one, unless the small one explains all of it.
+
+    An enlargement of a lost source can look just like the source of a jagged small copy. Then both stay.
+    """
     up = misfit(large, small, spot)
-    if up > FAR_FIT or detail_count(large, spot) < FEWEST_WAVES:  # anything explains a blank
+    if up > NO_FIT or detail_count(large, spot) < FEWEST_WAVES:  # anything explains a blank
         return Lead(1, "more detail")
     if up < (CLOSE_FIT if large.tables else SAME_PIXELS):
         return Lead(-1, ENLARGED)
-    coarse, fine = _gains(large, small, spot)
+    coarse, fine, beyond = _gains(large, small, spot)
     if large.tables and small.tables:
         explained = up < min(NEAR_FIT, misfit(small, large, spot) + 0.5) and fine < 1.1
     else:
         explained = up < NEAR_FIT and fine < 0.95 and coarse > 0.93  # sharpening strengthens coarse waves too
-    if explained or fine < SOFTENED * min(coarse, 1):
+    if explained:
         return Lead(-1, ENLARGED, certain=False)
-    return Lead(1, "more detail", certain=fine > 1.05)
+    if up < FAR_FIT and fine < SOFTENED * min(coarse, 1):
+        return Lead(-1, ENLARGED, certain=False, doubt="a higher resolution" * (beyond > USUAL_DROP))
+    softer = fine < SHARPENED * coarse or (coarse > 0.9 and fine < 0.97)
+    if softer and beyond < LEAST_DROP and (up < FAR_FIT or misfit(small, large, spot) > EXACT_FIT):
+        return Lead(1, "more pixels", certain=False, doubt="finer detail")
+    return Lead(1, "more detail", certain=up > FAR_FIT or fine > 1.05)
 
 
 def is_saved_from(first: Raster, second: Raster) -> bool:
@@ -123,8 +137,11 @@ def _saved_from(first: Raster, second: Raster, spot: Spot) -> int:
     return int(other < GOOD_FIT) - int(own < GOOD_FIT)
 
 
-def _gains(large: Raster, small: Raster, spot: Spot) -> tuple[float, float]:
-    """The share of the small picture's coarser and of its finest waves that the large one has."""
+def _gains(large: Raster, small: Raster, spot: Spot) -> tuple[float, float, float]:
+    """The share of the small picture's coarser and of its finest waves that the large one has.
+
+    Then the strength of the large one's waves just beyond those, against the ones just within.
+    """
     sides = np.minimum(small.size, PATCH)
     corner = np.clip(np.multiply(spot, small.size) - sides / 2, 0, small.size - sides)
     energies = []
@@ -132,11 +149,12 @@ def _gains(large: Raster, small: Raster, spot: Spot) -> tuple[float, float]:
         zoom = np.divide(raster.size, small.size)
         (left, top), (width, height) = (corner * zoom).astype(int), (sides * zoom).astype(int) // 2 * 2
         if min(width, height) < BLOCK:
-            return 1, np.inf
+            return 1, np.inf, np.inf
         waves = cv2.dct(gray_of(raster.pixels[top : top + height, left : left + width]).astype(np.float32))
         # Each wave's frequency, where 1 is the finest that the small picture can hold.
         frequency = np.maximum.outer(np.arange(height) / sides[1], np.arange(width) / sides[0])
         bands = np.digitize(frequency, (0.2, 0.5, 0.6, 1))
         energies.append(np.bincount(bands.ravel(), np.square(waves).ravel(), 5) / waves.size + 1e-6)
     _, coarse, _, fine, _ = np.sqrt(energies[1] / energies[0]).tolist()
-    return coarse, fine
+    within, beyond = (waves[(frequency >= low) & (frequency < low + 0.25)] for low in (0.6, 1))
+    return coarse, fine, float(beyond.std() / (within.std() + 1e-3)) if beyond.size else 0

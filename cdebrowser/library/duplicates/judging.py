@@ -17,7 +17,7 @@ from cdebrowser.library.duplicates.judged_picture import FullFile, JudgedPicture
 from cdebrowser.library.duplicates.tags import other_shots, tags_lacking
 
 # Part of every stored proof: raise it when any pair would be judged otherwise.
-PROOF_VERSION = 1
+PROOF_VERSION = 2
 SAME_GLANCE = 12  # levels; glances further apart than this differ by more than compression
 _CAMERA_FORMATS = ("raw", "heic")
 
@@ -122,6 +122,8 @@ def _as_copies(first: FullFile, second: FullFile, lead: Lead, changes: tuple[str
     if (tagged := _with_camera(lead, first, second)).winner == -lead.winner != 0 and areas[0] >= areas[1]:
         extras[lead.winner < 0] = extras[lead.winner < 0] or "more detail"
     lead = tagged
+    if lead.doubt:
+        extras[lead.winner > 0] = extras[lead.winner > 0] or lead.doubt
     if not lead.winner:
         whole = first.content.startswith(second.content) - second.content.startswith(first.content)
         lead = Lead(whole, "the whole file")
