@@ -22,7 +22,7 @@ from cdebrowser.library.paths import (
     real,
     spelled,
 )
-from cdebrowser.library.renames import moved_folders, was_renamed
+from cdebrowser.library.renames import moved_folders, renew_fingerprints, was_renamed
 from cdebrowser.locations import Locations
 from cdebrowser.progress import Task
 from cdebrowser.store.cache import Cache
@@ -75,9 +75,10 @@ class Folders:
         """Bring these folders up to date. Each is an added folder or lies in one."""
         wanted = [*folders, *self.drives.follow()]
         wanted += self._respell(wanted)
-        for move in moved_folders(self._cache.files, self._user_data.ruled_folders(), self.added(), task):
+        for move in moved_folders(self._cache.files, self._user_data, task):
             self.drives.move(move.old, move.new)
             wanted.append(move.new)
+        renew_fingerprints(self._user_data)
         roots = [os.fsencode(folder) for folder in self.added()]
         # An added folder inside a scanned one goes with it, even if the walk would pass it over as hidden.
         starts = sorted({os.fsencode(folder) for folder in wanted if self.covers(folder)})
@@ -129,6 +130,7 @@ class Folders:
         if not self.covers(folder.parent):
             raise Error(f"“{printable(folder)}” is not a subfolder of the library.")
         self._user_data.put_folder(folder, excluded=True)
+        renew_fingerprints(self._user_data)
         self._drop_uncovered(folder)
 
     def include(self, folder: Path) -> None:

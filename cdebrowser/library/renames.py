@@ -3,7 +3,10 @@
 import os
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
+
+import xxhash
 
 from cdebrowser.library.content import stamp_at
 from cdebrowser.library.indexing.names import is_ignored
@@ -11,6 +14,7 @@ from cdebrowser.progress import Task
 from cdebrowser.store.drives import Move
 from cdebrowser.store.files import Files
 from cdebrowser.store.records import Stamp
+from cdebrowser.store.user_data import UserData
 
 _SAMPLE = 4  # files that are looked for in a folder that may be a renamed one
 _Sample = list[tuple[bytes, Stamp]]
@@ -21,31 +25,56 @@ def was_renamed(files: Files, move: Move) -> bool:
     return _moved(_sample(files, move.old), move)
 
 
-def moved_folders(files: Files, ruled: Collection[Path], roots: Collection[Path], task: Task) -> list[Move]:
+def moved_folders(files: Files, user_data: UserData, task: Task) -> list[Move]:
     """Of the folders with rules and those above them, the ones that now lie elsewhere in the library."""
+    roots = user_data.folders()
     missing = {
         folder
-        for rule in ruled
+        for rule in user_data.ruled_folders()
         for folder in (rule, *rule.parents)
         if any(root in folder.parents for root in roots) and not os.path.isdir(folder)
     }
     if not missing:
         return []
     known = {Path(os.fsdecode(one.path)): one.offline for one in files.directories()}
-    samples = {
-        folder: sample
-        for folder in sorted(missing)
-        if not any(known.get(above) for above in (folder, *folder.parents))
-        and (sample := _sample(files, folder))
-    }
-    moves = [
-        Move(old, new)
-        for new in (_folders_in(roots, task) if samples else ())
-        if new not in known
-        for old, sample in samples.items()
-        if _moved(sample, Move(old, new))
-    ]
-    return sorted(set(moves), reverse=True)  # inner folders first, while their old paths still hold
+    missing = {one for one in missing if not any(known.get(above) for above in (one, *one.parents))}
+    samples = {folder: sample for folder in missing if (sample := _sample(files, folder))}
+    excluded = {folder: one for folder, one in user_data.fingerprints().items() if one and folder in missing}
+    moves = set()
+    for new in _folders_in(roots, task) if samples or excluded else ():
+        if new not in known:
+            moves |= {Move(old, new) for old, sample in samples.items() if _moved(sample, Move(old, new))}
+            moves |= {Move(old, new) for old, one in excluded.items() if _has_fingerprint(new, one)}
+    return sorted(moves, reverse=True)  # inner folders first, while their old paths still hold
+
+
+def renew_fingerprints(user_data: UserData) -> None:
+    """The cache holds nothing of an excluded folder, so only its fingerprint tells where it went."""
+    for folder, stored in user_data.fingerprints().items():
+        with suppress(OSError):
+            if os.path.isdir(folder):
+                now = [folder.stat().st_ino, *islice(_marks(folder), 1 + _SAMPLE)]
+            else:  # deleted, and not worth looking for again; an unplugged drive leaves no or an empty parent
+                now = [] if os.listdir(folder.parent) else stored
+            if now != stored:
+                user_data.put_fingerprint(folder, now)
+
+
+def _has_fingerprint(folder: Path, fingerprint: list[int]) -> bool:
+    """The number alone would not do, because a new folder often gets that of a deleted one."""
+    number, *marks = fingerprint
+    with suppress(OSError):
+        return folder.stat().st_ino == number and not set(marks).isdisjoint(_marks(folder))
+    return False
+
+
+def _marks(folder: Path) -> Iterator[int]:
+    """The folder's time, and a hash of each entry. No name can be read from them."""
+    yield folder.stat().st_mtime_ns
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            modified = entry.stat(follow_symlinks=False).st_mtime_ns
+            yield xxhash.xxh3_64_intdigest(ascii((entry.name, entry.inode(), modified)).encode())
 
 
 def _sample(files: Files, folder: Path) -> _Sample:

@@ -91,7 +91,7 @@ def copy_rules(connection: Connection, move: Move, added: Callable[[bytes], bool
 
 def keep_added(connection: Connection, folder: Path) -> None:
     """Add a folder unless it is excluded."""
-    connection.execute("INSERT OR IGNORE INTO folders VALUES (?, 0)", (bytes(folder),))
+    connection.execute("INSERT OR IGNORE INTO folders (path, excluded) VALUES (?, 0)", (bytes(folder),))
 
 
 def move_directories(connection: Connection, move: Move) -> None:

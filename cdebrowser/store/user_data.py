@@ -8,7 +8,7 @@ from typing import Any
 
 from cdebrowser.store.backup import BackedUpDatabase
 from cdebrowser.store.drives import RULE_TABLES, Drive, stored_drives
-from cdebrowser.store.migrations import USER_DATA_VERSION_2
+from cdebrowser.store.migrations import USER_DATA_VERSION_2, USER_DATA_VERSION_3
 
 _VERSION_1 = (
     "CREATE TABLE folders (path BLOB PRIMARY KEY, excluded INTEGER NOT NULL)",
@@ -20,7 +20,7 @@ _VERSION_1 = (
 
 class UserData(BackedUpDatabase):
     def __init__(self, folder: Path) -> None:
-        super().__init__(folder / "library.sqlite3", (_VERSION_1, USER_DATA_VERSION_2))
+        super().__init__(folder / "library.sqlite3", (_VERSION_1, USER_DATA_VERSION_2, USER_DATA_VERSION_3))
 
     def folders(self, *, excluded: bool = False) -> list[Path]:
         with self.connection() as connection:
@@ -41,7 +41,18 @@ class UserData(BackedUpDatabase):
 
     def put_folder(self, folder: Path, *, excluded: bool = False) -> None:
         with self.writing() as connection:
-            connection.execute("REPLACE INTO folders VALUES (?, ?)", (os.fsencode(folder), excluded))
+            connection.execute("REPLACE INTO folders VALUES (?, ?, NULL)", (os.fsencode(folder), excluded))
+
+    def fingerprints(self) -> dict[Path, list[int]]:
+        """What tells each excluded folder under another name. It is empty where that is not known."""
+        with self.connection() as connection:
+            rows = connection.execute("SELECT path, fingerprint FROM folders WHERE excluded")
+            return {Path(os.fsdecode(path)): json.loads(text or "[]") for path, text in rows}
+
+    def put_fingerprint(self, folder: Path, fingerprint: list[int]) -> None:
+        with self.writing() as connection:
+            query = "UPDATE folders SET fingerprint = ? WHERE path = ?"
+            connection.execute(query, (json.dumps(fingerprint), os.fsencode(folder)))
 
     def drop_folders(self, folders: Iterable[Path]) -> None:
         with self.writing() as connection:

@@ -239,6 +239,35 @@ def test_the_rules_of_a_subfolder_follow_it(library, tmp_path, decoded, place):
     assert (sorted(library.find("")), decoded) == (sorted([root / "a.png", moved / "best/b.png"]), [])
 
 
+@pytest.mark.parametrize("changed", [False, True])
+@pytest.mark.parametrize("place", ["trip 2019", "archive/old/trip"])
+def test_an_excluded_folder_stays_excluded_under_another_name(library, photos, decoded, place, changed):
+    library.index(photos)
+    library.folders.exclude(photos / "trip")
+    decoded.clear()
+    if changed:
+        save(scene(9), photos / "trip/new.png")
+    os.renames(photos / "trip", photos / place)
+    library.index()
+    assert (library.folders.excluded(), len(library), decoded) == ([photos / place], 3, [])
+    (photos / place).rename(photos / "again")
+    library.index()
+    assert (library.folders.excluded(), len(library)) == ([photos / "again"], 3)
+
+
+def test_a_new_folder_is_not_taken_for_a_deleted_excluded_one(library, photos):
+    library.index(photos)
+    library.folders.exclude(photos / "trip")
+    for file in (photos / "trip").iterdir():
+        file.unlink()
+    # As if it was deleted, and the disk gave its number to the next folder.
+    save(scene(9), (photos / "trip").rename(photos / "wedding") / "new.png")
+    os.utime(photos / "wedding", (2e9, 2e9))
+    library.index()
+    assert (library.folders.excluded(), len(library)) == ([photos / "trip"], 4)
+    assert library.user_data.fingerprints() == {photos / "trip": []}
+
+
 def test_a_folder_that_is_located_elsewhere_keeps_its_rules(library, photos, decoded):
     library.index(photos)
     library.folders.exclude(photos / "trip")
