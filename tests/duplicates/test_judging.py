@@ -70,12 +70,21 @@ def test_one_digit_counts_in_small_print_too(tmp_path, factor, ending):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_an_enlargement_of_another_saving_never_replaces_the_smaller_file(tmp_path, seed):
+def test_a_softer_enlargement_of_another_saving_never_replaces_the_smaller_file(tmp_path, seed):
     rng = np.random.default_rng(seed)
-    small, other = (jpeg(scene(seed), quality) for quality in rng.integers(80, 96, 2))
-    enlarged = jpeg(cases.scaled(other.image, rng.uniform(1.2, 2), cases.SMOOTH[seed % 3]), 85)
+    grainy = cases.noisy(photo(seed), rng, 6)
+    small, other = (jpeg(grainy, quality) for quality in rng.integers(80, 96, 2))
+    enlarged = jpeg(cases.scaled(other.image, rng.uniform(1.2, 2), cases.SMOOTH[seed % 2]), 85)
     proof = judged(cases.write(tmp_path, [small, enlarged]))
     assert proof.winner == 1 or proof.extras[0] == "finer detail"
+
+
+@pytest.mark.parametrize("factor", [0.5, 0.67])
+@pytest.mark.parametrize("seed", range(4))
+def test_the_noise_of_compression_is_no_finer_detail(tmp_path, seed, factor):
+    files = [jpeg(photo(seed), 90), jpeg(cases.scaled(photo(seed), factor), 90)]
+    proof = judged(cases.write(tmp_path, files))
+    assert (proof.relation, proof.winner, proof.extras) == (Relation.COPY, 1, ("", ""))
 
 
 @pytest.mark.parametrize("factor", [1.5, 2.5])

@@ -28,7 +28,8 @@ NEAR_FIT, FAR_FIT, NO_FIT = 1.6, 3.0, 5.5
 SOFTENED, SHARPENED = 0.8, 0.86
 # Where its source's waves ended, an enlargement's drop: mostly below the first share, and else the second.
 USUAL_DROP, LEAST_DROP = 0.45, 0.5
-EXACT_FIT = 0.45  # a JPEG that fits another file this well was made from it
+EXACT_FIT = 0.4  # a file that fits another this well was made from it
+FAINT_DETAIL = 1.25  # levels; compression alone adds this much to a smooth picture
 FEWEST_WAVES = 200  # a sample has 144 blocks, each with one wave for its mean
 DETAIL_MARGIN = 1.05  # counts of waves that differ by less are equal
 
@@ -75,17 +76,20 @@ def more_detail(large: Raster, small: Raster, spot: Spot) -> Lead:
         return Lead(1, "more detail")
     if up < (CLOSE_FIT if large.tables else SAME_PIXELS):
         return Lead(-1, ENLARGED)
-    coarse, fine, beyond = _gains(large, small, spot)
+    down, (coarse, fine, lacking, beyond) = misfit(small, large, spot), _sharpness(large, small, spot)
+    if down < min(up, EXACT_FIT):
+        return Lead(1, "more detail", certain=up > FAR_FIT or fine > 1.05)
     if large.tables and small.tables:
-        explained = up < min(NEAR_FIT, misfit(small, large, spot) + 0.5) and fine < 1.1
+        explained = up < min(NEAR_FIT, down + 0.5) and fine < 1.1
     else:
         explained = up < NEAR_FIT and fine < 0.95 and coarse > 0.93  # sharpening strengthens coarse waves too
     if explained:
         return Lead(-1, ENLARGED, certain=False)
     if up < FAR_FIT and fine < SOFTENED * min(coarse, 1):
-        return Lead(-1, ENLARGED, certain=False, doubt="a higher resolution" * (beyond > USUAL_DROP))
+        unsure = beyond > USUAL_DROP or down < CLOSE_FIT
+        return Lead(-1, ENLARGED, certain=False, doubt="a higher resolution" * unsure)
     softer = fine < SHARPENED * coarse or (coarse > 0.9 and fine < 0.97)
-    if softer and beyond < LEAST_DROP and (up < FAR_FIT or misfit(small, large, spot) > EXACT_FIT):
+    if softer and lacking > FAINT_DETAIL and beyond < LEAST_DROP:
         return Lead(1, "more pixels", certain=False, doubt="finer detail")
     return Lead(1, "more detail", certain=up > FAR_FIT or fine > 1.05)
 
@@ -137,11 +141,14 @@ def _saved_from(first: Raster, second: Raster, spot: Spot) -> int:
     return int(other < GOOD_FIT) - int(own < GOOD_FIT)
 
 
-def _gains(large: Raster, small: Raster, spot: Spot) -> tuple[float, float, float]:
-    """The share of the small picture's coarser and of its finest waves that the large one has.
+class _Sharpness(NamedTuple):
+    coarse: float = 1  # the share of the small picture's coarser waves that the large one has
+    fine: float = np.inf  # and that of its finest
+    lacking: float = 0  # the levels of those finest waves that the large one lacks
+    beyond: float = np.inf  # the strength of the large one's waves just beyond them, against those within
 
-    Then the strength of the large one's waves just beyond those, against the ones just within.
-    """
+
+def _sharpness(large: Raster, small: Raster, spot: Spot) -> _Sharpness:
     sides = np.minimum(small.size, PATCH)
     corner = np.clip(np.multiply(spot, small.size) - sides / 2, 0, small.size - sides)
     energies = []
@@ -149,7 +156,7 @@ def _gains(large: Raster, small: Raster, spot: Spot) -> tuple[float, float, floa
         zoom = np.divide(raster.size, small.size)
         (left, top), (width, height) = (corner * zoom).astype(int), (sides * zoom).astype(int) // 2 * 2
         if min(width, height) < BLOCK:
-            return 1, np.inf, np.inf
+            return _Sharpness()
         waves = cv2.dct(gray_of(raster.pixels[top : top + height, left : left + width]).astype(np.float32))
         # Each wave's frequency, where 1 is the finest that the small picture can hold.
         frequency = np.maximum.outer(np.arange(height) / sides[1], np.arange(width) / sides[0])
@@ -157,4 +164,7 @@ def _gains(large: Raster, small: Raster, spot: Spot) -> tuple[float, float, floa
         energies.append(np.bincount(bands.ravel(), np.square(waves).ravel(), 5) / waves.size + 1e-6)
     _, coarse, _, fine, _ = np.sqrt(energies[1] / energies[0]).tolist()
     within, beyond = (waves[(frequency >= low) & (frequency < low + 0.25)] for low in (0.6, 1))
-    return coarse, fine, float(beyond.std() / (within.std() + 1e-3)) if beyond.size else 0
+    lacking = float(np.sqrt(max(energies[0][3] - energies[1][3], 0)))
+    return _Sharpness(
+        coarse, fine, lacking, float(beyond.std() / (within.std() + 1e-3)) if beyond.size else 0
+    )
