@@ -1,4 +1,4 @@
-"""Describing pictures in other processes, where Python's lock would keep threads from using all cores.
+"""Work on small pictures in other processes, where Python's lock would keep threads from using all cores.
 
 `multiprocessing` is not used, because it runs the user's script again in every process that it starts.
 """
@@ -9,31 +9,35 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from queue import Empty, SimpleQueue
-from typing import Self
+from typing import Generic, Self, TypeVar
 
-from cdebrowser import imaging
-from cdebrowser.library.indexing.features import Description, default_descriptions
 from cdebrowser.library.parallel import core_count, keep_freed_memory
 
-_START_AFTER_SECONDS = 0.3  # of describing, which is about what starting a process costs
+Batch = TypeVar("Batch")
+Result = TypeVar("Result")
+
+_START_AFTER_SECONDS = 0.3  # of work, which is about what starting a process costs
 _BUSY_LOCK = 0.8  # from this load on Python's lock, threads mostly wait for each other
 _MOST_WORKERS = 8  # one process cannot decode small pictures for more
 _WAIT_SECONDS = 0.2  # for a free worker; all may have died
 _PIPE_BYTES = 1 << 20  # the most that Linux allows by default
-_PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+_PROGRAM = f"import sys; sys.path[:] = sys.argv[3:]; from {__name__} import serve; serve(*sys.argv[1:3])"
 
 
-class Workers:
-    """Describes on the calling thread until that is what holds indexing back. Safe for several threads."""
+class Workers(Generic[Batch, Result]):
+    """Works on the calling thread until Python's lock holds that back. Safe for several threads."""
 
-    def __init__(self) -> None:
+    def __init__(self, work: Callable[[Batch], list[Result]]) -> None:
+        """`work` is a function of a module, which other processes can import."""
+        self._work = work
         self._processes: list[subprocess.Popen[bytes]] = []
         self._idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
         self._ready: set[int] = set()
-        self._began, self._describing = time.process_time(), 0.0
+        self._began, self._working = time.process_time(), 0.0
         self._unstarted = threading.Lock()
 
     def __enter__(self) -> Self:
@@ -44,28 +48,29 @@ class Workers:
             with suppress(OSError), process:
                 process.kill()
 
-    def describe(self, batch: Sequence[imaging.Pixels]) -> list[Description]:
-        if self._ready and (descriptions := self._ask(batch)):
-            return descriptions
+    def run(self, batch: Batch) -> list[Result]:
+        if self._ready and (results := self._ask(batch)):
+            return results
         began = time.thread_time()
-        descriptions = default_descriptions(batch)
-        self._describing += time.thread_time() - began
+        results = self._work(batch)
+        self._working += time.thread_time() - began
         if self._is_held_back() and self._unstarted.acquire(blocking=False):
             self._start()
-        return descriptions
+        return results
 
     def _is_held_back(self) -> bool:
-        if self._describing < _START_AFTER_SECONDS or (cores := core_count()) == 1:
+        if self._working < _START_AFTER_SECONDS or (cores := core_count()) == 1:
             return False
-        return cores * self._describing > _BUSY_LOCK * (time.process_time() - self._began)
+        return cores * self._working > _BUSY_LOCK * (time.process_time() - self._began)
 
     def _start(self) -> None:
         if getattr(sys, "frozen", False) or not sys.executable:  # there is no Python to start
             return
+        function = self._work.__module__, self._work.__name__
         with suppress(OSError):
             for _ in range(min(core_count(), _MOST_WORKERS)):
                 process = subprocess.Popen(
-                    [sys.executable, "-c", _PROGRAM, *map(str, sys.path)],
+                    [sys.executable, "-c", _PROGRAM, *function, *map(str, sys.path)],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=subprocess.DEVNULL,
@@ -76,8 +81,8 @@ class Workers:
                 self._processes.append(process)
                 threading.Thread(target=self._receive, args=[process], daemon=True).start()
 
-    def _ask(self, batch: Sequence[imaging.Pixels]) -> list[Description] | None:
-        """None if no worker answers. An error then shows when the caller describes the batch itself."""
+    def _ask(self, batch: Batch) -> list[Result] | None:
+        """None if no worker answers. An error then shows when the caller works on the batch itself."""
         try:
             process = self._idle.get(timeout=_WAIT_SECONDS)
         except Empty:
@@ -88,11 +93,11 @@ class Workers:
             process.stdin.flush()
         return self._receive(process)
 
-    def _receive(self, process: subprocess.Popen[bytes]) -> list[Description] | None:
+    def _receive(self, process: subprocess.Popen[bytes]) -> list[Result] | None:
         """A worker that has answered is free again. Its first answer is None, and says that it is ready."""
         assert process.stdout
         try:
-            answer: list[Description] | None = pickle.load(process.stdout)
+            answer: list[Result] | None = pickle.load(process.stdout)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             self._ready.discard(process.pid)
             return None
@@ -101,11 +106,11 @@ class Workers:
         return answer
 
 
-def serve() -> None:
+def serve(module: str, function: str) -> None:
     """A worker's life. It ends with an error once its parent is gone."""
     keep_freed_memory()
-    answer = None
+    work, answer = getattr(import_module(module), function), None
     while True:
         pickle.dump(answer, sys.stdout.buffer)
         sys.stdout.buffer.flush()
-        answer = default_descriptions(pickle.load(sys.stdin.buffer))
+        answer = work(pickle.load(sys.stdin.buffer))

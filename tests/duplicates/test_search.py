@@ -29,7 +29,25 @@ def judgments(monkeypatch):
         return judge(first, second)
 
     monkeypatch.setattr(prover, "judge", watched)
+    monkeypatch.setattr(prover.Workers, "_is_held_back", lambda self: False)  # workers go unwatched
     return seen
+
+
+def test_other_processes_give_the_same_groups(opened, tmp_path, monkeypatch):
+    opened.index(fill(tmp_path / "all", [cases.scaled(photo(n // 2), 1 - n % 2 / 3) for n in range(12)]))
+    asked = []
+
+    def run(workers, batch):
+        if workers._unstarted.acquire(blocking=False):
+            workers._start()
+        while not (proofs := workers._ask(batch)):
+            pass
+        asked.extend(proofs)
+        return proofs
+
+    monkeypatch.setattr(prover.Workers, "run", run)
+    found = sorted([path.name for path in group] for group in opened.duplicates())
+    assert (found, len(asked)) == (sorted([f"{n}.jpg", f"{n + 1}.jpg"] for n in range(0, 12, 2)), 6)
 
 
 def fill(folder, images):

@@ -1,11 +1,11 @@
-"""Describing in other processes."""
+"""Work in other processes."""
 
 import sys
 import time
 
 import pytest
 
-from cdebrowser.library.indexing import workers
+from cdebrowser.library import workers
 from cdebrowser.library.indexing.features import default_descriptions
 from tests.library.support import PROJECT, run_python
 from tests.pictures import scene
@@ -15,27 +15,27 @@ from tests.pictures import scene
 def eager(monkeypatch):
     monkeypatch.setattr(workers, "core_count", lambda: 1)
     monkeypatch.setattr(workers.Workers, "_is_held_back", lambda self: True)
-    with workers.Workers() as eager:
+    with workers.Workers(default_descriptions) as eager:
         yield eager
     assert all(process.returncode is not None for process in eager._processes)
 
 
 def test_a_worker_gives_the_same_values_and_its_death_costs_nothing(eager, monkeypatch):
     expected, deadline = default_descriptions([scene(1, (256, 256)), scene(2)]), time.monotonic() + 120
-    eager.describe([scene(0)])
+    eager.run([scene(0)])
     while not eager._ready and time.monotonic() < deadline:
         time.sleep(0.02)
     with monkeypatch.context() as patch:
-        patch.delattr(workers, "default_descriptions")
-        assert eager.describe([scene(1, (256, 256)), scene(2)]) == expected
+        patch.delattr(eager, "_work")
+        assert eager.run([scene(1, (256, 256)), scene(2)]) == expected
     eager._processes[0].kill()
     eager._processes[0].wait()
-    assert [eager.describe([scene(1, (256, 256)), scene(2)]) for _ in range(2)] == [expected] * 2
+    assert [eager.run([scene(1, (256, 256)), scene(2)]) for _ in range(2)] == [expected] * 2
 
 
 def test_without_a_python_to_start_the_threads_go_on(eager, monkeypatch):
     monkeypatch.setattr(sys, "executable", "no such program")
-    assert [eager.describe([scene(0)]) for _ in range(2)] == [default_descriptions([scene(0)])] * 2
+    assert [eager.run([scene(0)]) for _ in range(2)] == [default_descriptions([scene(0)])] * 2
 
 
 def test_a_script_without_a_main_guard_runs_once(tmp_path):
@@ -44,8 +44,9 @@ def test_a_script_without_a_main_guard_runs_once(tmp_path):
         import sys, time
         sys.path.insert(0, {str(PROJECT)!r})
         print("run", file=open({str(runs)!r}, "a"), flush=True)
-        from cdebrowser.library.indexing.workers import Workers
-        with Workers() as workers:
+        from cdebrowser.library.indexing.features import default_descriptions
+        from cdebrowser.library.workers import Workers
+        with Workers(default_descriptions) as workers:
             workers._start()
             while not workers._ready:
                 time.sleep(0.02)""")

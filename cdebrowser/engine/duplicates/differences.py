@@ -1,11 +1,10 @@
 """How the fine detail of two superimposed pictures differs, once all that an edit may do is taken out."""
 
-from functools import cached_property
-
 import cv2
 import numpy as np
 
 from cdebrowser.engine.core.arrays import Floats, Pixels
+from cdebrowser.engine.core.cached import cached_property
 
 FAINT = 2.5  # gray levels of detail that compression alone adds or removes
 SPARSE = np.s_[1::3, 1::3]

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import cv2
 import numpy as np
 
 from cdebrowser.engine.core.arrays import Floats, Pixels
+from cdebrowser.engine.core.cached import cached_property
 from cdebrowser.engine.duplicates.captions import rearranged
 from cdebrowser.engine.duplicates.raster import gray_of
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 
 import cv2
 import numpy as np
 from PIL import Image, ImageFilter
 
 from cdebrowser.engine.core.arrays import Floats, Pixels
+from cdebrowser.engine.core.cached import cached_property
 from cdebrowser.engine.duplicates.raster import BLOCK, Raster, gray_of, resized
 from cdebrowser.engine.duplicates.residual import TILE, Plane, light_plane, planes, quantile
 from cdebrowser.engine.duplicates.steps import detailed_spot, earlier_tables

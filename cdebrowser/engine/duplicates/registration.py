@@ -1,7 +1,6 @@
 """Two thumbnails brought to the same frame and size, so that they can be compared pixel by pixel."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TypeVar
 
 import cv2
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cdebrowser.engine.core.arrays import Floats, Pixels
+from cdebrowser.engine.core.cached import cached_property
 from cdebrowser.engine.duplicates.alignment import TURNS, align, relief, square_to_pixels, window_at
 from cdebrowser.engine.duplicates.miniature import SIDE, squeezed
 

@@ -6,7 +6,6 @@ files set.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import cv2
@@ -14,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cdebrowser.engine.core.arrays import Floats, Pixels
+from cdebrowser.engine.core.cached import cached_property
 
 TILE = 4  # cells along the side of a tile; a cell is 2 pixels in lightness and 4 in color
 # Tiles are compared with those of about the same contrast: flat, textured, or with hard edges.

@@ -1,12 +1,11 @@
 """What two thumbnails suggest about their pictures. Only the full files can prove it."""
 
-from functools import cached_property
-
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from cdebrowser.engine.core.arrays import Pixels
+from cdebrowser.engine.core.cached import cached_property
 from cdebrowser.engine.duplicates.alignment import TURNS
 from cdebrowser.engine.duplicates.captions import find_changes
 from cdebrowser.engine.duplicates.differences import Differences

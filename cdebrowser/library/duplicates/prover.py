@@ -4,19 +4,24 @@ import json
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import chain
 
 from cdebrowser.engine.duplicates import Relation
 from cdebrowser.library.duplicates.judged_picture import JudgedPicture
 from cdebrowser.library.duplicates.judging import Proof, judge
 from cdebrowser.library.duplicates.pictures import Pictures
 from cdebrowser.library.parallel import batched, core_count, parallel_map
+from cdebrowser.library.workers import Workers
 from cdebrowser.progress import Task
 from cdebrowser.store.proofs import ProofRow, Proofs
 
 Pair = tuple[int, int]
-_MOST_WORKERS = 4  # each holds two pictures at full size
+_Batch = list[tuple[JudgedPicture | None, JudgedPicture | None]]
+_MOST_THREADS = 4  # each holds two pictures at full size
 _PAGE = 500
+_BATCH_PAIRS = 8
+_SMALL_PIXELS = 1_000_000  # of a picture; judging a larger one holds Python's lock for little of the time
 
 
 class Prover:
@@ -45,9 +50,11 @@ class Prover:
     def _judge(self, pairs: list[Pair]) -> None:
         fresh: list[ProofRow] = []
         next_commit = time.monotonic() + 2
+        workers, threads = Workers(judge_pairs), min(core_count(), _MOST_THREADS)
+        batches = parallel_map(partial(_judge_somewhere, workers), self._batches(pairs), threads)
+        proofs = chain.from_iterable(batches)
         try:
-            workers = min(core_count(), _MOST_WORKERS)
-            with closing(parallel_map(_judge_both, self._judged_pairs(pairs), workers)) as proofs:
+            with workers, closing(batches):
                 for done, (pair, proof) in enumerate(zip(pairs, proofs, strict=True), 1):
                     self._known[pair] = proof
                     if proof.proved and pair[0] > 0:
@@ -60,15 +67,26 @@ class Prover:
             if fresh:
                 self._store.put(fresh)
 
-    def _judged_pairs(self, pairs: list[Pair]) -> Iterator[tuple[JudgedPicture | None, JudgedPicture | None]]:
+    def _batches(self, pairs: list[Pair]) -> Iterator[_Batch]:
+        """Large pictures go singly, so that a cancel acts soon."""
+        size = min(_BATCH_PAIRS, 1 + len(pairs) // (4 * _MOST_THREADS))
         for page in batched(pairs, _PAGE):
             judged = self._source.judged({picture for pair in page for picture in pair})
-            yield from ((judged.get(first), judged.get(second)) for first, second in page)
+            for batch in batched([(judged.get(first), judged.get(second)) for first, second in page], size):
+                yield from [batch] if _is_small(batch) else batched(batch, 1)
 
 
-def _judge_both(judged: tuple[JudgedPicture | None, JudgedPicture | None]) -> Proof:
-    first, second = judged
-    return judge(first, second) if first and second else Proof(proved=False)
+def judge_pairs(batch: _Batch) -> list[Proof]:
+    return [judge(first, second) if first and second else Proof(proved=False) for first, second in batch]
+
+
+def _judge_somewhere(workers: Workers[_Batch, Proof], batch: _Batch) -> list[Proof]:
+    return workers.run(batch) if _is_small(batch) else judge_pairs(batch)
+
+
+def _is_small(batch: _Batch) -> bool:
+    files = (one.files[0] for pair in batch for one in pair if one)
+    return all(file.width * file.height <= _SMALL_PIXELS for file in files)
 
 
 @lru_cache(1024)  # most proofs say one of a few things

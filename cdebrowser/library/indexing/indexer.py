@@ -10,13 +10,14 @@ from itertools import chain
 
 from cdebrowser import imaging
 from cdebrowser.library.indexing.commits import COMMIT_SECONDS
+from cdebrowser.library.indexing.features import default_descriptions
 from cdebrowser.library.indexing.folder_diff import FolderDiff, Pending
 from cdebrowser.library.indexing.reading import read_files
 from cdebrowser.library.indexing.renewal import renew_pictures, renew_tags
 from cdebrowser.library.indexing.report import Failure, Report
-from cdebrowser.library.indexing.workers import Workers
 from cdebrowser.library.parallel import core_count, parallel_map
 from cdebrowser.library.paths import is_within_any, joined
+from cdebrowser.library.workers import Workers
 from cdebrowser.progress import Task
 from cdebrowser.store.cache import Cache
 from cdebrowser.store.records import FileRow, NewFile
@@ -47,7 +48,7 @@ class Indexer:
         self._task = task
         self._report = Report()
         self._diff = FolderDiff(cache, roots, skipped, self._report)
-        self._workers = Workers()
+        self._workers = Workers(default_descriptions)
         # A spare thread keeps the cores busy while another waits for the disk or for Python's lock.
         self._threads = core_count() + (core_count() > 1)
         self._scanning = True
@@ -101,7 +102,7 @@ class Indexer:
         return batch
 
     def _read(self, batch: list[Pending]) -> Iterable[tuple[Pending, NewFile | None]]:
-        files = read_files([self._recognize(one) for one in batch], self._is_known, self._workers.describe)
+        files = read_files([self._recognize(one) for one in batch], self._is_known, self._workers.run)
         return zip(batch, files, strict=True)
 
     def _recognize(self, pending: Pending) -> NewFile:
