@@ -70,9 +70,9 @@ def test_the_stored_prior_is_what_the_blocks_measure_now():
     assert np.abs(np.load(prior.FILE).astype(int) - draw_prior()).mean() < 0.5
 
 
-def test_a_large_library_has_rows_of_128_floats():
+def test_a_large_library_has_rows_of_128_bytes():
     rows = library(300)[1].blocks[0]["rows"]
-    assert (rows.shape, rows.dtype) == ((300, 128), np.float32)
+    assert (rows.shape, rows.dtype) == ((300, 128), np.uint8)
 
 
 @pytest.mark.parametrize("count", [1, 2, 10, 300])
@@ -191,8 +191,19 @@ def test_the_terms_of_the_explanation_add_up_to_the_real_product(count):
     product, *squares = (
         method.space.product_terms(values[rows], even, model).sum() for rows in ([0, 1], [0, 0], [1, 1])
     )
-    ours, theirs = FUSION.prepare(pair, model)["rows"]
-    assert product / np.sqrt(np.prod(squares)) == pytest.approx(ours @ theirs, abs=1e-4)
+    ours, theirs = FUSION.vectors(pair, model)
+    rounding = 3e-3 if count == 300 else 1e-4  # a large library's rows are bytes
+    assert product / np.sqrt(np.prod(squares)) == pytest.approx(ours @ theirs, abs=rounding)
+
+
+@pytest.mark.parametrize("count", [10, 300])
+@pytest.mark.parametrize("examples", [1, 2])
+@pytest.mark.parametrize("using", [FUSION, Fusion(color=2, layout=0, texture=0.3)], ids=repr)
+def test_a_scan_gives_the_likeness_of_the_exported_vectors(count, examples, using):
+    descriptors, matrix = library(count)
+    vectors = using.vectors(descriptors, matrix.model)
+    expected = ((1 + vectors[:examples] @ vectors.T) / 2) ** 4
+    assert using.scan(descriptors[:examples], matrix) == pytest.approx(expected, abs=1e-5)
 
 
 def test_only_shared_colors_get_a_part():

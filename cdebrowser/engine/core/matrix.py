@@ -47,10 +47,18 @@ class Matrix:
         workers = min(_MOST_WORKERS, core_count(), len(self.blocks) // _BLOCKS_PER_WORKER)
         if workers < 2:
             return [compute(block) for block in self.blocks]
-        shares = np.array_split(np.arange(len(self.blocks)), workers)
-        with ThreadPoolExecutor(workers, "score") as pool:
-            done = pool.map(lambda share: [compute(self.blocks[number]) for number in share], shares)
-            return [result for results in done for result in results]
+        waiting, results = iter(range(len(self.blocks))), {}
+
+        def work() -> None:
+            for number in waiting:  # a thread that starts late, or shares its core, takes fewer
+                results[number] = compute(self.blocks[number])
+
+        with ThreadPoolExecutor(workers - 1, "score") as pool:
+            others = [pool.submit(work) for _ in range(workers - 1)]
+            work()
+            for other in others:
+                other.result()
+        return [results[number] for number in range(len(self.blocks))]
 
     def take(self, name: str, rows: Ints) -> Descriptor:
         """Some rows of a block array whose first axis is the picture."""

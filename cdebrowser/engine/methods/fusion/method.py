@@ -47,7 +47,7 @@ class Fusion(Method):
     name = "fusion"
     label = "Fusion"
     summary = "Color, spread, layout and texture together, tuned to your library."
-    version = 4
+    version = 5
     sample_size = 2048
     good_score = 0.4
     color_cue = SPREAD
@@ -108,13 +108,7 @@ class Fusion(Method):
     def scan(self, examples: Sequence[Descriptor], matrix: Matrix) -> Floats:
         """By likeness alone, which takes one pass over the matrix."""
         model, weights = matrix.model, self.weights(examples[0], matrix.model)
-        probes = self._weighed(examples, weights, model).rows * np.sqrt(space.per_axis(weights, model))
-        even = weights.min() == 1
-
-        def cosines(block: Arrays) -> Floats:
-            products: Floats = probes @ block["rows"].T
-            return products if even else products / np.sqrt(np.maximum(block["energies"] @ weights, 1e-24))
-
+        cosines = space.cosines_with(self.prepare(examples, model), weights, model)
         return likeness(scan_blocks(matrix, len(examples), cosines))
 
     def shortlist(self, query: Descriptor, scores: Floats, matrix: Matrix, allowed: Mask) -> Ints:
@@ -122,10 +116,14 @@ class Fusion(Method):
         return np.union1d(best, suspects(unpack([query])[1][0], matrix, allowed))
 
     def rescore(self, examples: Sequence[Descriptor], matrix: Matrix, rows: Ints, scanned: Floats) -> Floats:
-        return _direct(*self._with_rows(examples, matrix, rows))
+        weights = self.weights(examples[0], matrix.model)
+        taken = {name: matrix.take(name, rows) for name in ("rows", "mosaics")}
+        ours = self._weighed(examples, weights, matrix.model)
+        return _direct(ours, _of_block(taken, weights, matrix.model))
 
     def affinities(self, examples: Sequence[Descriptor], matrix: Matrix, rows: Ints) -> Floats:
-        vectors = np.vstack([pictures.rows for pictures in self._with_rows(examples, matrix, rows)])
+        joined = np.vstack([self.prepare(examples, matrix.model)["rows"], matrix.take("rows", rows)])
+        vectors = space.weighed(joined, self.weights(examples[0], matrix.model), matrix.model)
         return vectors @ vectors.T
 
     def weights(self, query: Descriptor | None, model: Arrays) -> Floats:
@@ -140,11 +138,6 @@ class Fusion(Method):
 
     def _weighed(self, descriptors: Sequence[Descriptor], weights: Floats, model: Arrays) -> _Pictures:
         return _of_block(self.prepare(descriptors, model), weights, model)
-
-    def _with_rows(self, examples: Sequence[Descriptor], matrix: Matrix, rows: Ints) -> list[_Pictures]:
-        weights = self.weights(examples[0], matrix.model)
-        taken = {name: matrix.take(name, rows) for name in ("rows", "mosaics")}
-        return [self._weighed(examples, weights, matrix.model), _of_block(taken, weights, matrix.model)]
 
 
 def _of_block(block: Arrays, weights: Floats, model: Arrays) -> _Pictures:

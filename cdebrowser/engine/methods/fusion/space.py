@@ -3,11 +3,12 @@
 Color, layout and texture each keep axes of their own, so that a query can weigh them apart.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+import cv2
 import numpy as np
 
-from cdebrowser.engine.core.arrays import Arrays, Floats
+from cdebrowser.engine.core.arrays import Arrays, Descriptor, Floats
 from cdebrowser.engine.methods.fusion.blocks import (
     BLOCKS,
     BY_COLOR,
@@ -26,6 +27,7 @@ from cdebrowser.engine.methods.fusion.prior import prior
 GROUPS = {"color": span(COLOR, SPREAD), "layout": span(LAYOUT), "texture": span(TEXTURE)}
 WIDTH = 128
 
+_ZERO, _LARGEST = 128, 127  # a projected row is held in bytes: what stands for 0, and its largest value
 _WHITENING = 0.3  # an axis is divided by its variance to this power
 _RIDGE = 3  # added to each axis's sum of squares, so that a small sample is hardly whitened
 _PROJECT_FROM = 256  # a smaller sample cannot tell which axes the next picture will need
@@ -56,12 +58,40 @@ def learn_space(sample: Floats, blocks: Sequence[Block] = BLOCKS) -> Arrays:
 
 
 def project(values: Floats, model: Arrays) -> Arrays:
-    """Rows of length 1, and the squared length of each row within each group."""
+    """Rows, their lengths, and the squared length of each row within each group.
+
+    Only a row's direction counts. In bytes, it takes a quarter of the time to load and half to scan.
+    """
     scaled = standardized(values, model)
     parts = [_placed(scaled[:, place], name, model) for name, place in GROUPS.items()]
+    rows = np.hstack(parts)
+    if model["projects"][0]:
+        gains = _LARGEST / np.maximum(np.abs(rows).max(axis=1, keepdims=True), 1e-12)
+        parts = [np.rint(part * gains) for part in parts]
+        rows = (np.hstack(parts) + _ZERO).astype(np.uint8)
     energies = np.stack([np.einsum("ij,ij->i", part, part) for part in parts], axis=1)
-    totals = np.maximum(energies.sum(axis=1, keepdims=True), 1e-12)
-    return {"rows": np.hstack(parts) / np.sqrt(totals), "energies": energies / totals}
+    return {"rows": rows, "energies": energies, "lengths": np.sqrt(np.maximum(energies.sum(axis=1), 1e-24))}
+
+
+def cosines_with(ours: Arrays, weights: Floats, model: Arrays) -> Callable[[Arrays], Floats]:
+    """What gives the cosines of our rows with those of a block, under the groups' weights."""
+    probes = weighed(ours["rows"], weights, model) * np.sqrt(per_axis(weights, model))
+    squared, scale = ours["energies"].sum(), 0.5 / ours["lengths"]
+
+    def by_products(block: Arrays) -> Floats:
+        products: Floats = probes @ _signed(block["rows"]).T
+        return products / np.sqrt(np.maximum(block["energies"] @ weights, 1e-24))
+
+    def by_distances(block: Arrays) -> Floats:
+        """The law of cosines. numpy has no quick product of bytes, but OpenCV has their distance."""
+        distances = cv2.batchDistance(block["rows"], ours["rows"], cv2.CV_32S, normType=cv2.NORM_L2SQR, K=1)
+        cosines: Floats = np.subtract(squared, distances[0].T, dtype=np.float32)
+        cosines /= block["lengths"]
+        cosines += block["lengths"]
+        cosines *= scale
+        return cosines
+
+    return by_distances if model["projects"][0] and len(probes) == 1 == weights.min() else by_products
 
 
 def standardized(values: Floats, model: Arrays) -> Floats:
@@ -107,11 +137,15 @@ def per_axis(weights: Floats, model: Arrays) -> Floats:
     return np.repeat(weights, [model[f"{name} axes"].shape[side] for name in GROUPS])
 
 
-def weighed(rows: Floats, weights: Floats, model: Arrays) -> Floats:
+def weighed(rows: Descriptor, weights: Floats, model: Arrays) -> Floats:
     """Rows of length 1 whose products are the cosines under the groups' weights."""
-    scaled = rows * np.sqrt(per_axis(weights, model))
+    scaled = _signed(rows) * np.sqrt(per_axis(weights, model))
     unit: Floats = scaled / np.maximum(np.linalg.norm(scaled, axis=1, keepdims=True), 1e-12)
     return unit
+
+
+def _signed(rows: Descriptor) -> Floats:
+    return (rows ^ _ZERO).view(np.int8).astype(np.float32) if rows.dtype == np.uint8 else rows
 
 
 def _placed(scaled: Floats, group: str, model: Arrays) -> Floats:
