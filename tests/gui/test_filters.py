@@ -1,6 +1,7 @@
 """Narrowing the library from the sidebar."""
 
 import pytest
+from PySide6.QtWidgets import QScrollBar
 
 from cdebrowser.gui.library.count_rows import ROW
 from cdebrowser.library.drives import Drive
@@ -110,3 +111,38 @@ def test_passed_over_files_are_counted_beside_the_failures(user, tmp_path):
     assert user.sidebar.failures_button.text() == "4 files not read…"
     user.click(user.sidebar.failures_button)
     assert "2 PSD, 1 MP4" in user.sidebar.failures.passed_over.text()
+
+
+def in_sight(user, widget, area):
+    viewport = user.sidebar.scroller.viewport()
+    return viewport.rect().contains(area.translated(widget.mapTo(viewport, widget.rect().topLeft())))
+
+
+def test_a_small_screen_shows_every_heading_and_never_two_scroll_bars(user, tmp_path):
+    for number in range(30):
+        tagged(tmp_path / f"p/{number:02}/{number}.jpg", camera=(f"Make{number:02}", "One"))
+    (tmp_path / "p/clip.mp4").write_text("no picture")
+    user.start(tmp_path / "p").resize(1366, 690)
+    user.wait()
+    sections, tree = user.sidebar.filters.sections, user.sidebar.folders.tree
+    camera, last = sections["Camera"], sections["Shape and type"].header
+
+    def scroll_bars():
+        return sum(bar.isVisible() for bar in user.sidebar.findChildren(QScrollBar))
+
+    assert (scroll_bars(), in_sight(user, last, last.rect())) == (0, True)
+    assert camera.more_button.text() == "All 30"
+    user.click(camera.more_button)
+    assert camera.list.viewport().rect().contains(camera.list.visualItemRect(camera.list.item(29)))
+    tree.setFocus()
+    user.press("Down", "Right", "End")
+    assert (scroll_bars(), user.context.scope.folder.name) == (1, "29")
+    assert in_sight(user, tree, tree.visualItemRect(tree.currentItem()))
+
+
+def test_a_single_month_is_one_bar_of_a_year(user, photos):
+    user.start(photos)
+    histogram = user.sidebar.filters.histogram
+    assert [bar.count for bar in histogram.bars] == [0] * 11 + [12]
+    user.click(histogram, histogram.bar_area(11).center())
+    assert (len(chips(user)), user.page.view.count) == (1, 12)

@@ -1,13 +1,13 @@
 """A section of the sidebar that lists cameras, places or the like, with their counts."""
 
-from PySide6.QtCore import QPoint, QRectF, Qt
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtCore import QPoint, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractButton, QListWidget, QListWidgetItem, QMenu, QWidget
 
 from cdebrowser.gui.library.count_rows import ROW, CountDelegate, CountRow, row_height
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.charts import RIGHT, draw_text
-from cdebrowser.gui.widgets.controls import column, tooltip
+from cdebrowser.gui.widgets.controls import STRETCH, button, column, row, tooltip
 from cdebrowser.gui.widgets.keys import CHOOSE
 from cdebrowser.gui.widgets.signals import TypedSignal
 from cdebrowser.library.filters.counts import Choice, Counts
@@ -29,6 +29,7 @@ class ChoiceList(QListWidget):
         self.setUniformItemSizes(True)
         self.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.menu = QMenu(self)
@@ -46,10 +47,10 @@ class ChoiceList(QListWidget):
         self.addItems([""] * (len(choices) - self.count()))
         for place, choice in enumerate(choices):
             name, item = printable(choice.name), self.item(place)
-            row = CountRow(name, f"{choice.count:,}", "", choice.chosen, not choice.count, choice.nested)
-            item.setData(ROW, row)
+            shown = CountRow(name, f"{choice.count:,}", "", choice.chosen, not choice.count, choice.nested)
+            item.setData(ROW, shown)
             item.setText(name)
-            item.setData(Qt.ItemDataRole.AccessibleTextRole, str(row))
+            item.setData(Qt.ItemDataRole.AccessibleTextRole, str(shown))
             item.setToolTip(tooltip(choice.term.label))
             if choice.term == before:
                 self.setCurrentRow(place)
@@ -61,6 +62,9 @@ class ChoiceList(QListWidget):
             self._choose(self.currentItem())
         else:
             super().keyPressEvent(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # the sidebar scrolls as a whole
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
@@ -110,20 +114,39 @@ class _Header(QAbstractButton):
 class ChoiceSection(QWidget):
     """Its height follows the whole library and not the filters, so that a click moves nothing."""
 
-    def __init__(self, title: str, fields: tuple[str, ...], most_rows: int, lacking: str) -> None:
+    resized = Signal()  # it asks for another height
+
+    def __init__(self, title: str, fields: tuple[str, ...], lacking: str) -> None:
         super().__init__()
-        self.fields, self._most_rows, self._lacking = fields, most_rows, lacking
+        self.fields, self._lacking = fields, lacking
+        self._known, self._whole = 0, False
         self.header, self.list = _Header(title), ChoiceList(title)
+        self.more_button = button("", self._toggle_whole, "quiet")
+        self.header.setLayout(row(STRETCH, self.more_button, 18))
         self.setLayout(column(self.header, self.list, gap=0))
         self.list.hide()
-        self.list.setFixedHeight(row_height(self))
         self.header.toggled.connect(self.list.setVisible)
+        self.header.toggled.connect(self.resized)
 
     def show_counts(self, counts: Counts) -> None:
         choices = [choice for field in self.fields for choice in counts.choices[field]]
-        known = sum(counts.known[field] for field in self.fields)
-        self.list.empty_text = "None in these pictures" if known else self._lacking
-        self.list.setFixedHeight(max(1, min(known, self._most_rows)) * row_height(self))
+        self._known = sum(counts.known[field] for field in self.fields)
+        self.list.empty_text = "None in these pictures" if self._known else self._lacking
         self.list.show_choices(choices)
         self.header.marked = any(choice.chosen for choice in choices)
         self.update()
+
+    def height_with(self, rows: int) -> int:
+        shown = self.list.count() if self._whole else min(self._known, rows)
+        return self.header.height() + self.header.isChecked() * max(1, shown) * row_height(self)
+
+    def limit_to(self, rows: int) -> None:
+        """Its button shows the others."""
+        self.list.setFixedHeight(self.height_with(rows) - self.header.height())
+        self.more_button.setVisible(self.header.isChecked() and (self._whole or self.list.count() > rows))
+        self.more_button.setText("Fewer" if self._whole else f"All {self.list.count():,}")
+        self.more_button.setAccessibleName(f"{self.header.text()}: {self.more_button.text()}")
+
+    def _toggle_whole(self) -> None:
+        self._whole = not self._whole
+        self.resized.emit()

@@ -15,7 +15,8 @@ from cdebrowser.library.filters.dates import Date, Period, period_text
 from cdebrowser.library.wording import plural
 
 MOST_BARS = 36  # narrower ones are hard to hit
-_PLOT_HEIGHT = 42
+_FEWEST_MONTHS = 12  # a lone bar would show no time
+_PLOT_HEIGHT, _WIDEST_BAR = 42, 20
 _LOWEST_BAR = 3.0  # so that a year with a single picture still shows
 
 
@@ -56,6 +57,8 @@ class DateHistogram(Chart):
 
     def draw(self, painter: QPainter, area: QRectF) -> None:
         if not self.bars:
+            painter.setFont(theme.font(0.9))
+            draw_text(painter, area.adjusted(6, 0, 0, 0), "No pictures", theme.colors().muted)
             return
         colors, highest = theme.colors(), max(1, *(bar.count for bar in self.bars))
         term = self._range(*self._dragged) if self._dragged else self._term
@@ -63,9 +66,9 @@ class DateHistogram(Chart):
         for place, bar in enumerate(self.bars):
             room = self.bar_area(place)
             height = max(_LOWEST_BAR, room.height() * bar.count / highest) if bar.count else 1
-            gap = min(1, room.width() / 8)
+            gap = max(min(1, room.width() / 8), (room.width() - _WIDEST_BAR) / 2)
             painter.setBrush(
-                colors.accent if term and _overlap(term, bar) else theme.mix(colors.line, colors.muted, 0.25)
+                colors.accent if term and _overlap(term, bar) else theme.mix(colors.line, colors.muted, 0.6)
             )
             painter.drawRoundedRect(room.adjusted(gap, room.height() - height, -gap, 0), 1.5, 1.5)
         labels = area.adjusted(6, _PLOT_HEIGHT + 2, -6, 0)
@@ -74,8 +77,7 @@ class DateHistogram(Chart):
             draw_text(painter, labels, term.label, colors.accent, CENTER)
         else:
             draw_text(painter, labels, period_text(self.bars[0].period), colors.muted)
-            if len(self.bars) > 1:
-                draw_text(painter, labels, period_text(self.bars[-1].period), colors.muted, RIGHT)
+            draw_text(painter, labels, period_text(self.bars[-1].period), colors.muted, RIGHT)
         if self.hasFocus():
             painter.setPen(QPen(colors.text, 1))
             painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -134,11 +136,15 @@ def _overlap(term: Date, bar: Bar) -> bool:
     return term.first_day <= span.last_day and span.first_day <= term.last_day
 
 
+def _at_least_a_year(months: list[int]) -> range:
+    return range(min(months[0], months[-1] + 1 - _FEWEST_MONTHS), months[-1] + 1) if months else range(0)
+
+
 def _bars(counts: Counts, years: range | None) -> list[Bar]:
     months = np.arange(len(counts.months)) + counts.first_month + 1970 * 12
     if years or len(months) <= MOST_BARS:
         by_month = dict(zip(months.tolist(), counts.months.tolist(), strict=True))
-        shown = range(12 * years.start, 12 * years.stop) if years else by_month
+        shown = range(12 * years.start, 12 * years.stop) if years else _at_least_a_year(list(by_month))
         return [Bar((month // 12, month % 12 + 1), by_month.get(month, 0)) for month in shown]
     first = int(months[0]) // 12
     passing, present = (np.bincount(months // 12 - first, one) for one in (counts.months, counts.all_months))

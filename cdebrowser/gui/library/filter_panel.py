@@ -1,6 +1,7 @@
 """The sidebar's filters: dates, cameras, places and the rest, each with its count."""
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QSize
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from cdebrowser.gui.context import Context
@@ -8,8 +9,7 @@ from cdebrowser.gui.library.choice_list import ChoiceSection
 from cdebrowser.gui.library.count_rows import section_title
 from cdebrowser.gui.library.date_histogram import MOST_BARS, DateHistogram
 from cdebrowser.gui.state.preferences import Setting
-from cdebrowser.gui.widgets import theme
-from cdebrowser.gui.widgets.controls import button, column
+from cdebrowser.gui.widgets.controls import STRETCH, button, column
 from cdebrowser.gui.widgets.jobs import Runner
 from cdebrowser.gui.widgets.signals import TypedSignal
 from cdebrowser.library.filters.counts import Counts, choosing, count
@@ -17,13 +17,14 @@ from cdebrowser.library.filters.dates import Date
 from cdebrowser.library.filters.term import Term
 
 OPEN_SECTIONS = Setting("open_sections", ["Camera", "Place"])
-# A title, its fields, the rows that show without scrolling, and what it says if the library has none.
+_FEWEST_ROWS, _MOST_ROWS = 2, 8  # of each list, by the height of the window
+# A title, its fields, and what it says if the library has none.
 _SECTIONS = (
-    ("Camera", ("camera",), 4, "No picture names a camera"),
-    ("Place", ("place",), 4, "No picture has a GPS position"),
-    ("Rating", ("rating",), 7, "No pictures"),
-    ("Keyword", ("keyword",), 8, "No picture has keywords"),
-    ("Shape and type", ("shape", "type"), 14, "No pictures"),
+    ("Camera", ("camera",), "No picture names a camera"),
+    ("Place", ("place",), "No picture has a GPS position"),
+    ("Rating", ("rating",), "No pictures"),
+    ("Keyword", ("keyword",), "No picture has keywords"),
+    ("Shape and type", ("shape", "type"), "No pictures"),
 )
 
 
@@ -60,16 +61,34 @@ class FilterPanel(QWidget):
         self.histogram = DateHistogram()
         self.zoom_button = button("Months", self._toggle_zoom, "quiet", "Switch between years and months")
         self.sections = {section[0]: ChoiceSection(*section) for section in _SECTIONS}
-        dates = column(section_title("Date", self.zoom_button), self.histogram, gap=0)
-        self.setLayout(column(dates, *self.sections.values(), gap=theme.TIGHT))
+        self._dates = column(section_title("Date", self.zoom_button), self.histogram, gap=0)
+        self.setLayout(column(self._dates, *self.sections.values(), STRETCH, gap=0))
         for title, section in self.sections.items():
             section.header.setChecked(title in context.preferences[OPEN_SECTIONS])
             section.list.chosen.connect(self._choose)
+            section.resized.connect(self._fit)
         self.histogram.chosen.connect(self._choose_dates)
         self._controller.changed.connect(self._show)
         context.scope.changed.connect(self._show_dates)
         context.preferences.saving.connect(self._save)
         self._show_dates()
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, self._height_with(_FEWEST_ROWS))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _height_with(self, rows: int) -> int:
+        return self._dates.sizeHint().height() + sum(one.height_with(rows) for one in self.sections.values())
+
+    def _fit(self) -> None:
+        """The lists shorten so that every heading stays in sight."""
+        fitting = (rows for rows in range(_MOST_ROWS + 1) if self._height_with(rows) <= self.height())
+        rows = max((_FEWEST_ROWS, *fitting))
+        for section in self.sections.values():
+            section.limit_to(rows)
+        self.updateGeometry()
 
     @property
     def _date(self) -> Date | None:
@@ -83,6 +102,7 @@ class FilterPanel(QWidget):
     def _show(self, counts: Counts) -> None:
         for section in self.sections.values():
             section.show_counts(counts)
+        self._fit()
         self._show_dates()
 
     def _show_dates(self) -> None:

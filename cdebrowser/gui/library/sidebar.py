@@ -1,6 +1,7 @@
 """The sidebar, which narrows every tab: folders and filters."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QModelIndex
+from PySide6.QtWidgets import QAbstractItemView, QWidget
 
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.library.failures import FailuresDialog
@@ -8,7 +9,6 @@ from cdebrowser.gui.library.filter_panel import FilterPanel
 from cdebrowser.gui.library.folder_section import FolderSection
 from cdebrowser.gui.library.storage import StorageDialog
 from cdebrowser.gui.state.snapshot import Snapshot
-from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import STRETCH, button, column, row, scrolling, surface
 from cdebrowser.library.wording import plural
 
@@ -22,11 +22,27 @@ class Sidebar(QWidget):
         self.storage: StorageDialog | None = None
         self.failures_button = button("", self._open_failures, "quiet", "See which, and why")
         self.failures_button.hide()
-        folders = column(self.folders, row(self.failures_button, STRETCH), gap=0)
-        self.setLayout(column(scrolling(surface(column(folders, self.filters, STRETCH, gap=theme.TIGHT)))))
+        parts = column(self.folders, row(self.failures_button, STRETCH), self.filters, gap=0)
+        parts.setStretchFactor(self.filters, 1)
+        self.scroller = scrolling(surface(parts))
+        self.setLayout(column(self.scroller))
+        for view in self.findChildren(QAbstractItemView):
+            view.selectionModel().currentChanged.connect(self._follow_keyboard)
         context.library_controller.changed.connect(self._show)
         context.commands.failures.triggered.connect(self._open_failures)
         context.commands.storage.triggered.connect(self._open_storage)
+
+    def _follow_keyboard(self, current: QModelIndex) -> None:
+        view, content = self.focusWidget(), self.scroller.widget()
+        if (
+            isinstance(view, QAbstractItemView)
+            and view.hasFocus()
+            and view.model() is current.model()
+            and content
+        ):
+            view.scrollTo(current)
+            area = view.visualRect(current)
+            self.scroller.ensureVisible(0, view.mapTo(content, area.center()).y(), 0, area.height() // 2 + 1)
 
     def _show(self, snapshot: Snapshot) -> None:
         unread = len(snapshot.failures) + sum(snapshot.passed_over.values())

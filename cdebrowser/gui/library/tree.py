@@ -14,7 +14,6 @@ from cdebrowser.gui.widgets.signals import TypedSignal
 from cdebrowser.library.drives import drive_of
 from cdebrowser.library.paths import printable
 
-_MOST_ROWS = 10  # more would push the filters out of sight, so the tree then scrolls
 _INDENT = 13
 _STATES = {
     "excluded": "Left out of the library.",
@@ -50,6 +49,7 @@ class FolderTree(QTreeWidget):
         self.setUniformRowHeights(True)
         self.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
         self._everything = _Item(None, "All pictures")
         self.addTopLevelItem(self._everything)
@@ -113,7 +113,7 @@ class FolderTree(QTreeWidget):
         if snapshot := self._snapshot:
             self._everything.show(CountRow("All pictures", f"{snapshot.total:,}", chosen=not self.folder))
             self._match(self.invisibleRootItem(), snapshot.added, first=1)
-        self.setFixedHeight(min(_rows_under(self.invisibleRootItem()), _MOST_ROWS) * row_height(self))
+        self.setFixedHeight(_rows_under(self.invisibleRootItem()) * row_height(self))
 
     def _match(self, parent: QTreeWidgetItem, folders: list[Path], first: int = 0) -> None:
         """Make the rows under `parent` those of `folders`, keeping the ones that are there."""
