@@ -271,3 +271,22 @@ def test_a_click_on_a_bus_brings_buses(user, real_data):
     user.start(real_data / "wang")
     user.click_picture(real_data / "wang/buses/376.jpg")
     assert [path.parent.name for path in user.matches[:9]] == ["buses"] * 9
+
+
+def test_the_heading_counts_cards_as_they_are_stacked(user, photos):
+    (photos / "bay/bay2.png").write_bytes((photos / "bay/bay1.png").read_bytes())
+    user.start(photos, photos / "bay/bay0.png")
+    assert (user.cards.first_weak_row, user.search.heading.text()) == (1, "1 good match")
+    user.click(user.search.stack_switch)
+    assert (user.cards.first_weak_row, user.search.heading.text()) == (2, "2 good matches, best first")
+    user.click(user.search.stack_switch)
+    user.choose_method("CDE")
+    assert user.search.heading.text() == "The 11 closest of 12 pictures, 1 under stacks"
+
+
+def test_a_query_that_cannot_be_read_leads_on_to_another(user, photos, tmp_path, answer):
+    (tmp_path / "broken.jpg").write_text("no picture")
+    user.start(photos, tmp_path / "broken.jpg")
+    answer("choose_files", [photos / "bay/bay0.png"])
+    user.click(user.search.matches.other_button)
+    assert user.matches[0].parent.name == "bay"

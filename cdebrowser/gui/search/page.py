@@ -49,6 +49,7 @@ class SearchPage(Page):
             self.overlay_switch,
             gap=6,
         )
+        top.addStrut(self.method.sizeHint().height())  # the switches stay put when the method comes or goes
         above = column(top, self.settings, self.query, gap=6)
         above.setContentsMargins(theme.GAP + theme.TIGHT, 6, theme.MARGIN + 1, 0)
         whole = column(above, self.matches, gap=0)
@@ -100,6 +101,7 @@ class SearchPage(Page):
         self.query.picture.clicked.connect(self.matches.inspect_query)
         self.matches.cards.selectionModel().selectionChanged.connect(self.changed)
         context.commands.stack_copies.toggled.connect(self.matches.cards.set_stacked)
+        context.commands.stack_copies.toggled.connect(self._refresh)
         context.commands.method_settings.toggled.connect(self._open_settings)
         context.commands.toggle_stack.triggered.connect(self._toggle_stack)
         start_meaning(context).described.connect(controller.refresh_soon)
@@ -120,7 +122,12 @@ class SearchPage(Page):
     def _refresh(self) -> None:
         input, matches = self._context.search.input, self.controller.matches
         busy = self.controller.searching and not self._busy.isActive()
-        self.heading.show_text(input.kind.busy_text if busy else wording.heading(matches) if matches else "")
+        found = (
+            wording.heading(matches, stacked=self._context.commands.stack_copies.isChecked())
+            if matches
+            else ""
+        )
+        self.heading.show_text(input.kind.busy_text if busy else found)
         self.busy_bar.setVisible(busy)
         by_model = bool(input.words and self._context.search.options.meaning_on)
         by_method = input.kind.uses_method and input.has_picture and not by_model

@@ -32,14 +32,20 @@ class MatchesView(QStackedWidget):
         self._first_width = int(np.clip(context.window.width() / 8.5, *_FIRST_WIDTHS))
         self.cards = Cards(context, context.preferences[CARD_WIDTH] or self._first_width)
         self.again_button = button("Try again", controller.ask_again)
+        self.other_button = button("Choose another picture…", context.commands.open_picture.trigger)
         self.widen_button = button("Search the whole library", context.scope.clear)
         self.meaning_button = button("Search by what pictures show…", context.commands.meaning.trigger)
         self.weak_button = button("Show the closest anyway", self._show_weak)
         self._weak_wanted: SearchInput | None = None
-        self.placeholder = Placeholder(
-            buttons=[self.again_button, self.meaning_button, self.weak_button, self.widen_button]
+        ways_on = (
+            self.again_button,
+            self.other_button,
+            self.meaning_button,
+            self.weak_button,
+            self.widen_button,
         )
-        for one in (self.again_button, self.meaning_button, self.weak_button, self.widen_button):
+        self.placeholder = Placeholder(buttons=ways_on)
+        for one in ways_on:
             one.hide()
         self.offer_button = button("", lambda: context.typed.accept(context.typed.offers), "primary")
         self.placeholder.content.insertLayout(3, row(STRETCH, self.offer_button, STRETCH))
@@ -77,6 +83,7 @@ class MatchesView(QStackedWidget):
         if message := wording.why_none(search, results) if empty else message:
             self.placeholder.say(message.title, message.text)
             self.again_button.setVisible(message.can_retry)
+            self.other_button.setVisible(message.can_retry and search.input.has_picture)
             self.meaning_button.setVisible(empty and bool(words) and not search.options.meaning_on)
             self.weak_button.setVisible(weak)
             self.widen_button.setVisible(empty and narrowed)

@@ -7,7 +7,7 @@ from cdebrowser.gui.state.search import SearchController
 from cdebrowser.library.wording import plural
 
 
-def heading(matches: Matches) -> str:
+def heading(matches: Matches, *, stacked: bool) -> str:
     found = matches.found
     if isinstance(found, Listing):
         return found.heading
@@ -16,12 +16,19 @@ def heading(matches: Matches) -> str:
         return ""
     if good == shown:
         seen = found.answer.found.searched - found.answer.found.left_out
-        return f"The {shown:,} closest of {plural(seen, 'picture')}"
-    return f"{plural(good, 'good match', 'good matches')}, best first" if good else "No good match"
+        hidden = shown - len(matches.stacks) if stacked else 0
+        return f"The {shown:,} closest of {plural(seen, 'picture')}" + f", {hidden:,} under stacks" * bool(
+            hidden
+        )
+    if stacked:
+        good = sum(any(card.rank <= good for card in stack) for stack in matches.stacks)
+    return (
+        plural(good, "good match", "good matches") + ", best first" * (good > 1) if good else "No good match"
+    )
 
 
 def status(matches: Matches) -> str:
-    if not (results := matches.results):
+    if not ((results := matches.results) and results.answer.found.searched):
         return ""
     if not results.answer.found.left_out:
         return _seen(results)
