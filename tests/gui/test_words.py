@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 
+from cdebrowser.engine.core.comparison import Comparison
 from cdebrowser.engine.methods.meaning import words
+from cdebrowser.engine.methods.meaning.method import MeaningMethod
 from cdebrowser.library.meaning.service import MeaningService
 from tests.meaning.tiny import tiny_model  # noqa: F401
 
@@ -76,3 +78,17 @@ def test_only_the_cards_in_sight_get_rings(user, photos, all_fit):
     in_sight = [cards.visualRect(cards.cell(row)).intersects(cards.viewport().rect()) for row in range(12)]
     assert made.tolist() == in_sight
     assert 0 < made.sum() < 12
+
+
+def test_a_good_match_is_never_said_to_have_little_in_common(user, photos, monkeypatch):
+    compare = MeaningMethod.compare
+
+    def unimpressed(*arguments):
+        pair = compare(*arguments)
+        return Comparison(0.1, {next(iter(pair.parts)): 0.1}, reason="It sees little in common.")
+
+    monkeypatch.setattr(MeaningMethod, "compare", unimpressed)
+    user.start(photos, photos / "bay/bay0.png")
+    user.click_cell(user.cards, 0)
+    assert not user.cards.is_weak(user.cards.card)
+    assert user.figure.sentence.text().endswith("“Support from similar pictures” makes this a good match.")

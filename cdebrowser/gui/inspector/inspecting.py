@@ -11,6 +11,7 @@ from PySide6.QtGui import QImage
 
 from cdebrowser import imaging
 from cdebrowser.engine.core.arrays import Descriptor, Floats, Mask, Pixels
+from cdebrowser.engine.core.comparison import Comparison
 from cdebrowser.engine.core.contract import Feature, Matcher
 from cdebrowser.engine.core.diffusion import DIFFUSION
 from cdebrowser.engine.core.feedback import FEEDBACK
@@ -78,6 +79,9 @@ class Inspecting:
             if ranked:
                 stored = pictures[-1].descriptor(matcher.feature)
                 comparison = ranked.comparison or results.answer.split(ranked.hit, stored)
+                if comparison.reason and comparison.context and ranked.rank <= results.good_count:
+                    alone = results.answer.split(replace(ranked.hit, context={}), stored)
+                    comparison = _as_good_match(comparison, alone, matcher)
             elif asked:
                 ours, theirs = (one.descriptor(matcher.feature) for one in pictures)
                 comparison = matcher.compare(ours, theirs, model)
@@ -133,6 +137,14 @@ class Inspecting:
             imaging.read(source.path, _SHARP_SIDE).pixels if sharp and original and source.path else pixels
         )
         return _Opened(source, source.picture() if original else Picture(pixels), original, shown)
+
+
+def _as_good_match(ranked: Comparison, alone: Comparison, matcher: Matcher) -> Comparison:
+    """A reason speaks of the pair alone, and would deny a match that other parts made good."""
+    if alone.score - sum(alone.parts[part] for part in alone.context) >= (matcher.good_score or 0):
+        return ranked
+    part = max(ranked.context, key=ranked.parts.__getitem__)
+    return replace(ranked, reason=f"The likeness alone is weak. “{part}” makes this a good match.")
 
 
 def _plain_side(role: str, name: str, opened: _Opened, matcher: Matcher) -> Side:
