@@ -289,6 +289,32 @@ def test_folders_that_repeat_each_other_are_counted_shown_and_preferred(tab):
     assert cells(tab.page.findChild(OverlapsView).table, 0)[0] == f"photos{os.sep}trip"
 
 
+def test_a_copied_folder_is_one_row_with_its_subfolders(tab):
+    for seed, day in enumerate(("may/1", "may/2", "june"), 3):
+        write(photo(seed), tab.photos / f"trip/{day}/{seed}.png")
+    shutil.copytree(tab.photos / "trip", tab.photos / "trip backup")
+    tab.open()
+    tab.click("Repeated folders")
+    top = [cells(tab.page.findChild(OverlapsView).table, column)[0] for column in range(3)]
+    assert top == [f"photos{os.sep}trip backup", f"photos{os.sep}trip", "3"]
+    tab.click("Show these files")
+    assert len(tab.groups()) == 3
+    tab.click("Repeated folders", "Clear this folder")
+    assert tab.view.trash_button.text().startswith("Move 3 files")
+
+
+def test_a_low_window_shows_a_groups_first_files_and_the_chosen_group_whole(tab):
+    for seed in range(3, 12):
+        shutil.copy(write(photo(seed), tab.photos / f"{seed}.png"), tab.photos / f"{seed} copy.png")
+    tab.open()
+    tab.user.press("End")
+    tab.user.window.resize(1366, 620)
+    tab.user.wait()
+    files, groups = tab.panel.files, tab.panel.groups
+    assert files.viewport().height() >= 3 * files.sizeHintForRow(0)
+    assert groups.viewport().rect().contains(groups.visualRect(groups.currentIndex()))
+
+
 @own_trash
 def test_refusals_give_their_true_cause_and_delete_nothing(tab):
     names = ["x" * 242 + ".png", os.fsdecode(b"lake\xff.png"), "<b>lake é 100%.png"]

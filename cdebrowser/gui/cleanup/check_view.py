@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from cdebrowser.gui.cleanup.banners import Banner
 from cdebrowser.gui.cleanup.check_controller import CheckController
 from cdebrowser.gui.cleanup.reports import show_failures
-from cdebrowser.gui.cleanup.text_table import TextModel, TextTable
 from cdebrowser.gui.cleanup.wording import files_text, folder_text
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.widgets import dialogs, theme
@@ -27,6 +26,7 @@ from cdebrowser.gui.widgets.controls import (
 )
 from cdebrowser.gui.widgets.grid import draw_picture
 from cdebrowser.gui.widgets.progress_line import ProgressLine
+from cdebrowser.gui.widgets.text_table import TextModel, TextTable
 from cdebrowser.library.duplicates.model import Checked, CheckResult, Status
 from cdebrowser.library.indexing.report import Failure
 from cdebrowser.library.paths import printable

@@ -141,7 +141,10 @@ class DuplicatesView(QWidget):
 
         safe, held = review.safe, review.held_back
         ticked = [removal.file.size for removal in review.removals()]
-        parts = [plural(len(review.shown), "group"), f"{size_text(review.safe_bytes)} to spare"]
+        parts = [
+            plural(len(review.shown), "group"),
+            *[f"{size_text(review.safe_bytes)} to spare"] * bool(safe),
+        ]
         self.summary.show_text(
             " · ".join(parts + [f"{plural(held, 'file')} left out of “Tick all”"] * bool(held))
         )

@@ -3,12 +3,12 @@
 from PySide6.QtCore import Qt
 
 from cdebrowser.gui.cleanup.controller import CleanupController
-from cdebrowser.gui.cleanup.text_table import Role, TextModel, TextTable
 from cdebrowser.gui.cleanup.wording import date_text, folder_text, hold_text
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import tooltip
 from cdebrowser.gui.widgets.grid import Index
+from cdebrowser.gui.widgets.text_table import Role, TextModel, TextTable
 from cdebrowser.library.catalog import Entry
 from cdebrowser.library.cleanup.review import can_tick
 from cdebrowser.library.duplicates.model import Group, Member
@@ -29,6 +29,7 @@ class FileTable(TextTable[Entry]):
     def __init__(self, context: Context) -> None:
         self._files = _Model(context)
         super().__init__("Files of this group", self._files)
+        self.setMinimumHeight(self.header().sizeHint().height() + 3 * (self.fontMetrics().height() + 6))
 
     @property
     def member(self) -> Member | None:

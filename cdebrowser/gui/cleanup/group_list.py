@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QRectF, QSignalBlocker, Signal
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QResizeEvent
 
 from cdebrowser.gui.cleanup.controller import CleanupController
 from cdebrowser.gui.cleanup.wording import members_text
@@ -55,6 +55,10 @@ class GroupList(Grid):
 
     def go_to(self, row: int) -> None:
         self.setCurrentIndex(self.cell(min(max(row, 0), self.count - 1)))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.scrollTo(self.currentIndex())  # bars above and below come and go
 
     def redraw(self) -> None:
         self.viewport().update()

@@ -3,12 +3,12 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
-from cdebrowser.gui.cleanup.text_table import TextModel, TextTable
 from cdebrowser.gui.cleanup.trashing import TrashController
 from cdebrowser.gui.cleanup.wording import files_text, time_text
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import STRETCH, Placeholder, button, column, label, row, surface
+from cdebrowser.gui.widgets.text_table import TextModel, TextTable
 from cdebrowser.library.cleanup.history import Move, PastCleanup
 from cdebrowser.library.wording import plural
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
@@ -10,11 +9,12 @@ from PySide6.QtWidgets import QStackedWidget
 
 from cdebrowser.gui.cleanup.controller import CleanupController
 from cdebrowser.gui.cleanup.duplicates_view import SearchPlaceholder
-from cdebrowser.gui.cleanup.text_table import TextModel, TextTable
+from cdebrowser.gui.cleanup.rolling_up import rolled_up
 from cdebrowser.gui.cleanup.wording import folder_text
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import STRETCH, button, column, label, row, surface
+from cdebrowser.gui.widgets.text_table import TextModel, TextTable
 from cdebrowser.library.cleanup.totals import Overlap, overlaps
 from cdebrowser.library.storage import size_text
 
@@ -33,8 +33,9 @@ class OverlapsView(QStackedWidget):
         super().__init__()
         self._context, self._controller = context, context.shared(CleanupController)
         controller = self._controller
+        self._direct: list[Overlap] = []  # before rolling up
         self.table = TextTable("Folders that repeat each other", TextModel(_COLUMNS, self._cells))
-        show = self._on_row(lambda one: self._narrow((one.folder, one.kept_in)))
+        show = self._on_row(self._narrow)
         self.table.activated.connect(show)
         buttons = row(
             STRETCH,
@@ -45,7 +46,10 @@ class OverlapsView(QStackedWidget):
             ),
             button("Show these files", show, "primary"),
         )
-        about = label("Identical files and proved copies, counted by the folder that they lie in.", "muted")
+        about = label(
+            "Identical files and proved copies. A copied folder counts with its subfolders.",
+            "muted",
+        )
         self.addWidget(SearchPlaceholder(controller))
         self.addWidget(surface(column(about, self.table, buttons, margin=theme.MARGIN), "panel"))
         controller.changed.connect(self._update)
@@ -58,7 +62,8 @@ class OverlapsView(QStackedWidget):
             review = self._controller.review
             shown = replace(review.filter, overlap=None)
             groups = list(filter(shown.shows, review.groups)) if self._controller.findings else []
-            self.table.show_rows(overlaps(groups))
+            self._direct = overlaps(groups)
+            self.table.show_rows(rolled_up(self._direct, self._context.library_controller.added))
             self.setCurrentIndex(bool(groups))
 
     def _cells(self, overlap: Overlap) -> tuple[str, ...]:
@@ -76,5 +81,9 @@ class OverlapsView(QStackedWidget):
 
         return run
 
-    def _narrow(self, folders: tuple[Path, Path]) -> None:
+    def _narrow(self, row: Overlap) -> None:
+        direct = row in self._direct
+        if not direct:
+            self._context.scope.set_folder(row.folder)
+        folders = (row.folder, row.kept_in) if direct else None
         self._controller.set_filter(replace(self._controller.review.filter, overlap=folders))

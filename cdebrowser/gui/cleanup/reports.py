@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QDialog, QWidget
 
-from cdebrowser.gui.cleanup.text_table import TextModel, TextTable
 from cdebrowser.gui.cleanup.wording import files_text
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import STRETCH, Item, button, column, label, row
+from cdebrowser.gui.widgets.text_table import TextModel, TextTable
 from cdebrowser.library.cleanup.checks import Removal
 from cdebrowser.library.cleanup.totals import FolderTotal, folder_totals
 from cdebrowser.library.indexing.report import Failure

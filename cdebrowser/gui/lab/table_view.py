@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QTableView
 from cdebrowser.evaluation.reports.tables import Cell, Table
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.charts import LEFT, RIGHT
-from cdebrowser.gui.widgets.controls import set_up_table, tooltip
+from cdebrowser.gui.widgets.controls import tooltip
 from cdebrowser.gui.widgets.grid import Index
 from cdebrowser.library.export import csv_text
 from cdebrowser.library.paths import natural_key
@@ -74,7 +74,15 @@ class TableView(QTableView):
         super().__init__()
         self._model = _Model(self)
         self._widths: list[int] = []
-        set_up_table(self, name, self._model)
+        self.setAccessibleName(name)
+        self.setModel(self._model)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.verticalHeader().hide()
+        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.horizontalHeader().setHighlightSections(False)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setSortingEnabled(True)

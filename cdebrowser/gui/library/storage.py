@@ -1,19 +1,24 @@
 """What takes space in the cache, and clearing what can be computed again."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QShowEvent, QStandardItem, QStandardItemModel
-from PySide6.QtWidgets import QDialog, QHeaderView, QWidget
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QDialog, QWidget
 
 from cdebrowser.gui.widgets import theme
-from cdebrowser.gui.widgets.charts import RIGHT
-from cdebrowser.gui.widgets.controls import STRETCH, button, column, label, row, table_view
+from cdebrowser.gui.widgets.controls import STRETCH, button, column, label, row
 from cdebrowser.gui.widgets.jobs import Runner
+from cdebrowser.gui.widgets.text_table import TextModel, TextTable
 from cdebrowser.library import storage
 from cdebrowser.library.library import Library
 from cdebrowser.library.paths import printable
 from cdebrowser.progress import Task
 
-_COLUMNS = ("Used by", "Stored as", "Can be cleared", "Pictures", "Size")
+_COLUMNS: dict[str, str | int] = {
+    "Used by": 3,
+    "Stored as": 2,
+    "Can be cleared": "Can be cleared",
+    "Pictures": "0,000,000",
+    "Size": "000.0 MB",
+}
 
 
 class StorageDialog(QDialog):
@@ -26,11 +31,8 @@ class StorageDialog(QDialog):
         self.runner.succeeded.connect(self._show)
         self.runner.failed.connect(self._say)
         self.summary = label(wrap=True)
-        self._model = QStandardItemModel(0, len(_COLUMNS), self)
-        self._model.setHorizontalHeaderLabels(_COLUMNS)
-        self.table = table_view("Stored data", self._model)
-        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.table = TextTable("Stored data", TextModel(_COLUMNS, _cells))
+        self.table.setSelectionMode(TextTable.SelectionMode.ExtendedSelection)
         self.table.selectionModel().selectionChanged.connect(self._enable)
         self.clear_button = button("Clear selected", lambda: self._clear(self._selected()))
         self.clear_all_button = button("Clear all that can be", lambda: self._clear(self._items))
@@ -62,16 +64,8 @@ class StorageDialog(QDialog):
         self.clear_all_button.setEnabled(False)
 
     def _show(self, items: list[storage.Stored]) -> None:
-        self._model.setRowCount(0)
         self._items = items
-        for item in items:
-            words = (item.used_by, item.key, "Yes" if item.clearable else "No")
-            cells = [
-                QStandardItem(text) for text in (*words, f"{item.pictures:,}", storage.size_text(item.bytes))
-            ]
-            for cell in cells[3:]:
-                cell.setData(RIGHT, Qt.ItemDataRole.TextAlignmentRole)
-            self._model.appendRow(cells)
+        self.table.show_rows(items, -1)
         total = storage.size_text(sum(item.bytes for item in items))
         self.summary.setText(f"{total} in {printable(self._library.locations.cache)}")
         self._enable()
@@ -79,3 +73,8 @@ class StorageDialog(QDialog):
     def _enable(self) -> None:
         self.clear_button.setEnabled(any(item.clearable for item in self._selected()))
         self.clear_all_button.setEnabled(any(item.clearable for item in self._items))
+
+
+def _cells(item: storage.Stored) -> tuple[str, ...]:
+    clearable = "Yes" if item.clearable else "No"
+    return item.used_by, item.key, clearable, f"{item.pictures:,}", storage.size_text(item.bytes)

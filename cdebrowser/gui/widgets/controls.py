@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Sequence
 from typing import Literal, TypeAlias, TypeVar
 
-from PySide6.QtCore import QAbstractItemModel, QSize, Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QAction, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -17,7 +17,6 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSizePolicy,
-    QTableView,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -109,26 +108,6 @@ def dropdown(text: str, menu: QMenu, icon: str = "", tip: str = "") -> QPushButt
     if icon:
         made.setIcon(theme.icon(icon))
     return made
-
-
-def table_view(name: str, model: QAbstractItemModel) -> QTableView:
-    made = QTableView()
-    set_up_table(made, name, model)
-    return made
-
-
-def set_up_table(table: QTableView, name: str, model: QAbstractItemModel) -> None:
-    """Read-only, and selected by rows."""
-    table.setAccessibleName(name)
-    table.setModel(model)
-    table.setShowGrid(False)
-    table.setWordWrap(False)
-    table.setTabKeyNavigation(False)
-    table.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
-    table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-    table.verticalHeader().hide()
-    table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-    table.horizontalHeader().setHighlightSections(False)
 
 
 def row(*items: Item, margin: int = 0, gap: int = theme.GAP) -> QHBoxLayout:
