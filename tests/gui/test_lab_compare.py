@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QScrollArea
 
 import cdebrowser
 from tests.pictures import save, save_scenes
@@ -109,3 +110,9 @@ def test_a_failing_method_names_its_picture_and_leaves_the_other_rows(user, phot
     assert ".png" in compare.rows[4].failure.text()
     assert "ZeroDivisionError" in compare.rows[4].failure.text()
     assert [row.strip.count for row in compare.rows] == [11, 11, 11, 11, 0, 11]
+
+
+def test_four_methods_fit_a_small_screen(user, photos):
+    user.start(photos, photos / "bay/bay0.png").resize(1366, 700)
+    compare = user.open_tab("Lab").compare
+    assert (len(compare.rows), compare.findChild(QScrollArea).verticalScrollBar().maximum()) == (4, 0)

@@ -235,6 +235,9 @@ def test_storage_lists_and_clears_what_a_method_added(user, photos):
         return " ".join(model.index(row, 0).data() for row in range(model.rowCount()))
 
     assert "CSE" in users()
+    assert all(
+        dialog.table.columnWidth(place) >= dialog.table.sizeHintForColumn(place) for place in (2, 3, 4)
+    )
     user.click(dialog.clear_all_button)
     assert "CSE" not in users()
 
@@ -269,3 +272,12 @@ def test_samples_make_way_for_a_real_folder(user, photos, monkeypatch):
     assert window.pages.page("library").view.count == 5
     user.quit()
     assert user.start().pages.page("library").view.count == 12
+
+
+def test_a_notice_that_was_read_does_not_follow_to_another_tab(user, photos, monkeypatch):
+    monkeypatch.setattr("cdebrowser.gui.shell.notices._READING_SECONDS", -1)
+    (photos / "clip.mp4").write_text("no picture")
+    user.start(photos)
+    assert "1 MP4" in user.notice
+    user.open_tab("Clean up")
+    assert user.notice == ""

@@ -96,6 +96,6 @@ def _save_button(figure: Figure, parent: QWidget) -> QWidget:
             menu.addAction(f"{chart.accessibleName()}…", chart.save)
 
     menu.aboutToShow.connect(fill)
-    made = dropdown("Save as PNG or SVG", menu, tip="Save all of this, or one panel, for a report")
+    made = dropdown("Save as a figure", menu, tip="All of this, or one panel, as PNG or SVG")
     made.setProperty("kind", "quiet")
     return made

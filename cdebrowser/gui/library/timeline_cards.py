@@ -36,7 +36,7 @@ class CardPainter:
 
     def stack_button(self, cell: QRectF, text: str) -> QRectF:
         area = self._pill(text)
-        area.moveTopRight(inside(self.picture_area(cell), 3).topRight())
+        area.moveBottomRight(inside(self.picture_area(cell), 3).bottomRight())
         return area
 
     def select_button(self, cell: QRectF) -> QRectF:
@@ -44,7 +44,7 @@ class CardPainter:
         if self._lines == 1:
             return QRectF()
         area = self._pill(SELECT)
-        area.moveBottomRight(inside(self.picture_area(cell), 3).bottomRight())
+        area.moveTopRight(inside(self.picture_area(cell), 3).topRight())
         return area
 
     def stack_text(self, timeline: Timeline, card: int) -> str:

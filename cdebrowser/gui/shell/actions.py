@@ -30,7 +30,7 @@ class Actions:
         self.copy_files = make("&Copy to a folder…", "Ctrl+Shift+C")
         self.export_found = make("Export the pictures &found…")
         self.export = make("&Export results as CSV, JSON or HTML…", "Ctrl+E")
-        self.save_inspector = make("&Save the inspector as PNG or SVG…", Key.Save, icon="export")
+        self.save_inspector = make("&Save the inspector as a figure…", Key.Save, icon="export")
         self.quit = make("&Quit", "Ctrl+Q")
         self.quit.setMenuRole(QAction.MenuRole.QuitRole)
 

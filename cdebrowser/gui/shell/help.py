@@ -154,6 +154,7 @@ class Help(QDialog):
             page.addSpacing(theme.GAP)
         page.addStretch()
         body = scrolling(surface(page))
+        body.setAccessibleName(self.windowTitle())
         body.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setLayout(column(body, row(STRETCH, button("Close", self.close), margin=theme.GAP), gap=0))
         self.resize(740, min(620, parent.height()))

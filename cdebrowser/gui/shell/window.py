@@ -150,6 +150,7 @@ class MainWindow(QMainWindow):
             action.triggered.connect(command)
         commands.overlays.toggled.connect(context.match.show_overlays)
         search.changed.connect(self.notices.dismiss_if_read)
+        context.navigation.changed.connect(self.notices.dismiss_if_read)
         self.top_bar.box.left.connect(lambda: self.pages.front.take_keys())
         self.pages.changed.connect(self._follow_page)
 

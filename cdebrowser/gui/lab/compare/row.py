@@ -27,6 +27,7 @@ from cdebrowser.gui.widgets.signals import TypedSignal
 
 _CELL_WIDTH, _WIDEST_CELL = 108, 190
 _CELL_SHAPE = 0.62  # its picture's height over its width
+_LOWEST_PICTURE = 48  # four rows then fit a laptop's screen
 
 
 class Strip(ResultGrid):
@@ -34,6 +35,7 @@ class Strip(ResultGrid):
     stepped = Signal(int)  # up or down
 
     def __init__(self, name: str, thumbnails: Thumbnails) -> None:
+        self._picture_height = _LOWEST_PICTURE
         super().__init__(name, thumbnails, _CELL_WIDTH)
         self.marked: Path | None = None
         self.setWrapping(False)
@@ -45,12 +47,14 @@ class Strip(ResultGrid):
 
     def fit_height(self, room: int) -> None:
         """As near to that height as cells may be."""
-        width = min(max(int((room - self.cell_height(0) - 12) / _CELL_SHAPE), _CELL_WIDTH), _WIDEST_CELL)
+        around = self.cell_height(0) - self._picture_height + 12
+        self._picture_height = min(max(room - around, _LOWEST_PICTURE), round(_CELL_SHAPE * _WIDEST_CELL))
+        width = max(round(self._picture_height / _CELL_SHAPE), _CELL_WIDTH)
         self.setFixedHeight(self.cell_height(width) + 12)
         self.set_cell_width(width)
 
     def cell_height(self, width: int) -> int:
-        return round(_CELL_SHAPE * width) + self.fontMetrics().height() + theme.GAP
+        return self._picture_height + self.fontMetrics().height() + theme.GAP
 
     def paint_cell(self, painter: QPainter, area: QRectF, row: int, state: State) -> None:
         card, room, line = self.cards[row], inside(area, theme.TIGHT), self.fontMetrics().height()

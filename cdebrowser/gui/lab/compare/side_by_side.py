@@ -51,7 +51,9 @@ class SideBySide(QDialog):
         self._grid.setContentsMargins(0, theme.GAP, 0, 0)
         self.sheet = surface(self._grid)
         self.sheet.setAccessibleName(self.windowTitle())
-        self.save_button = button("Save as PNG or SVG…", lambda: dialogs.save_figure(self.sheet, "methods"))
+        self.save_button = button(
+            "Save as a figure…", lambda: dialogs.save_figure(self.sheet, "methods"), tip="As PNG or SVG"
+        )
         foot = row(theme.TIGHT, self.note, self.save_button, button("Close", self.close), margin=theme.GAP)
         foot.setStretchFactor(self.note, 1)
         self.setLayout(column(scrolling(self.sheet), foot, gap=0))

@@ -56,7 +56,11 @@ class MapView(Page):
         main.setStretchFactor(self.canvas, 1)
         self._content = surface(row(main, side, gap=0))
         self.start_button = button("Lay out the map", state.lay_out, "primary")
-        self.placeholder, self._pages = Placeholder(buttons=[self.start_button]), QStackedWidget()
+        self.add_button = button("Add a folder…", context.commands.add_folder.trigger, "primary")
+        self.placeholder, self._pages = (
+            Placeholder(buttons=[self.start_button, self.add_button]),
+            QStackedWidget(),
+        )
         self._pages.addWidget(self.placeholder)
         self._pages.addWidget(self._content)
         self.setLayout(column(self.tools, self._pages, gap=0))
@@ -119,6 +123,7 @@ class MapView(Page):
         working = state.runner.busy or (state.of_collection and collection.runner.busy)
         self._pages.setCurrentWidget(self._content if state.map else self.placeholder)
         self.start_button.setVisible(not working and state.map is None)
+        self.add_button.setVisible(not working and state.map is not None)
         self._drawn = state.map
         if state.map:
             if len(state.map.groupings[self.color_by.currentText()].names) < 2 and not earlier:
