@@ -131,12 +131,17 @@ def test_a_small_screen_shows_every_heading_and_never_two_scroll_bars(user, tmp_
         return sum(bar.isVisible() for bar in user.sidebar.findChildren(QScrollBar))
 
     assert (scroll_bars(), in_sight(user, last, last.rect())) == (0, True)
-    assert camera.more_button.text() == "All 30"
+    assert camera.more_button.text() == f"{30 - camera.list.height() // camera.list.sizeHintForRow(0)} more"
     user.click(camera.more_button)
     assert camera.list.viewport().rect().contains(camera.list.visualItemRect(camera.list.item(29)))
     tree.setFocus()
     user.press("Down", "Right", "End")
     assert (scroll_bars(), user.context.scope.folder.name) == (1, "29")
+    assert in_sight(user, tree, tree.visualItemRect(tree.currentItem()))
+    user.press("Home", "Down", "Left")
+    user.box.field.setFocus()
+    user.context.scope.set_folder(tmp_path / "p/28")
+    user.wait()
     assert in_sight(user, tree, tree.visualItemRect(tree.currentItem()))
 
 

@@ -123,7 +123,7 @@ class ChoiceSection(QWidget):
         self.header, self.list = _Header(title), ChoiceList(title)
         self.more_button = button("", self._toggle_whole, "quiet")
         self.header.setLayout(row(STRETCH, self.more_button, 18))
-        self.setLayout(column(self.header, self.list, gap=0))
+        self.setLayout(column(self.header, self.list, theme.TIGHT, gap=0))
         self.list.hide()
         self.header.toggled.connect(self.list.setVisible)
         self.header.toggled.connect(self.resized)
@@ -137,15 +137,17 @@ class ChoiceSection(QWidget):
         self.update()
 
     def height_with(self, rows: int) -> int:
-        shown = self.list.count() if self._whole else min(self._known, rows)
-        return self.header.height() + self.header.isChecked() * max(1, shown) * row_height(self)
+        return self.header.height() + self.header.isChecked() * self._list_height(rows) + theme.TIGHT
 
     def limit_to(self, rows: int) -> None:
         """Its button shows the others."""
-        self.list.setFixedHeight(self.height_with(rows) - self.header.height())
+        self.list.setFixedHeight(self._list_height(rows))
         self.more_button.setVisible(self.header.isChecked() and (self._whole or self.list.count() > rows))
-        self.more_button.setText("Fewer" if self._whole else f"All {self.list.count():,}")
+        self.more_button.setText("Fewer" if self._whole else f"{self.list.count() - rows:,} more")
         self.more_button.setAccessibleName(f"{self.header.text()}: {self.more_button.text()}")
+
+    def _list_height(self, rows: int) -> int:
+        return max(1, self.list.count() if self._whole else min(self._known, rows)) * row_height(self)
 
     def _toggle_whole(self) -> None:
         self._whole = not self._whole

@@ -9,6 +9,7 @@ from cdebrowser.gui.library.choice_list import ChoiceSection
 from cdebrowser.gui.library.count_rows import section_title
 from cdebrowser.gui.library.date_histogram import MOST_BARS, DateHistogram
 from cdebrowser.gui.state.preferences import Setting
+from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import STRETCH, button, column
 from cdebrowser.gui.widgets.jobs import Runner
 from cdebrowser.gui.widgets.signals import TypedSignal
@@ -61,7 +62,7 @@ class FilterPanel(QWidget):
         self.histogram = DateHistogram()
         self.zoom_button = button("Months", self._toggle_zoom, "quiet", "Switch between years and months")
         self.sections = {section[0]: ChoiceSection(*section) for section in _SECTIONS}
-        self._dates = column(section_title("Date", self.zoom_button), self.histogram, gap=0)
+        self._dates = column(section_title("Date", self.zoom_button), self.histogram, theme.TIGHT, gap=0)
         self.setLayout(column(self._dates, *self.sections.values(), STRETCH, gap=0))
         for title, section in self.sections.items():
             section.header.setChecked(title in context.preferences[OPEN_SECTIONS])

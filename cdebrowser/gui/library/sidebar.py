@@ -1,6 +1,8 @@
 """The sidebar, which narrows every tab: folders and filters."""
 
-from PySide6.QtCore import QModelIndex
+from functools import partial
+
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QAbstractItemView, QWidget
 
 from cdebrowser.gui.context import Context
@@ -24,25 +26,28 @@ class Sidebar(QWidget):
         self.failures_button.hide()
         parts = column(self.folders, row(self.failures_button, STRETCH), self.filters, gap=0)
         parts.setStretchFactor(self.filters, 1)
-        self.scroller = scrolling(surface(parts))
+        self._content = surface(parts)
+        self.scroller = scrolling(self._content)
         self.setLayout(column(self.scroller))
+        self._moved: QAbstractItemView = self.folders.tree
+        # A folder that is chosen elsewhere opens its parents, and the sidebar has to grow first.
+        self._revealing = QTimer(self, singleShot=True, interval=30)
+        self._revealing.timeout.connect(self._reveal)
         for view in self.findChildren(QAbstractItemView):
-            view.selectionModel().currentChanged.connect(self._follow_keyboard)
+            view.selectionModel().currentChanged.connect(partial(self._follow_current, view))
         context.library_controller.changed.connect(self._show)
         context.commands.failures.triggered.connect(self._open_failures)
         context.commands.storage.triggered.connect(self._open_storage)
 
-    def _follow_keyboard(self, current: QModelIndex) -> None:
-        view, content = self.focusWidget(), self.scroller.widget()
-        if (
-            isinstance(view, QAbstractItemView)
-            and view.hasFocus()
-            and view.model() is current.model()
-            and content
-        ):
-            view.scrollTo(current)
-            area = view.visualRect(current)
-            self.scroller.ensureVisible(0, view.mapTo(content, area.center()).y(), 0, area.height() // 2 + 1)
+    def _follow_current(self, view: QAbstractItemView, *change: object) -> None:
+        if view.hasFocus() or view is self.folders.tree:
+            self._moved = view
+            self._revealing.start()
+
+    def _reveal(self) -> None:
+        area = self._moved.visualRect(self._moved.currentIndex())
+        middle = self._moved.mapTo(self._content, area.center())
+        self.scroller.ensureVisible(0, middle.y(), 0, area.height() // 2 + 1)
 
     def _show(self, snapshot: Snapshot) -> None:
         unread = len(snapshot.failures) + sum(snapshot.passed_over.values())
