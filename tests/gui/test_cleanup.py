@@ -119,7 +119,7 @@ def test_the_tab_starts_strict_and_follows_the_strictness_and_the_relation(tab):
     assert tab.groups() == ["lake.png, 1 identical file"]
     tab.view.relation.setFocus()
     tab.user.press("Down", "Down", "Down")
-    assert tab.groups() == ["lake.png, 1 identical file, 1 version"]
+    assert tab.groups() == ["lake.png, 1 identical, 1 version"]
     assert tab.files(3) == ["Keeper", "Identical", "Version"]
     assert tab.files(4) == ["384 × 256", "384 × 256", "354 × 256"]
     assert tab.files(6)[2].startswith("2020-06-1")

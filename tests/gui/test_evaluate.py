@@ -172,6 +172,10 @@ def test_a_list_limits_the_queries_and_pairs_have_p_values(user, view, tmp_path,
     user.run()
     assert "14 queries" in view.status
     user.push("Pairs")
+    aligned = [
+        view.results.table.model().index(0, n).data(Qt.ItemDataRole.TextAlignmentRole) for n in range(3)
+    ]
+    assert aligned[0] == aligned[1] != aligned[2]
     pairs = rows_of(view.results.table)
     assert {frozenset((row["Method"], row["Against"])) for row in pairs} == set(
         map(frozenset, combinations(["CDE", "CSE", "SCH"], 2))

@@ -42,7 +42,9 @@ def hold_text(member: Member) -> str:
 
 def members_text(group: Group) -> str:
     counts = Counter(member.relation for member in group.members)
-    return ", ".join(plural(count, *RELATIONS[relation]) for relation, count in counts.items())
+    kinds = [plural(count, *RELATIONS[relation]) for relation, count in counts.items()]
+    # A card has room for several kinds only without their nouns: “1 version, 5 similar”.
+    return ", ".join(" ".join(kind.split()[:2]) for kind in kinds) if kinds[1:] else "".join(kinds)
 
 
 def folder_text(folder: Path, added: Sequence[Path]) -> str:

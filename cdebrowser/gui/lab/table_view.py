@@ -22,10 +22,13 @@ class _Model(QAbstractTableModel):
         super().__init__(parent)
         self.head: list[Cell] = []
         self.rows: list[list[Cell]] = []
+        self._names = 1  # how many columns at the left hold names and not figures
 
     def fill(self, table: Table) -> None:
         self.beginResetModel()
         self.head, self.rows = list(table.head), list(map(list, table.rows))
+        figures = (n for n in range(1, len(self.head)) if any(row[n].value is not None for row in self.rows))
+        self._names = next(figures, 1)
         self.endResetModel()
 
     def rowCount(self, parent: Index = _TOP) -> int:
@@ -63,7 +66,7 @@ class _Model(QAbstractTableModel):
             case _Role.BackgroundRole if cell.shade:
                 return theme.faded(theme.colors().accent, 0.35 * cell.shade)
             case _Role.TextAlignmentRole:
-                return RIGHT if column else LEFT
+                return LEFT if column < self._names else RIGHT
         return None
 
 

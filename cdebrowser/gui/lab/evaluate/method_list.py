@@ -27,7 +27,7 @@ class ParameterDialog(QDialog):
         self.setWindowTitle(f"Parameters of {method.label}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.form = ParameterForm(method)
-        defaults = button("Defaults", lambda: self.form.set_method(type(method)()), "quiet")
+        defaults = button("Reset", lambda: self.form.set_method(type(method)()), "quiet")
         add = button("Add as a variant", self._add, tip="Keep the old settings too, and compare both.")
         apply = button("Apply", self._apply, "primary")
         apply.setDefault(True)

@@ -75,6 +75,7 @@ class ColorTargetRow(QWidget):
         layout = controls.row(self._chip, self.name, self.spread, self.remove_button, gap=theme.TIGHT)
         layout.setContentsMargins(base.INSET, 0, 0, 0)
         layout.setStretch(1, 1)
+        self.setMaximumWidth(14 * self.fontMetrics().height())  # or its list would lie by the next color
         self.setLayout(layout)
 
     def show_target(self, target: ColorTarget) -> None:
