@@ -121,3 +121,9 @@ def test_text_has_the_contrast_that_wcag_asks_for(colors):
     ]
     for pair in [*pairs, (colors.on_accent, colors.accent), (colors.text, colors.control)]:
         assert max(map(luminance, pair)) / min(map(luminance, pair)) >= 4.5
+
+
+def test_no_menu_underlines_a_letter_twice(user):
+    for menu in user.start().context.commands.menus.values():
+        letters = [one.text().partition("&")[2][:1].lower() for one in menu.actions()]
+        assert [letter for letter, count in Counter(filter(None, letters)).items() if count > 1] == []

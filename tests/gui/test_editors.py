@@ -246,3 +246,14 @@ def test_a_border_is_let_go_though_its_release_went_elsewhere(colors):
     hover(colors.bar, 0.8, 0.5)
     QTest.mouseRelease(colors.bar, LEFT)
     assert shares(colors) == [0.5, 0.5]
+
+
+def test_a_wide_editor_keeps_each_list_by_its_color_and_the_bar_still(qtbot, colors):
+    colors.resize(1400, 180)
+    widths = set()
+    for targets in ([RED], [RED, BLUE]):
+        colors.set_value(tuple(ColorTarget(color, 1 / len(targets)) for color in targets))
+        qtbot.wait(20)
+        widths.add(colors.bar.width())
+    assert len(widths) == 1
+    assert colors.rows[0].name.width() < 150

@@ -27,7 +27,7 @@ class Actions:
         self.add_folder = make("&Add folder…", "Ctrl+Shift+O", icon="add")
         self.open_picture = make("&Open a picture…", Key.Open)
         self.paste = make("&Paste a picture", Key.Paste)
-        self.copy_files = make("&Copy to a folder…", "Ctrl+Shift+C")
+        self.copy_files = make("Copy to &a folder…", "Ctrl+Shift+C")
         self.export_found = make("Export the pictures &found…")
         self.export = make("&Export results as CSV, JSON or HTML…", "Ctrl+E")
         self.save_inspector = make("&Save the inspector as a figure…", Key.Save, icon="export")
@@ -52,7 +52,7 @@ class Actions:
 
         self.back = make("&Back", Key.Back, icon="back")
         self.forward = make("&Forward", Key.Forward, icon="forward")
-        self.find = make("&Find words or filters", Key.Find, "/")
+        self.find = make("F&ind words or filters", Key.Find, "/")
         self.meaning = make("Search by &words…")
         self.next_color = make("&Next color", "Ctrl+K")
         self.previous_color = make("&Previous color", "Ctrl+Shift+K")

@@ -75,7 +75,6 @@ class ColorTargetRow(QWidget):
         layout = controls.row(self._chip, self.name, self.spread, self.remove_button, gap=theme.TIGHT)
         layout.setContentsMargins(base.INSET, 0, 0, 0)
         layout.setStretch(1, 1)
-        self.setMaximumWidth(14 * self.fontMetrics().height())  # or its list would lie by the next color
         self.setLayout(layout)
 
     def show_target(self, target: ColorTarget) -> None:
@@ -107,9 +106,12 @@ class ColorsEditor(base.Editor[tuple[ColorTarget, ...]]):
         for place, one in enumerate(self.rows):
             listed.addWidget(one, *divmod(place, 2))
             listed.setColumnStretch(place % 2, 1)
-        chosen = controls.column(self.bar, listed, self.hint, controls.STRETCH, gap=theme.TIGHT)
-        whole = controls.row(self.chooser, self._source, chosen, margin=theme.TIGHT)
-        whole.setStretch(2, 1)
+        chosen = controls.surface(
+            controls.column(self.bar, listed, self.hint, controls.STRETCH, gap=theme.TIGHT)
+        )
+        chosen.setMaximumWidth(28 * self.fontMetrics().height())  # keeps each list by its color
+        whole = controls.row(self.chooser, self._source, chosen, controls.STRETCH, margin=theme.TIGHT)
+        whole.setStretch(2, 1000)
         self.setLayout(whole)
         self.chooser.picked.connect(self._add)
         self.dropper.picked.connect(self._add)
