@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QTableView
 from cdebrowser.evaluation.reports.tables import Cell, Table
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.charts import LEFT, RIGHT
-from cdebrowser.gui.widgets.controls import set_up_table, tooltip
+from cdebrowser.gui.widgets.controls import tooltip
 from cdebrowser.gui.widgets.grid import Index
 from cdebrowser.library.export import csv_text
 from cdebrowser.library.paths import natural_key
@@ -22,10 +22,13 @@ class _Model(QAbstractTableModel):
         super().__init__(parent)
         self.head: list[Cell] = []
         self.rows: list[list[Cell]] = []
+        self._names = 1  # how many columns at the left hold names and not figures
 
     def fill(self, table: Table) -> None:
         self.beginResetModel()
         self.head, self.rows = list(table.head), list(map(list, table.rows))
+        figures = (n for n in range(1, len(self.head)) if any(row[n].value is not None for row in self.rows))
+        self._names = next(figures, 1)
         self.endResetModel()
 
     def rowCount(self, parent: Index = _TOP) -> int:
@@ -63,7 +66,7 @@ class _Model(QAbstractTableModel):
             case _Role.BackgroundRole if cell.shade:
                 return theme.faded(theme.colors().accent, 0.35 * cell.shade)
             case _Role.TextAlignmentRole:
-                return RIGHT if column else LEFT
+                return LEFT if column < self._names else RIGHT
         return None
 
 
@@ -74,7 +77,15 @@ class TableView(QTableView):
         super().__init__()
         self._model = _Model(self)
         self._widths: list[int] = []
-        set_up_table(self, name, self._model)
+        self.setAccessibleName(name)
+        self.setModel(self._model)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.verticalHeader().hide()
+        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.horizontalHeader().setHighlightSections(False)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setSortingEnabled(True)

@@ -1,6 +1,9 @@
 """The sidebar, which narrows every tab: folders and filters."""
 
-from PySide6.QtWidgets import QWidget
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QAbstractItemView, QWidget
 
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.library.failures import FailuresDialog
@@ -8,7 +11,6 @@ from cdebrowser.gui.library.filter_panel import FilterPanel
 from cdebrowser.gui.library.folder_section import FolderSection
 from cdebrowser.gui.library.storage import StorageDialog
 from cdebrowser.gui.state.snapshot import Snapshot
-from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import STRETCH, button, column, row, scrolling, surface
 from cdebrowser.library.wording import plural
 
@@ -22,11 +24,30 @@ class Sidebar(QWidget):
         self.storage: StorageDialog | None = None
         self.failures_button = button("", self._open_failures, "quiet", "See which, and why")
         self.failures_button.hide()
-        folders = column(self.folders, row(self.failures_button, STRETCH), gap=0)
-        self.setLayout(column(scrolling(surface(column(folders, self.filters, STRETCH, gap=theme.TIGHT)))))
+        parts = column(self.folders, row(self.failures_button, STRETCH), self.filters, gap=0)
+        parts.setStretchFactor(self.filters, 1)
+        self._content = surface(parts)
+        self.scroller = scrolling(self._content)
+        self.setLayout(column(self.scroller))
+        self._moved: QAbstractItemView = self.folders.tree
+        # A folder that is chosen elsewhere opens its parents, and the sidebar has to grow first.
+        self._revealing = QTimer(self, singleShot=True, interval=30)
+        self._revealing.timeout.connect(self._reveal)
+        for view in self.findChildren(QAbstractItemView):
+            view.selectionModel().currentChanged.connect(partial(self._follow_current, view))
         context.library_controller.changed.connect(self._show)
         context.commands.failures.triggered.connect(self._open_failures)
         context.commands.storage.triggered.connect(self._open_storage)
+
+    def _follow_current(self, view: QAbstractItemView, *change: object) -> None:
+        if view.hasFocus() or view is self.folders.tree:
+            self._moved = view
+            self._revealing.start()
+
+    def _reveal(self) -> None:
+        area = self._moved.visualRect(self._moved.currentIndex())
+        middle = self._moved.mapTo(self._content, area.center())
+        self.scroller.ensureVisible(0, middle.y(), 0, area.height() // 2 + 1)
 
     def _show(self, snapshot: Snapshot) -> None:
         unread = len(snapshot.failures) + sum(snapshot.passed_over.values())
