@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 
 from cdebrowser.engine.registry import DEFAULT_METHOD
 from cdebrowser.library.meaning import Meaning
-from scripts.benchmark.duplicates import duplicates, duplicates_in_release
+from scripts.benchmark import release
+from scripts.benchmark.duplicates import duplicates
 from scripts.benchmark.filters import filters
 from scripts.benchmark.indexing import cache, indexing, rescan
 from scripts.benchmark.map import map as map_of_library
@@ -16,8 +17,8 @@ from scripts.benchmark.workspace import MOST_FILES, OTHER_METHODS, Workspace
 
 _MILLION = 1_000_000
 _MEMORY_TARGETS = {100_000: 600, _MILLION: 2000}
-# In bare products: a later query, and the first. Release 0.1's first took 750 with cde and 118 with fusion.
-_QUERY_TARGETS = {"cde": (7, 150), DEFAULT_METHOD: (2, 59)}
+# The bare products that a later query may take, and how many times as fast as 0.1.0's the first must be.
+_QUERY_TARGETS = {"cde": (7, 5), DEFAULT_METHOD: (2, 2)}
 _SLOWER_UNDER_LOAD = 3  # a fair share of the cores alone makes it twice as slow
 _STALL_SECONDS = 0.05
 _WINDOW_SECONDS = 20
@@ -26,23 +27,28 @@ _BROWSING_SECONDS = 120  # the window's bounded caches take about a minute to fi
 
 def queries(workspace: Workspace) -> Iterator[Row]:
     caches = {size: workspace.cache(size) for size in workspace.sizes}
-    bare = probe("baselines.product")
+    released_cache = release.filled_cache(workspace, _MILLION) if _MILLION in caches else ""
+    bare = median(probe("baselines.product") for _ in range(3))
     yield Row("A bare 1,000,000×128 float32 product", ms(bare))
     peaks = {}
-    for method, (later, first) in _QUERY_TARGETS.items():
+    for method, (products, speedup) in _QUERY_TARGETS.items():
         for size, folder in caches.items():
-            found = probe("measures.queries", folder, method, 21)
+            found = _medians([probe("measures.queries", folder, method, 21) for _ in range(3)])
+            work, first, later = f"`{method}` query over {size:,}", found["first"], found["later"]
             peaks[size] = found["peak"]
             if size != _MILLION:
-                measured = f"{ms(found['later'])}; the first takes {ms(found['first'])}"
-                yield Row(f"`{method}` query over {size:,}", measured)
+                yield Row(work, f"{ms(later)}; the first takes {ms(first)}")
                 continue
-            for work, took, factor in (
-                (f"`{method}` query over {size:,}", found["later"], later),
-                ("The first one after a start", found["first"], first),
-            ):
-                measured = f"{ms(took)}; {took / bare:.1f}× that product"
-                yield Row(work, measured, f"at most {factor}×", took <= factor * bare)
+            old = _medians([release.queries(workspace, released_cache, method) for _ in range(3)])
+            measured = f"{ms(later)}; {later / bare:.1f}× that product (0.1.0: {old['later'] / bare:.1f}×)"
+            yield Row(work, measured, f"at most {products}×", later <= products * bare)
+            measured = f"{ms(first)}; {old['first'] / first:.1f}× as fast as 0.1.0 ({ms(old['first'])})"
+            yield Row(
+                "The first one after a start",
+                measured,
+                f"at least {speedup}×",
+                old["first"] >= speedup * first,
+            )
     for size, peak in peaks.items():
         yield _memory_row(f"Peak memory of `{DEFAULT_METHOD}` queries over {size:,}", size, peak)
 
@@ -107,6 +113,10 @@ def window(workspace: Workspace) -> Iterator[Row]:
             yield _stall_row(f"scrolling and searching {size:,} while the model runs", stall)
 
 
+def _medians(turns: list[dict[str, float]]) -> dict[str, float]:
+    return {name: median(turn[name] for turn in turns) for name in turns[0]}
+
+
 def _stall_row(doing: str, stall: float, remark: str = "") -> Row:
     return Row(
         f"Longest stall while {doing}",
@@ -122,6 +132,6 @@ def _memory_row(work: str, size: int, peak: float) -> Row:
 
 
 _USUAL = (indexing, rescan, cache, queries, load, duplicates, filters, meaning, start, window)
-_SLOW = (methods, duplicates_in_release, meaning_quality, map_of_library)
+_SLOW = (methods, meaning_quality, map_of_library)
 USUAL_ROWS = [row.__name__ for row in _USUAL]
 ROWS: dict[str, Callable[[Workspace], Iterator[Row]]] = {row.__name__: row for row in (*_USUAL, *_SLOW)}
