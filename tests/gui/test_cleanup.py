@@ -271,6 +271,19 @@ def test_a_folder_is_cleared_of_what_exists_elsewhere_and_of_nothing_else(tab):
     tab.click("Clear it", "Move 1 file")
     assert sorted(path.name for path in (tab.photos / "2019").iterdir()) == ["a.png", "b.png"]
     assert tab.trashed() == ["lake.png"]
+    assert tab.view.banners.clearing.text.text().startswith("2 pictures will stay in “photos")
+    tab.user.press("Ctrl+Z")
+    assert (tab.trashed(), (tab.photos / "2019/lake.png").exists()) == ([], True)
+
+
+def test_a_folder_with_a_video_is_not_said_to_exist_elsewhere(tab):
+    shutil.copy2(tab.photos / "lake.png", write(photo(3), tab.photos / "2019/lake.png"))
+    for expected in ("Every picture of", "1 video or unread file will stay"):
+        tab.open()
+        tab.user.context.scope.set_folder(tab.photos / "2019")
+        tab.click("Clear it")
+        assert tab.view.banners.clearing.text.text().startswith(expected)
+        (tab.photos / "2019/clip.mp4").write_bytes(b"video")
 
 
 def test_folders_that_repeat_each_other_are_counted_shown_and_preferred(tab):
@@ -395,3 +408,8 @@ def test_a_dropped_card_is_checked_and_what_is_missing_is_copied_in(tab, tmp_pat
     assert sorted(path.name for path in tab.photos.rglob("new.*")) == ["new.jpg", "new.xmp"]
     assert not view.copy_button.isEnabled()
     assert (tab.user.context.library_controller.added, len(tab.user.context.library)) == ([tab.photos], 6)
+    tab.click("Show them")
+    assert "new.jpg" in [path.name for path in tab.user.page.view.paths(range(tab.user.page.view.count))]
+    answer("choose_folder", card)
+    tab.user.choose_from(tab.user.context.commands.menus["File"], "Check a card")
+    assert (view.isVisible(), cells(view.table, 1)) == (True, ["Identical"] * 2)

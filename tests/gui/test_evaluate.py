@@ -128,7 +128,7 @@ def test_every_method_can_be_compared_on_a_sample(user, view, photos):
 def test_a_method_is_compared_with_a_variant_of_itself(user, view, photos):
     user.open(photos)
     user.choose_only("CDE")
-    user.push("Parameters of CDE…")
+    user.push("Settings of CDE…")
     dialog = view.findChild(QDialog)
     user.fill(dialog.form.controls["rings"], "4")
     user.push("Add as a variant", dialog)

@@ -116,3 +116,16 @@ def test_four_methods_fit_a_small_screen(user, photos):
     user.start(photos, photos / "bay/bay0.png").resize(1366, 700)
     compare = user.open_tab("Lab").compare
     assert (len(compare.rows), compare.findChild(QScrollArea).verticalScrollBar().maximum()) == (4, 0)
+
+
+def test_side_by_side_says_where_each_method_ranks_the_pair_and_what_only_one_counts(user, photos):
+    user.start(photos, query := photos / "bay/bay0.png")
+    compare = user.open_tab("Lab").compare
+    match = compare.state.card.hit.path
+    user.click(compare.pair_button)
+    fusion, cde, *_ = compare.side_by_side.summary.text().splitlines()
+    rank = 1 + [hit.path for hit in user.context.library.search(query, "cde", k=50)].index(match)
+    assert cde.startswith(f"CDE puts it at rank {rank}. Each color")
+    assert ("“Texture”" in fusion, "“Color”" in fusion, "“Spread”" in fusion) == (True, False, False)
+    parts = cdebrowser.compare(query, match, "cde").parts
+    assert compare.side_by_side.figures[1].inspection.bin == max(parts, key=parts.get)

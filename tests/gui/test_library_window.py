@@ -276,8 +276,8 @@ def test_samples_make_way_for_a_real_folder(user, photos, monkeypatch):
 
 def test_a_notice_that_was_read_does_not_follow_to_another_tab(user, photos, monkeypatch):
     monkeypatch.setattr("cdebrowser.gui.shell.notices._READING_SECONDS", -1)
-    (photos / "clip.mp4").write_text("no picture")
-    user.start(photos)
-    assert "1 MP4" in user.notice
+    user.start(photos).open(photos / "nowhere")
+    user.wait()
+    assert "does not exist" in user.notice
     user.open_tab("Clean up")
     assert user.notice == ""

@@ -1,6 +1,6 @@
 import pytest
 from PIL import Image
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QInputDialog
 
@@ -94,3 +94,21 @@ def test_an_export_takes_all_picks_or_the_selected_ones(user, picked, tmp_path, 
     (resized,) = target.glob("*.jpg")
     with Image.open(resized) as image:
         assert (f"{resized.stem}.png", image.size) == (picked[1], (75, 50))
+
+
+def test_a_card_of_the_library_has_a_button_that_picks_it_without_a_search(user, photos):
+    user.start(photos)
+
+    def click_pick():
+        user.click_picture(
+            photos / "park/park1.png", spot=lambda view, cell: view.cards.pick_button(QRectF(cell)).center()
+        )
+
+    before = user.page.view.grab().toImage()
+    click_pick()
+    assert (shown(user), user.context.navigation.tab) == (["park1.png"], "library")
+    assert user.window.status.text.text() == "Added park1.png to your picks"
+    user.page.view.pointer = None
+    assert user.page.view.grab().toImage() != before
+    click_pick()
+    assert shown(user) == []

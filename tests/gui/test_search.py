@@ -281,7 +281,7 @@ def test_the_heading_counts_cards_as_they_are_stacked(user, photos):
     assert (user.cards.first_weak_row, user.search.heading.text()) == (2, "2 good matches, best first")
     user.click(user.search.stack_switch)
     user.choose_method("CDE")
-    assert user.search.heading.text() == "The 11 closest of 12 pictures, 1 under stacks"
+    assert user.search.heading.text() == "The 11 closest of 12 pictures, with 1 copy in stacks"
 
 
 def test_a_query_that_cannot_be_read_leads_on_to_another(user, photos, tmp_path, answer):

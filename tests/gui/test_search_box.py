@@ -5,12 +5,13 @@ import shutil
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import QPoint
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QEvent, QPoint, QPointF
+from PySide6.QtGui import QGuiApplication, QMouseEvent
 from PySide6.QtWidgets import QApplication
 
 from cdebrowser import Library
 from cdebrowser.gui.widgets.images import to_image
+from tests.gui.user import LEFT, NO_KEY
 from tests.pictures import save, scene
 
 SHOTS = {
@@ -229,3 +230,31 @@ def test_the_inspector_is_hidden_and_stays_so(user, photos):
     assert not window.columns.inspector.isVisible()
     user.press("I")
     assert window.columns.inspector.isVisible()
+
+
+def test_a_folder_is_offered_by_its_name_but_enter_does_not_take_it(user, album):
+    save(scene(9), album / "2018 Kenya/IMG_1.png")
+    user.start(album)
+    user.type_into(user.box.field, "kenya")
+    assert (user.chips, user.box.field.text()) == (["Filter by Folder: kenya"], "kenya")
+    user.click(user.search.matches.offer_button)
+    assert user.page.view.paths(range(user.page.view.count)) == [album / "2018 Kenya/IMG_1.png"]
+    user.type("album")  # every picture lies in it
+    assert user.chips == ["Remove Folder: kenya"]
+
+
+def test_words_that_find_nothing_can_be_dropped_and_the_filters_kept(user, album):
+    user.start(album)
+    user.type_into(user.box.field, "a camel, summer 2019, with the Canon")
+    user.click(user.search.matches.wordless_button)
+    shown = {path.name for path in user.page.view.paths(range(user.page.view.count))}
+    assert (shown, user.box.field.text()) == ({"red bus.jpg", "harbor.jpg"}, "")
+
+
+def test_a_double_click_in_the_library_selects_no_other_match(user, photos):
+    user.start(photos)
+    user.click_picture(photos / "bay/bay0.png")
+    spot = QPointF(user.cards.visualRect(user.cards.cell(2)).center())
+    second_click = QMouseEvent(QEvent.Type.MouseButtonDblClick, spot, spot, LEFT, LEFT, NO_KEY)
+    QApplication.sendEvent(user.cards.viewport(), second_click)
+    assert user.cards.selected_rows() == [0]

@@ -36,7 +36,7 @@ def test_selected_matches_are_copied_without_overwriting(user, window, tmp_path,
     assert (target / first.name).read_text() == "already here"
     assert (target / f"{first.stem} (2).png").read_bytes() == first.read_bytes()
     assert (target / second.name).read_bytes() == second.read_bytes()
-    assert "Copied 2 pictures" in window.status.text.text()
+    assert "Copied 2 pictures" in user.notice
 
 
 def test_results_are_exported_in_each_form(user, window, tmp_path, answer):

@@ -31,6 +31,29 @@ def test_words_rank_as_python_does_and_combine_with_a_picture_and_likes(user, ph
     assert user.matches == [hit.path for hit in library.search_words("at night", k=50, image=liked)]
 
 
+def test_likes_stay_while_the_words_are_refined_and_go_with_other_words(user, photos, all_fit):
+    user.start(photos)
+    user.type("the beach")
+    liked = user.matches[0]
+    user.press("Down", "M")
+    user.type_into(user.box.field, "sandy beach")
+    assert user.context.search.input.liked == (liked,)
+    user.type_into(user.box.field, "the red bus")
+    assert user.matches == [hit.path for hit in user.context.library.search_words("the red bus", k=50)]
+
+
+def test_compare_shows_the_method_of_the_search_and_does_not_keep_it(user, photos, all_fit):
+    user.start(photos, photos / "bay/bay0.png")
+
+    def compared():
+        return [row.method.name for row in user.open_tab("Lab").compare.rows]
+
+    assert compared() == ["meaning", "fusion", "cde", "i-cde", "cse"]
+    user.open_tab("Search")
+    user.choose_method("CDE")
+    assert compared() == ["fusion", "cde", "i-cde", "cse"]
+
+
 def test_the_papers_method_is_one_click_away_and_words_still_use_the_model(user, photos, all_fit):
     user.start(photos, photos / "bay/bay0.png")
     user.click(user.search.method.other_button)

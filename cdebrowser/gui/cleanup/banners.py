@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
 from cdebrowser.gui.cleanup.controller import CleanupController
 from cdebrowser.gui.cleanup.reports import show_failures
 from cdebrowser.gui.cleanup.trashing import TrashController
-from cdebrowser.gui.cleanup.wording import files_text, folder_text
+from cdebrowser.gui.cleanup.wording import files_text, folder_text, what_stays
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import STRETCH, ElidedLabel, button, column, row, tooltip
@@ -47,7 +47,7 @@ class RuleBanners(QWidget):
             "Keep its files first": self._on_folder(controller.prefer),
         }
         self.folder = Banner(on_folder, self._within)
-        self.clearing = Banner({"Stop clearing": controller.stop_clearing})
+        self.clearing = Banner({"Show all groups": controller.stop_clearing})
         self.overlap = Banner(
             {"Show all": lambda: controller.set_filter(replace(controller.review.filter, overlap=None))}
         )
@@ -82,9 +82,7 @@ class RuleBanners(QWidget):
             f"Groups with a file in {name(shown.folder)}." if shown.folder and not shown.clearing else ""
         )
         self.clearing.say(
-            f"Clearing {name(shown.folder)} of what exists elsewhere."
-            if shown.folder and shown.clearing
-            else ""
+            what_stays(name(shown.folder), controller.findings) if shown.folder and shown.clearing else ""
         )
         pair = [name(folder) for folder in shown.overlap or ()]
         self.overlap.say(f"Files in {pair[0]} that repeat files in {pair[1]}." if pair else "")

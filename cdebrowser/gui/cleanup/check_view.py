@@ -70,7 +70,7 @@ class CheckView(QStackedWidget):
         super().__init__()
         self._context, self._controller = context, context.shared(CheckController)
         self._shown: CheckResult | None = None
-        self._choose = button("Choose a card or folder…", self._choose_folder, "primary")
+        self._choose = button("Choose a card or folder…", context.commands.check_card.trigger, "primary")
         self.placeholder = Placeholder(buttons=[self._choose])
         progress = ProgressLine(self._controller.checking)
         progress.canceled.connect(self._controller.give_up)
@@ -98,14 +98,18 @@ class CheckView(QStackedWidget):
         side.addStretch(1)
         self.unchecked = Banner({"Show": self._show_unchecked})
         self.copied = Banner(
-            {"Add the folder to the library": self._add_destination, "Show why": self._show_not_copied}
+            {
+                "Add the folder to the library": self._add_destination,
+                "Show why": self._show_not_copied,
+                "Show them": self._show_copied,
+            }
         )
-        self._another = button("Check another…", self._choose_folder)
+        self._another = button("Check another…", self._context.commands.check_card.trigger)
         self.copy_button = button(
             "",
             self._copy,
             "primary",
-            "The new, better and edited pictures, with their sidecars. No file is overwritten.",
+            "New, better and edited pictures, with their sidecars and subfolders. No file is overwritten.",
         )
         middle = row(self.table, side, gap=theme.MARGIN)
         body = column(
@@ -171,6 +175,7 @@ class CheckView(QStackedWidget):
         )
         self.copied.buttons[0].setVisible(not copied.in_library)
         self.copied.buttons[1].setVisible(bool(copied.failures))
+        self.copied.buttons[2].setVisible(copied.in_library and bool(copied.files))
 
     def _list(self) -> None:
         order = list(_MEANINGS)
@@ -194,10 +199,6 @@ class CheckView(QStackedWidget):
             title.show_text(f"{where}: {path.name}" if path else "", path)
             picture.show_file(path)
 
-    def _choose_folder(self) -> None:
-        if folder := dialogs.choose_folder(self, "Check a card or folder against the library", "check"):
-            self._controller.check(folder)
-
     def _copy(self) -> None:
         if folder := dialogs.choose_folder(self, "Copy the missing pictures to"):
             self._controller.copy_to(folder)
@@ -206,6 +207,12 @@ class CheckView(QStackedWidget):
         if copied := self._controller.copied:
             self._context.library_controller.indexing.add(copied.destination)
             self.copied.buttons[0].hide()
+
+    def _show_copied(self) -> None:
+        if copied := self._controller.copied:
+            self._context.scope.clear()
+            self._context.scope.set_folder(copied.destination)
+            self._context.navigation.show_tab("library")
 
     def _show_unchecked(self) -> None:
         unchecked = self._shown.unchecked if self._shown is not None else []

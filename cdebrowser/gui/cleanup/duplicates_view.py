@@ -92,8 +92,7 @@ class DuplicatesView(QWidget):
         self.relation.setAccessibleName("Relation to show")
         self.relation.addItems([f"Only {RELATIONS[one][1]}" if one else "All relations" for one in _SHOWN])
         self.relation.activated.connect(self._set_relation)
-        self._unmark = command(self, "Undo “Not a duplicate”", self._controller.unmark, "Ctrl+Z")
-        self._unmark_button = button_for(self._unmark, kind="quiet")
+        self._unmark_button = button("Undo “Not a duplicate”", self._controller.unmark, "quiet", "Ctrl+Z")
         self._forget = button("Forget all marks…", self._forget_marks, "quiet")
         items = label("Strictness", "muted"), self.strictness, self._meaning, STRETCH
         return surface(
@@ -135,7 +134,6 @@ class DuplicatesView(QWidget):
         self.strictness.select(_STEPS.index(controller.options.strictness))
         self.relation.setCurrentIndex(_SHOWN.index(review.filter.relation))
         self._meaning.show_text(controller.options.strictness.summary)
-        self._unmark.setEnabled(controller.can_unmark and free)
         self._unmark_button.setVisible(controller.can_unmark)
         self._forget.setVisible(controller.has_marks and not controller.can_unmark)
 

@@ -17,6 +17,7 @@ from cdebrowser.gui.cleanup.trashing import TrashController
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import STRETCH, Choice, column, focus_first, row, surface
+from cdebrowser.gui.widgets.keys import command
 from cdebrowser.gui.widgets.page import Page
 
 _DUPLICATES, _OVERLAPS, _CHECK, _HISTORY = range(4)
@@ -41,6 +42,7 @@ class CleanupPage(Page):
         )
         layout.setStretchFactor(self._views, 1)
         self.setLayout(layout)
+        command(self, "Undo", self._undo, "Ctrl+Z")
         self._show_view(_DUPLICATES)
 
     def take_drop(self, paths: list[Path]) -> bool:
@@ -64,6 +66,14 @@ class CleanupPage(Page):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._allow_search()
+
+    def _undo(self) -> None:
+        """The last mark, or else the clean-up that the banner offers to undo."""
+        controller, undo = self._context.shared(CleanupController), self.outcome.buttons[0]
+        if controller.can_unmark and self.tabs.current == _DUPLICATES and not self._trash.runner.busy:
+            controller.unmark()
+        elif undo.isVisible():
+            undo.click()
 
     def _keep_focus(self) -> None:
         """Where the last groups went, the focus would otherwise leave the tab."""

@@ -37,7 +37,7 @@ class Confirmation(QDialog):
             self.verdict = label(warning, "error", wrap=True)
         else:
             self.verdict = label(
-                "Nothing is lost: for each, a file stays that holds all that it does.", wrap=True
+                "Nothing is lost: each of these files has an equal or better one that stays.", wrap=True
             )
         undo = label(
             "Both files are read again before each move. You can undo this until the trash is emptied.",

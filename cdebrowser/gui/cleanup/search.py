@@ -8,7 +8,7 @@ import numpy as np
 
 from cdebrowser.engine.duplicates import Strictness
 from cdebrowser.library.catalog import Selection
-from cdebrowser.library.cleanup.review import Tick
+from cdebrowser.library.cleanup.review import GroupFilter, Review, Tick
 from cdebrowser.library.cleanup.rules import KeepRules
 from cdebrowser.library.duplicates.model import Group
 from cdebrowser.library.filters.scope import Scope
@@ -32,6 +32,8 @@ class Findings:
     ticks: dict[Path, Tick]
     has_marks: bool
     vanished: list[Path]  # protected folders that were renamed or deleted
+    staying: int  # pictures of the folder to clear that no file elsewhere replaces
+    unread: int  # its videos, damaged files and such
 
 
 def find(library: Library, options: SearchOptions, task: Task) -> Findings:
@@ -39,9 +41,17 @@ def find(library: Library, options: SearchOptions, task: Task) -> Findings:
     groups = library.copies.groups(options.within, options.strictness, task, rules) if len(searched) else []
     is_offline = library.catalog().is_offline
     vanished = [one for one in rules.protected if not is_offline(one) and not os.path.isdir(one)]
-    return Findings(
-        options, groups, searched, rules, library.cleanup.ticks(), library.copies.marks.any(), vanished
-    )
+    ticks, has_marks = library.cleanup.ticks(), library.copies.marks.any()
+    left = _left_in(options.clearing, library, groups) if options.clearing else (0, 0)
+    return Findings(options, groups, searched, rules, ticks, has_marks, vanished, *left)
+
+
+def _left_in(folder: Path, library: Library, groups: list[Group]) -> tuple[int, int]:
+    review = Review(groups)
+    review.set_filter(GroupFilter(folder=folder, clearing=True))
+    failed = sum(one.path.is_relative_to(folder) for one in library.folders.failures())
+    unread = failed + sum(library.folders.passed_over(folder).values())
+    return len(library.catalog().select(Scope.within(folder))) - len(review.safe), unread
 
 
 def files_changed(library: Library, findings: Findings, trashed: int) -> bool:

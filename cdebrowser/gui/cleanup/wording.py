@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from cdebrowser.engine.duplicates import Relation, Strictness
+from cdebrowser.gui.cleanup.search import Findings
 from cdebrowser.library.catalog import Entry
 from cdebrowser.library.duplicates.model import Group, Hold, Member
 from cdebrowser.library.paths import printable
@@ -66,6 +67,19 @@ def date_text(file: Entry) -> str:
 
 def time_text(seconds: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))
+
+
+def what_stays(folder: str, findings: Findings | None) -> str:
+    """So that nobody deletes the folder next, in the belief that all of it exists elsewhere."""
+    if not findings:
+        return f"Looking for the files of {folder} that exist elsewhere."
+    left = [plural(findings.staying, "picture")] * bool(findings.staying)
+    left += [plural(findings.unread, "video or unread file", "videos or unread files")] * bool(
+        findings.unread
+    )
+    if not left:
+        return f"Every picture of {folder} also exists elsewhere."
+    return f"{' and '.join(left)} will stay in {folder}, and may exist only there."
 
 
 def why_empty(strictness: Strictness, searched: int, trashed: int, *, filtered: bool) -> tuple[str, str]:

@@ -35,8 +35,8 @@ class FailuresDialog(QDialog):
 
     def show_unread(self, failures: list[Failure], passed_over: Mapping[str, int]) -> None:
         self.passed_over.setText(
-            f"Passed over: {passed_over_text(passed_over)}. CDE Browser does not read these kinds of file. "
-            "To find such a picture, save a copy as JPEG, PNG or TIFF."
+            f"Passed over: {passed_over_text(passed_over)}. CDE Browser reads no videos. "
+            "To find a picture in another format, save a copy as JPEG, PNG or TIFF."
         )
         self.passed_over.setVisible(bool(passed_over))
         if failures != self._model.rows:

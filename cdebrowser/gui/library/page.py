@@ -36,7 +36,7 @@ class LibraryPage(Page):
         super().__init__()
         self._context = context
         self.controller = controller = TimelineController(context)
-        self.timeline = TimelineView(controller, context.thumbnails, context.preferences[THUMBNAIL_WIDTH])
+        self.timeline = TimelineView(controller, context, context.preferences[THUMBNAIL_WIDTH])
         TimelineInput(self.timeline, context)
         context.commands.equip(self.timeline)
         context.commands.toggle_stack.triggered.connect(self._toggle_stack)
@@ -126,4 +126,6 @@ class LibraryPage(Page):
 
 def _summary(timeline: Timeline) -> str:
     hidden = timeline.total - len(timeline)
-    return plural(timeline.total, "picture") + (f", {hidden:,} of them under stacks" if hidden else "")
+    return plural(len(timeline), "picture") + f", and {plural(hidden, 'copy', 'copies')} in stacks" * bool(
+        hidden
+    )

@@ -14,7 +14,7 @@ from cdebrowser.library.paths import printable
 from cdebrowser.library.storage import size_text
 from cdebrowser.library.wording import plural
 
-SELECT = "Select"
+SELECT, PICK, PICKED = "Select", "Pick", "Picked"
 _PICTURE_SHAPE = 0.72  # height by width: between 2:3 and 3:4, the shapes of most photos
 _NARROWEST_WITH_DETAILS = 125  # a date and a size would be cut short below this width
 _PILL = QColor(0, 0, 0, 175)
@@ -47,6 +47,11 @@ class CardPainter:
         area.moveTopRight(inside(self.picture_area(cell), 3).topRight())
         return area
 
+    def pick_button(self, cell: QRectF) -> QRectF:
+        area = self._pill(PICKED)
+        area.moveTopLeft(inside(self.picture_area(cell), 3).topLeft())
+        return area
+
     def stack_text(self, timeline: Timeline, card: int) -> str:
         leader = timeline.leader(card)
         size = int(timeline.sizes[leader])
@@ -63,6 +68,7 @@ class CardPainter:
         state: State,
         image: QImage | None,
         info: Info | None,
+        picked: bool,
     ) -> None:
         colors, area = theme.colors(), self.picture_area(cell)
         if timeline.is_open(card):
@@ -84,13 +90,16 @@ class CardPainter:
                     painter, line.translated(0, self._line), _details(timeline, card, info), colors.muted
                 )
             if timeline.catalog.offline and timeline.catalog.is_offline(info.path):
-                self._paint_pill(
-                    painter, self._pill("Offline").translated(inside(area, 3).topLeft()), "Offline"
-                )
+                (pill := self._pill("Offline")).moveCenter(area.center())
+                self._paint_pill(painter, pill, "Offline")
         if text := self.stack_text(timeline, card):
             self._paint_pill(painter, self.stack_button(cell, text), text)
+        if picked:
+            self._paint_pill(painter, self.pick_button(cell), PICKED, lit=True)
         if State.State_MouseOver in state and not (button := self.select_button(cell)).isEmpty():
             self._paint_pill(painter, button, SELECT)
+            if not picked:
+                self._paint_pill(painter, self.pick_button(cell), PICK)
 
     def paint_heading(self, painter: QPainter, area: QRectF, text: str, count: int) -> None:
         colors = theme.colors()
@@ -107,12 +116,12 @@ class CardPainter:
     def _pill(self, text: str) -> QRectF:
         return QRectF(0, 0, self._metrics.horizontalAdvance(text) + 2 * theme.GAP, self._metrics.height() + 6)
 
-    def _paint_pill(self, painter: QPainter, area: QRectF, text: str) -> None:
+    def _paint_pill(self, painter: QPainter, area: QRectF, text: str, *, lit: bool = False) -> None:
         painter.setFont(self._small)
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(_PILL)
+        painter.setBrush(theme.colors().accent if lit else _PILL)
         painter.drawRoundedRect(area, area.height() / 2, area.height() / 2)
-        draw_text(painter, area, text, QColor("white"), CENTER)
+        draw_text(painter, area, text, theme.colors().on_accent if lit else QColor("white"), CENTER)
 
 
 def _details(timeline: Timeline, card: int, info: Info) -> str:

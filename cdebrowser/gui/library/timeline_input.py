@@ -27,7 +27,7 @@ _DRAG_PICTURE_WIDTH = 120
 
 
 class TimelineInput(QObject):
-    """A click searches with the picture. The buttons on a card select it or open its stack."""
+    """A click searches with the picture. The buttons on a card select it, pick it or open its stack."""
 
     def __init__(self, view: TimelineView, context: Context) -> None:
         super().__init__(view)
@@ -101,8 +101,11 @@ class TimelineInput(QObject):
             self._selection.select(card)
             if not again:
                 self._controller.toggle_stack(card)
-        elif view.cards.select_button(cell).contains(point):
+        elif (select := view.cards.select_button(cell)).contains(point):
             self._selection.select(card)
+        elif select and view.cards.pick_button(cell).contains(point):
+            if not again and (info := self._controller.info(card)):
+                view.picks.toggle(info.path, timeline.picture(card))
         else:
             # A press on one of several selected cards may start to drag them all.
             if not self._selection.cards[card]:

@@ -8,10 +8,11 @@ from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
+from cdebrowser.gui.context import Context
 from cdebrowser.gui.library.timeline_cards import CardPainter
 from cdebrowser.gui.library.timeline_controller import TimelineController
 from cdebrowser.gui.library.timeline_layout import TimelineLayout
-from cdebrowser.gui.state.thumbnails import Thumbnails
+from cdebrowser.gui.picks.controller import PicksController
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.cell_cache import CellCache
 from cdebrowser.gui.widgets.grid import State, draw_frame, inside
@@ -25,9 +26,10 @@ class TimelineView(QAbstractScrollArea):
 
     laid_out = Signal()
 
-    def __init__(self, controller: TimelineController, thumbnails: Thumbnails, cell_width: int) -> None:
+    def __init__(self, controller: TimelineController, context: Context, cell_width: int) -> None:
         super().__init__()
-        self.controller, self._thumbnails = controller, thumbnails
+        self.controller, self._thumbnails = controller, context.thumbnails
+        self.picks = context.shared(PicksController)
         self.cell_width = cell_width
         self.cell_width_range = (80, 300)
         self.cards = CardPainter(cell_width)
@@ -42,8 +44,9 @@ class TimelineView(QAbstractScrollArea):
         self.viewport().setMouseTracking(True)
         self.verticalScrollBar().setSingleStep(_WHEEL_STEP)
         controller.changed.connect(self._lay_out)
-        for signal in (thumbnails.loaded, controller.infos_loaded, controller.selection.changed):
+        for signal in (self._thumbnails.loaded, controller.infos_loaded, controller.selection.changed):
             signal.connect(self.viewport().update)
+        self.picks.changed.connect(self.viewport().update)
 
     @property
     def count(self) -> int:
@@ -107,6 +110,7 @@ class TimelineView(QAbstractScrollArea):
             for card, rect in places.cards_between(top + event.rect().top(), top + event.rect().bottom()):
                 image, info = self._thumbnails.get(timeline.picture(card), side), self.controller.info(card)
                 cell, state = QRectF(rect.translated(0, -top)), self._state(card, hovered)
+                picked = timeline.picture(card) in self.picks.pictures
                 draw = partial(
                     self.cards.paint_card,
                     cell=cell,
@@ -115,9 +119,10 @@ class TimelineView(QAbstractScrollArea):
                     state=state,
                     image=image,
                     info=info,
+                    picked=picked,
                 )
                 # `cards` is made anew with each layout, and so stands for the timeline too.
-                looks = (self.cards, theme.colors(), state, image and image.cacheKey(), info)
+                looks = (self.cards, theme.colors(), state, image and image.cacheKey(), info, picked)
                 if not self._painted.paint(painter, cell, timeline.file(card), looks, draw):
                     draw_frame(painter, inside(cell, theme.TIGHT), state)
             for section, area in self._headings():

@@ -11,6 +11,7 @@ from cdebrowser.gui.context import Context
 from cdebrowser.gui.picks.write_queue import WriteQueue
 from cdebrowser.gui.widgets.jobs import Runner
 from cdebrowser.gui.widgets.signals import TypedSignal
+from cdebrowser.library.paths import printable
 from cdebrowser.library.picks import Pick, PickList
 from cdebrowser.library.wording import plural
 
@@ -23,6 +24,7 @@ class PicksController(QObject):
         super().__init__(context)
         self._context, self._picks = context, context.library.picks
         self.current = PickList()
+        self.pictures: set[int | None] = set()  # those of the picks, for the marks on cards
         self._queue: WriteQueue[None] = WriteQueue(context, self)
         self._queue.done.connect(self._refresh)
         self._queue.failed.connect(self._refresh)
@@ -35,11 +37,16 @@ class PicksController(QObject):
     def add(self, paths: Sequence[Path]) -> None:
         def write() -> None:
             count = self._picks.add(paths)
-            self._added.emit(
-                f"Added {plural(count, 'picture')} to your picks" if count else "Already in your picks"
-            )
+            what = printable(paths[0].name) if len(paths) == 1 else plural(count, "picture")
+            self._added.emit(f"Added {what} to your picks" if count else "Already in your picks")
 
         self._change(write)
+
+    def toggle(self, path: Path, picture: int) -> None:
+        if picture in self.pictures:
+            self.remove([pick for pick in self.current.picks if pick.picture == picture])
+        else:
+            self.add([path])
 
     def remove(self, picks: Sequence[Pick]) -> None:
         self._change(partial(self._picks.remove, picks))
@@ -75,5 +82,5 @@ class PicksController(QObject):
 
     def _show(self, current: PickList) -> None:
         if current != self.current:
-            self.current = current
+            self.current, self.pictures = current, {pick.picture for pick in current.picks}
             self.changed.emit()

@@ -68,8 +68,8 @@ class Exporter(QObject):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._context = context
-        self._runner: Runner[str] = Runner(self)
-        self._runner.succeeded.connect(context.status.flash)
+        self._runner: Runner[tuple[str, Path]] = Runner(self)
+        self._runner.succeeded.connect(self._report)
         self._runner.failed.connect(context.notices.say)
         context.status.add_progress(self._runner)
 
@@ -95,19 +95,26 @@ class Exporter(QObject):
         if folder := dialogs.choose_folder(self._context.window, title, "save"):
             self._runner.start(partial(_save_files, paths, folder, long_side), interrupt=False)
 
+    def _report(self, done: tuple[str, Path]) -> None:
+        summary, target = done
+        show = partial(self._context.navigation.show_in_folder, target)
+        self._context.notices.offer(f"{summary}.", "Show in folder", show, stays=False)
 
-def _save_files(paths: Sequence[Path], folder: Path, long_side: int | None, task: Task) -> str:
+
+def _save_files(paths: Sequence[Path], folder: Path, long_side: int | None, task: Task) -> tuple[str, Path]:
     if long_side:
         verb, failures = "Saved", export.resize_files(paths, folder, long_side, task)
     else:
         verb, failures = "Copied", export.copy_files(paths, folder, task)
-    return _unless(failures, f"{verb} {plural(len(paths) - len(failures), 'picture')} to {printable(folder)}")
+    summary = f"{verb} {plural(len(paths) - len(failures), 'picture')} to {printable(folder)}"
+    return _unless(failures, summary), folder
 
 
-def _save_sheet(paths: Sequence[Path], path: Path, task: Task) -> str:
+def _save_sheet(paths: Sequence[Path], path: Path, task: Task) -> tuple[str, Path]:
     content, failures = contact_sheet(paths, task, pdf=path.suffix.lower() == ".pdf")
     write_file(path, content)
-    return _unless(failures, f"Saved {plural(len(paths) - len(failures), 'picture')} in {printable(path)}")
+    summary = f"Saved {plural(len(paths) - len(failures), 'picture')} in {printable(path)}"
+    return _unless(failures, summary), path
 
 
 def _unless(failures: Sequence[Failure], summary: str) -> str:

@@ -81,7 +81,7 @@ class PickGrid(Grid):
                 painter.setPen(theme.colors().muted)
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(
-                    self.viewport().rect(), flags, "Select a picture and press P to keep it here."
+                    self.viewport().rect(), flags, "Click Pick on a picture, or press P, to keep it here."
                 )
             elif self._drop_row is not None:
                 cell = self.visualRect(self.cell(min(self._drop_row, self.count - 1)))

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QImage, QMouseEvent, QPainter, QPen
+from PySide6.QtGui import QColor, QHelpEvent, QHideEvent, QImage, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QToolTip
 
 from cdebrowser.engine.core.visuals import Rings
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.meaning.heat_maps import HeatMaps
+from cdebrowser.gui.picks.controller import PicksController
 from cdebrowser.gui.search.card_bars import bin_at, describe_color, draw_bars, scale_top
 from cdebrowser.gui.search.card_buttons import CardButton, button_places, draw_button
 from cdebrowser.gui.search.overlays import draw_box, draw_overlay, draw_tag
@@ -50,7 +51,10 @@ class Cards(StackedGrid):
         self._selection = selection = context.match
         self.heat_maps = HeatMaps(context.library, self)
         self.heat_maps.ready.connect(self.viewport().update)
+        self._picks = context.shared(PicksController)
+        self._picks.changed.connect(self.viewport().update)
         self._cache = CellCache(self)
+        self._was_pressed = False
         self._top = 1.0
         self._bin: int | None = None
         self._overlays = selection.overlays
@@ -119,6 +123,7 @@ class Cards(StackedGrid):
                 draw_button(painter, button, place)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._was_pressed = True
         row, target = self._target_at(event.position())
         left = event.button() == Qt.MouseButton.LeftButton
         if left and target == CardButton.STACK:
@@ -130,8 +135,12 @@ class Cards(StackedGrid):
             if left and isinstance(target, int) and (measured := self.cards[row].measured):
                 self._selection.choose(measured.view.color_bins, target)
 
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._was_pressed = False
+
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if not isinstance(self._target_at(event.position())[1], CardButton):
+        # The first click may have been on a picture of the Library tab, which brought this grid to the front.
+        if self._was_pressed and not isinstance(self._target_at(event.position())[1], CardButton):
             super().mouseDoubleClickEvent(event)
 
     def viewportEvent(self, event: QEvent) -> bool:
@@ -208,12 +217,15 @@ class Cards(StackedGrid):
             draw_tag(painter, room.bottomLeft() + QPointF(4, -4), text, room=room.width() - 8)
 
     def _draw_notes(self, painter: QPainter, picture: QRectF, row: int) -> None:
-        notes = ["Offline"] if self.cards[row].offline else []
+        notes = self._notes(self.cards[row])
         if row == self.first_weak_row:
             notes.append("Weaker from here on" if row else "No good match")
         if notes:
             corner = picture.topLeft() + QPointF(4, 6 + self.fontMetrics().height())
             draw_tag(painter, corner, " · ".join(notes), room=picture.width() - 8)
+
+    def _notes(self, card: Card) -> list[str]:
+        return ["Picked"] * (card.hit.picture in self._picks.pictures) + ["Offline"] * card.offline
 
     def _line_heights(self) -> tuple[int, int]:
         line = self.fontMetrics().height()

@@ -17,6 +17,7 @@ from cdebrowser.gui.widgets.parameter_form import ParameterForm
 from cdebrowser.library.meaning import Meaning
 
 _FIRST_OTHER = "cde"
+_HEADINGS = {"cde": "For research: the papers’ methods", "ccv": "For research: classic methods"}
 
 
 class MethodChooser(QWidget):
@@ -38,6 +39,9 @@ class MethodChooser(QWidget):
     def _fill_menu(self) -> None:
         self.menu.clear()
         for name, method in METHODS.items():
+            if heading := _HEADINGS.get(name):
+                self.menu.addSeparator()
+                self.menu.addAction(heading).setEnabled(False)
             action = self.menu.addAction(method.label.replace("&", "&&"), partial(self._use, name))
             action.setToolTip(tooltip(method.summary))
             action.setCheckable(True)

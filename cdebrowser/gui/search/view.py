@@ -35,11 +35,13 @@ class MatchesView(QStackedWidget):
         self.other_button = button("Choose another picture…", context.commands.open_picture.trigger)
         self.widen_button = button("Search the whole library", context.scope.clear)
         self.meaning_button = button("Search by what pictures show…", context.commands.meaning.trigger)
+        self.wordless_button = button("Show all that pass the filters", context.typed.drop_words)
         self.weak_button = button("Show the closest anyway", self._show_weak)
         self._weak_wanted: SearchInput | None = None
         ways_on = (
             self.again_button,
             self.other_button,
+            self.wordless_button,
             self.meaning_button,
             self.weak_button,
             self.widen_button,
@@ -86,6 +88,8 @@ class MatchesView(QStackedWidget):
             self.other_button.setVisible(message.can_retry and search.input.has_picture)
             self.meaning_button.setVisible(empty and bool(words) and not search.options.meaning_on)
             self.weak_button.setVisible(weak)
+            wordless = empty and narrowed and bool(words) and not search.input.has_picture
+            self.wordless_button.setVisible(wordless)
             self.widen_button.setVisible(empty and narrowed)
         if weak:
             self.cards.select_card(None)

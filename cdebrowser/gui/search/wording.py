@@ -17,9 +17,8 @@ def heading(matches: Matches, *, stacked: bool) -> str:
     if good == shown:
         seen = found.answer.found.searched - found.answer.found.left_out
         hidden = shown - len(matches.stacks) if stacked else 0
-        return f"The {shown:,} closest of {plural(seen, 'picture')}" + f", {hidden:,} under stacks" * bool(
-            hidden
-        )
+        in_stacks = f", with {plural(hidden, 'copy', 'copies')} in stacks" if hidden else ""
+        return f"The {shown:,} closest of {plural(seen, 'picture')}{in_stacks}"
     if stacked:
         good = sum(any(card.rank <= good for card in stack) for stack in matches.stacks)
     return (
@@ -47,7 +46,7 @@ def why_none(search: SearchController, results: Results | None) -> Message:
         return Message(*input.kind.nothing_found)
     narrowed = " Only the chosen folder and filters were searched." * bool(options.scope.filters)
     if input.words and not options.meaning_on:
-        text = "No name, caption or keyword has these words."
+        text = "No name, caption or keyword has these words. If you remember its colors, try Colors above."
         return Message(f"No picture matches “{input.words}”", f"{text}{narrowed}")
     if input.words and results:
         text = "No name, caption or keyword has these words, and the model sees them in no picture."

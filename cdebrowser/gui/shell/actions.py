@@ -25,10 +25,10 @@ class Actions:
         self._views: list[QWidget] = []
         make = self._make
         self.add_folder = make("&Add folder…", "Ctrl+Shift+O", icon="add")
+        self.check_card = make("&Check a card or folder…")
         self.open_picture = make("&Open a picture…", Key.Open)
         self.paste = make("&Paste a picture", Key.Paste)
         self.copy_files = make("Copy to &a folder…", "Ctrl+Shift+C")
-        self.export_found = make("Export the pictures &found…")
         self.export = make("&Export results as CSV, JSON or HTML…", "Ctrl+E")
         self.save_inspector = make("&Save the inspector as a figure…", Key.Save, icon="export")
         self.quit = make("&Quit", "Ctrl+Q")
@@ -52,7 +52,7 @@ class Actions:
 
         self.back = make("&Back", Key.Back, icon="back")
         self.forward = make("&Forward", Key.Forward, icon="forward")
-        self.find = make("F&ind words or filters", Key.Find, "/")
+        self.find = make("Go to the search bo&x", Key.Find, "/")
         self.meaning = make("Search by &words…")
         self.next_color = make("&Next color", "Ctrl+K")
         self.previous_color = make("&Previous color", "Ctrl+Shift+K")
@@ -66,6 +66,9 @@ class Actions:
         self.overlays.setCheckable(True)
         self.stack_copies = make("Stack &copies", "Ctrl+Shift+G")
         self.stack_copies.setCheckable(True)
+        self.stack_copies.setIconText(
+            "One card for identical files, and for the copies that Clean up has proved"
+        )
         self.larger = make("&Larger thumbnails", Key.ZoomIn, "Ctrl+=")
         self.smaller = make("S&maller thumbnails", Key.ZoomOut)
         self.enlarge = make("Enlarge the &inspector", "Ctrl+I", icon="enlarge")
@@ -123,8 +126,8 @@ class Actions:
     def _fill_menus(self) -> dict[MenuName, QMenu]:
         sections: dict[MenuName, list[list[QAction]]] = {
             "File": [
-                [self.add_folder, self.open_picture, self.paste],
-                [self.export_found, self.export, self.save_inspector],
+                [self.add_folder, self.check_card, self.open_picture, self.paste],
+                [self.export, self.save_inspector],
                 [self.quit],
             ],
             "Picture": [

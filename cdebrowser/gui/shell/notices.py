@@ -19,7 +19,7 @@ class NoticeBar(QFrame):
         super().__init__()
         self.setProperty("surface", "notice")
         self._remedy: Callable[[], object] | None = None
-        self._since = 0.0
+        self._stays, self._since = False, 0.0
         self.text = label(wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.remedy_button = button("", self._apply)
@@ -32,7 +32,7 @@ class NoticeBar(QFrame):
         notices.posted.connect(self._show)
 
     def _show(self, notice: Notice) -> None:
-        self._remedy, self._since = notice.remedy, time.monotonic()
+        self._remedy, self._stays, self._since = notice.remedy, notice.stays, time.monotonic()
         self.text.setText(notice.text)
         self.remedy_button.setText(notice.verb)
         self.remedy_button.setVisible(bool(notice.remedy))
@@ -40,8 +40,8 @@ class NoticeBar(QFrame):
         QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, notice.text))
 
     def dismiss_if_read(self) -> None:
-        """The user has moved on. An offer stays until it is answered."""
-        if not self._remedy and time.monotonic() > self._since + _READING_SECONDS:
+        """The user has moved on."""
+        if not self._stays and time.monotonic() > self._since + _READING_SECONDS:
             self.hide()
 
     def _apply(self) -> None:

@@ -11,7 +11,6 @@ from cdebrowser.gui.context import Context
 from cdebrowser.gui.library.preview import Preview
 from cdebrowser.gui.picks.exporter import Exporter
 from cdebrowser.gui.search.kinds.original import ORIGINAL
-from cdebrowser.gui.state.results import Results
 from cdebrowser.gui.widgets import desktop, dialogs
 from cdebrowser.gui.widgets.jobs import Runner
 from cdebrowser.library import export
@@ -50,8 +49,7 @@ class PictureCommands(QObject):
             actions.show_in_folder: lambda: self._launch(desktop.show_in_folder, selection.current),
             actions.copy_path: lambda: selection.with_paths(self._copy_paths),
             actions.copy_files: lambda: selection.with_paths(context.shared(Exporter).copy),
-            actions.export_found: lambda: self._with_hits(self._export_pictures),
-            actions.export: lambda: self._with_hits(self._export_list),
+            actions.export: self._export_results,
         }.items():
             action.triggered.connect(command)
 
@@ -60,14 +58,9 @@ class PictureCommands(QObject):
         results = context.match.results if matches_shown else None
         for action in (actions.more, actions.less):
             action.setEnabled(bool(context.selection.count and results and results.input.kind.uses_method))
-        for action in (actions.export_found, actions.export):
-            action.setEnabled(bool(results and results.cards))
+        actions.export.setEnabled(bool(results and results.cards))
         for action in (actions.save_inspector, actions.enlarge, actions.next_color, actions.previous_color):
             action.setEnabled(bool(results))
-
-    def _results(self) -> Results:
-        assert self._context.match.results
-        return self._context.match.results
 
     def _search(self, paths: list[Path]) -> None:
         self._context.navigation.search_with(paths[0], paths[1:])
@@ -88,23 +81,17 @@ class PictureCommands(QObject):
         desktop.copy_paths(paths)
         self._context.status.flash(f"Copied {plural(len(paths), 'path')}")
 
-    def _chosen_hits(self, paths: list[Path]) -> list[Hit]:
+    def _export_results(self) -> None:
         """The selected matches if there are several, or else all."""
-        hits = [card.hit for card in self._results().cards]
-        return [hit for hit in hits if hit.path in paths] if len(paths) > 1 else hits
-
-    def _with_hits(self, use: Callable[[list[Hit]], None]) -> None:
-        selection = self._context.selection
-        if selection.count > 1:
-            selection.with_paths(lambda paths: use(self._chosen_hits(paths)))
+        if self._context.selection.count > 1:
+            self._context.selection.with_paths(self._export_list)
         else:
-            use(self._chosen_hits([]))
+            self._export_list([])
 
-    def _export_pictures(self, hits: list[Hit]) -> None:
-        self._context.shared(Exporter).offer([hit.path for hit in hits])
-
-    def _export_list(self, hits: list[Hit]) -> None:
-        results = self._results()
+    def _export_list(self, only: list[Path]) -> None:
+        results = self._context.match.results
+        assert results
+        hits = [card.hit for card in results.cards if not only or card.hit.path in only]
         title = f"Matches for {results.input.name} ({results.matcher.label})"
         if path := dialogs.choose_target(self._context.window, "Export results", "matches", _EXPORTS):
             self.writing.start(partial(_export, hits, title, path, self._context.library), interrupt=False)

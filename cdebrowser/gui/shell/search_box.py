@@ -25,6 +25,7 @@ class _Chip(NamedTuple):
     verb: str  # what a click does, for the tooltip and screen readers
     run: Callable[[], object]
     kind: Kind = "filter"
+    by_enter: bool = False
 
 
 class SearchBox(QFrame):
@@ -141,7 +142,7 @@ class SearchBox(QFrame):
         self._show_picture()
         self._chips = [_Chip(term.label, "Remove", partial(scope.remove, term)) for term in scope.terms]
         self._chips += [
-            _Chip(offer.term.label, "Filter by", partial(typed.accept, [offer]), "offer")
+            _Chip(offer.term.label, "Filter by", partial(typed.accept, [offer]), "offer", offer.sure)
             for offer in typed.offers
         ]
         room = (
@@ -178,7 +179,7 @@ class SearchBox(QFrame):
         gap = "" if target.icon().isNull() else " "
         target.setText((f"+ {text}" if chip.kind == "offer" else f"{gap}{text}  ×").replace("&", "&&"))
         target.setAccessibleName(f"{chip.verb} {chip.label}")
-        target.setToolTip(tooltip(f"{chip.verb} {chip.label}" + " (Enter)" * (chip.kind == "offer")))
+        target.setToolTip(tooltip(f"{chip.verb} {chip.label}" + " (Enter)" * chip.by_enter))
         target.setCursor(Qt.CursorShape.ArrowCursor)
         if target.property("kind") != chip.kind:
             target.setProperty("kind", chip.kind)

@@ -131,6 +131,7 @@ class MainWindow(QMainWindow):
         commands, search, indexing = context.commands, context.search, context.library_controller.indexing
         for action, command in {
             commands.add_folder: self.file_drop.choose_folder,
+            commands.check_card: self._check_card,
             commands.open_picture: self.file_drop.choose_pictures,
             commands.paste: lambda: self.file_drop.take(QGuiApplication.clipboard().mimeData()),
             commands.quit: self.close,
@@ -161,6 +162,11 @@ class MainWindow(QMainWindow):
         self.status.show_page(page)
         self.context.selection.show(page.view.selected if page.view else Selected())
         self.pictures.enable(matches_shown=page.shows_matches)
+
+    def _check_card(self) -> None:
+        if folder := dialogs.choose_folder(self, "Check a card or folder against the library", "check"):
+            self.context.navigation.show_tab("cleanup")
+            self.pages.page("cleanup").take_drop([folder])
 
     def _open_help(self) -> None:
         from cdebrowser.gui.shell.help import Help

@@ -10,7 +10,7 @@ from cdebrowser.gui.state.messages import Notices, Status
 from cdebrowser.gui.state.scope import ScopeController
 from cdebrowser.gui.state.snapshot import Snapshot
 from cdebrowser.gui.widgets.signals import TypedSignal
-from cdebrowser.library.indexing.report import Report, passed_over_text
+from cdebrowser.library.indexing.report import Report
 from cdebrowser.library.library import Library
 
 
@@ -24,7 +24,6 @@ class LibraryController(QObject):
         super().__init__(parent)
         self._scope, self._notices, self._status = scope, notices, status
         self._folders: list[Path] | None = None
-        self._just_added = False  # files of other types are mentioned once, when their folder is new
         self.indexing, self.change_monitor = Indexing(library, self), ChangeMonitor(library, self)
         self.indexing.refused.connect(notices.say)
         self.indexing.folder_added.connect(self._show_added)
@@ -61,7 +60,6 @@ class LibraryController(QObject):
         )
 
     def _show_added(self, folder: Path) -> None:
-        self._just_added = True
         # The samples are to be tried by themselves, even beside a real library.
         beside_others = folder == self.indexing.samples and set(self.added) - {folder}
         self._scope.set_folder(folder if beside_others else None)
@@ -70,16 +68,10 @@ class LibraryController(QObject):
     def _report(self, report: Report | None) -> None:
         self.change_monitor.look()
         self.change_monitor.renew_watches()
-        counts = (
-            {"indexed": report.indexed, "moved": report.moved, "removed": report.removed} if report else {}
-        )
-        if summary := ", ".join(f"{count:,} {verb}" for verb, count in counts.items() if count):
-            self._status.flash(f"The library is up to date: {summary}")
+        if report and (report.indexed or report.moved or report.removed):
+            # Files that are still being moved are met by several scans, so one scan's counts would mislead.
+            self._status.flash("The library is up to date")
             self.scanned.emit()
-        if report and report.passed_over and self._just_added:
-            passed = passed_over_text(report.passed_over)
-            self._notices.say(f"Files of types that cannot be read as pictures were passed over: {passed}.")
-        self._just_added = False
 
     def _rebuild(self, notice: str) -> None:
         self._notices.say(notice)

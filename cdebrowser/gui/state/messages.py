@@ -15,6 +15,7 @@ class Notice:
     text: str
     verb: str = ""  # the label of the button that calls `remedy`
     remedy: Callable[[], object] | None = None
+    stays: bool = False  # until it is answered; any other goes when the user moves on
 
 
 class Notices(QObject):
@@ -25,8 +26,8 @@ class Notices(QObject):
     def say(self, text: str) -> None:
         self.posted.emit(Notice(text))
 
-    def offer(self, text: str, verb: str, remedy: Callable[[], object]) -> None:
-        self.posted.emit(Notice(text, verb, remedy))
+    def offer(self, text: str, verb: str, remedy: Callable[[], object], *, stays: bool = True) -> None:
+        self.posted.emit(Notice(text, verb, remedy, stays))
 
 
 @dataclass(frozen=True)

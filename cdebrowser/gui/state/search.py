@@ -22,6 +22,7 @@ from cdebrowser.gui.state.preferences import (
 from cdebrowser.gui.state.scope import ScopeController
 from cdebrowser.gui.state.search_input import PICTURE, QueryKind, SearchInput
 from cdebrowser.library.filters.scope import Scope
+from cdebrowser.library.filters.text import FILLER_WORDS
 from cdebrowser.library.meaning import Meaning
 
 MOST_EXAMPLES = 50
@@ -107,6 +108,8 @@ class SearchController(QObject):
         before = self.input
         if anew or not (before.has_picture or before.words):
             self._start_with_words(words)
+        elif before.examples and not (before.has_picture or _are_related(before.words, words)):
+            self._start_with_words(words)  # the likes were for the other words
         elif before.words:  # each key is not a step of the history
             self._amend(replace(before, words=words))
         elif words:
@@ -163,3 +166,9 @@ class SearchController(QObject):
         preferences[METHOD] = stored_method(options.method)
         preferences[RESULT_COUNT], preferences[HIDE_OWN_FOLDER] = options.k, options.hide_own_folder
         preferences[LAST_SEARCH], preferences[TAB] = input_to_json(self.input), self.history.current.tab
+
+
+def _are_related(one: str, other: str) -> bool:
+    """Whether one text may be the other with some words added, changed or half typed."""
+    own, others = (set(text.casefold().split()) - FILLER_WORDS for text in (one, other))
+    return one.startswith(other) or other.startswith(one) or not own.isdisjoint(others)

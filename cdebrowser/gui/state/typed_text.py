@@ -74,6 +74,10 @@ class TypedText(QObject):
             terms = terms if offer.term in terms else choosing(terms, offer.term)
         self._use(terms, remaining_words(self._words, offers))
 
+    def drop_words(self) -> None:
+        self._use(self._scope.terms, "")
+        self._navigation.show_tab("library")
+
     def show_search(self) -> None:
         """The box shows the words of the search only where its matches are in front."""
         if not self._navigation.typing:
@@ -111,8 +115,8 @@ class TypedText(QObject):
         if words != self._words:
             return
         self.offers = offers
-        if self._accepting and offers:
-            self.accept(offers)
+        if self._accepting and (sure := [offer for offer in offers if offer.sure]):
+            self.accept(sure)
         self.changed.emit()
 
 

@@ -1,5 +1,6 @@
 """Filters that plain words may mean: "red bus 2019 canon" offers a year and a camera."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -14,7 +15,7 @@ from cdebrowser.library.filters.kinds import Type
 from cdebrowser.library.filters.numbers import Rating
 from cdebrowser.library.filters.scope import Scope
 from cdebrowser.library.filters.term import Term
-from cdebrowser.library.filters.text import FILLER_WORDS, PUNCTUATION, Camera, Lens, Place
+from cdebrowser.library.filters.text import FILLER_WORDS, PUNCTUATION, Camera, Folder, Lens, Place
 from cdebrowser.library.metadata.texts import fold
 
 _LONGEST_PHRASE = 4  # words, as in "Canon EOS 5D Mark" or "Rio Grande do Sul"
@@ -32,6 +33,11 @@ class Suggestion:
     count: int  # the pictures in the whole library that it matches
     words: range  # those of the text that it stands for, with the "in" or "with the" before them
 
+    @property
+    def sure(self) -> bool:
+        """Any word can be a folder's name, and may as well be meant as what a picture shows."""
+        return not isinstance(self.term, Folder)
+
 
 def suggest(catalog: Catalog, text: str) -> list[Suggestion]:
     """Terms that match some picture, each for other words, in the order of the text."""
@@ -45,6 +51,7 @@ def suggest(catalog: Catalog, text: str) -> list[Suggestion]:
             for end in range(min(start + _LONGEST_PHRASE, len(words)), start, -1)
             for term in _readings(" ".join(words[start:end]), labels)
             if (count := int(np.count_nonzero(catalog.passing(Scope((term,))))))
+            and not (isinstance(term, Folder) and count == len(catalog.files))
         )
         term, end, count = next(matching, (None, start + 1, 0))
         if term:
@@ -66,6 +73,13 @@ class _Labels:
         nothing = np.zeros(len(catalog.files), bool)
         cameras, self.places = (catalog.label_counts(one.column, nothing)[0] for one in (Camera, Place))
         self.cameras = [(f" {fold(camera)} ", camera) for camera in cameras.labels[1:]]
+        self.folder_words = catalog.derived(_folder_words)
+
+
+def _folder_words(catalog: Catalog) -> str:
+    """The words of all folders' names, between spaces."""
+    names = {name for one in catalog.listing.directories for name in one.path.split(os.sep.encode())}
+    return " " + re.sub(r"[^\w/]|_", " ", fold(os.fsdecode(b" / ".join(names)))) + " "
 
 
 def _readings(phrase: str, labels: _Labels) -> Iterator[Term]:
@@ -86,6 +100,13 @@ def _readings(phrase: str, labels: _Labels) -> Iterator[Term]:
             break
     with suppress(ValueError):
         yield Type.parse(phrase)
+    words = phrase.split()
+    if (
+        len(phrase) > 2
+        and FILLER_WORDS.isdisjoint(words[:1] + words[-1:])
+        and f" {phrase} " in labels.folder_words
+    ):
+        yield Folder(phrase)
 
 
 def _dates(phrase: str) -> Iterator[Date]:

@@ -50,7 +50,7 @@ class TextTerm(Term):
 
 
 def _make_and_model(camera: str) -> str:
-    make = camera.partition(" ")[0]
+    make = "Kodak" if "kodak" in camera.lower() else camera.partition(" ")[0]  # some say Eastman Kodak
     is_word = make.isupper() and len(make) > _LONGEST_INITIALS
     return f"{make.title() if is_word else make}\n{camera}"
 

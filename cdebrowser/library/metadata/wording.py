@@ -20,6 +20,7 @@ def rating_text(rating: int | None) -> str:
 
 def info_lines(info: Info) -> list[tuple[str, str]]:
     """A title and a text for each detail that the file has."""
+    megapixels = info.width * info.height / 1e6
     lines = {
         "Taken" if info.taken else "File date": f"{day_text(info.date)}, {info.date:%H:%M}",
         "Camera": info.camera,
@@ -30,7 +31,7 @@ def info_lines(info: Info) -> list[tuple[str, str]]:
         "Rating": rating_text(info.rating),
         "Keywords": ", ".join(info.keywords),
         "Caption": info.caption,
-        "Size": f"{info.width} × {info.height} · {info.width * info.height / 1e6:.1f} megapixels",
+        "Size": f"{info.width} × {info.height}" + f" · {megapixels:.1f} megapixels" * (megapixels >= 0.05),
         "Type": " · ".join(filter(None, (FORMAT_NAMES.get(info.format or ""), size_text(info.size)))),
     }
     return [(title, text) for title, text in lines.items() if text]

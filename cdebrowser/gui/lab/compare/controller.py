@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from cdebrowser.engine.core.contract import Method
+from cdebrowser.engine.registry import DEFAULT_METHOD
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.state.preferences import Setting, StoredMethod, restored_method, stored_method
 from cdebrowser.gui.state.results import Card, Results, find_matches
@@ -23,6 +24,7 @@ class Compared:
     method: Method
     results: Results | None = None
     failure: str = ""
+    temporary: bool = False  # the user did not add it
 
 
 class CompareController(QObject):
@@ -42,6 +44,7 @@ class CompareController(QObject):
         self._waiting: list[Compared] = []
         self._asked: tuple[object, ...] = ()
         self._watched = False
+        self._searched = DEFAULT_METHOD
         self.runner: Runner[Results] = Runner(self)
         self.runner.succeeded.connect(self._keep)
         self.runner.failed.connect(self._fail)
@@ -60,11 +63,14 @@ class CompareController(QObject):
 
     def watch(self, watched: bool) -> None:
         self._watched, self._asked, self._waiting = watched, (), []
+        if watched:
+            self._include(self._context.search.options.method)
         self.runner.cancel()
         self._follow()
 
     def use(self, methods: Sequence[Method], count: int) -> None:
         self.entries, self.active = [Compared(method) for method in methods], None
+        self._searched = self._context.search.options.method.name
         self._search_count = self._context.search.options.k
         self.set_count(count)
 
@@ -100,6 +106,14 @@ class CompareController(QObject):
         self._waiting = [entry for entry in self.entries if entry in entries or entry in self._waiting]
         self._next()
         self.changed.emit()
+
+    def _include(self, method: Method) -> None:
+        """The method of the Search tab gets a row, for as long as it is that tab's."""
+        if method.name != self._searched:
+            self._searched = method.name
+            self.entries = [entry for entry in self.entries if not entry.temporary] or self.entries
+            if all(entry.method.name != method.name for entry in self.entries):
+                self.entries.insert(0, Compared(method, temporary=True))
 
     def _follow(self) -> None:
         search, match = self._context.search, self._context.match
@@ -157,4 +171,6 @@ class CompareController(QObject):
         self.changed.emit()
 
     def _remember(self) -> None:
-        self._context.preferences[COMPARED] = [stored_method(entry.method) for entry in self.entries]
+        self._context.preferences[COMPARED] = [
+            stored_method(entry.method) for entry in self.entries if not entry.temporary
+        ]

@@ -15,15 +15,16 @@ from cdebrowser.gui.context import Context
 from cdebrowser.gui.inspector.figure import Figure
 from cdebrowser.gui.inspector.inspecting import Inspecting
 from cdebrowser.gui.inspector.inspection import Inspection, Topic
+from cdebrowser.gui.lab.compare.disagreement import disagreement
 from cdebrowser.gui.state.results import Card, Results
 from cdebrowser.gui.widgets import dialogs, theme
-from cdebrowser.gui.widgets.controls import ElidedLabel, button, column, row, scrolling, surface
+from cdebrowser.gui.widgets.controls import ElidedLabel, button, column, label, row, scrolling, surface
 from cdebrowser.gui.widgets.jobs import Runner
 from cdebrowser.progress import Task
 
 _NARROWEST_COLUMN = 255  # pixels; five fit a screen of 1366
 _HINT = (
-    "All columns follow the chosen color. Methods with other bins take the bin that holds most of its pixels."
+    "Click a color to follow it in all columns. Methods with other bins take the one with most of its pixels."
 )
 
 
@@ -49,7 +50,9 @@ class SideBySide(QDialog):
         self._grid = QGridLayout()
         self._grid.setSpacing(0)
         self._grid.setContentsMargins(0, theme.GAP, 0, 0)
-        self.sheet = surface(self._grid)
+        self.summary = label(wrap=True)
+        self.summary.setContentsMargins(theme.MARGIN, theme.GAP, theme.MARGIN, 0)
+        self.sheet = surface(column(self.summary, self._grid, gap=0))
         self.sheet.setAccessibleName(self.windowTitle())
         self.save_button = button(
             "Save as a figure…", lambda: dialogs.save_figure(self.sheet, "methods"), tip="As PNG or SVG"
@@ -73,7 +76,7 @@ class SideBySide(QDialog):
             figure.hide()
         self.note.show_text(_HINT)
         view = self._match.results.matcher.color_view if self._match.results else None
-        bin = self._match.bin_among(view.color_bins) if view else None
+        bin = self._match.bin_among(view.color_bins) if view and self._match.follows_color else None
         self._inspect(None if view is None or bin is None else (view.color_bins, bin))
         self.show()
 
@@ -118,6 +121,7 @@ class SideBySide(QDialog):
         self.runner.start(inspect)
 
     def _show(self, inspections: list[Inspection]) -> None:
+        self.summary.setText(disagreement(inspections, max(len(one.cards) for one, _ in self._pairs)))
         for figure, inspection in zip(self.figures, inspections, strict=False):
             figure.show_inspection(inspection)
             figure.show()

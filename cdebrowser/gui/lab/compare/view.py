@@ -4,9 +4,11 @@ import itertools
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QSpinBox, QStackedLayout
 
+from cdebrowser.engine.core.contract import Method
 from cdebrowser.evaluation.naming import usable_methods
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.lab.compare.controller import CompareController, Compared
@@ -31,6 +33,7 @@ from cdebrowser.gui.widgets.page import Page
 from cdebrowser.gui.widgets.picture_view import PictureView
 
 _MOST_RESULTS = 1000
+_LAYOUT_MS = 50  # a new row has its place by then
 _INVITATION = (
     "See one picture’s matches under several methods",
     "Search with a picture from your library, or choose, drop or paste one. Each method then gets a row.",
@@ -153,8 +156,13 @@ class CompareView(Page):
     def _list_methods(self, menu: QMenu) -> None:
         menu.clear()
         for method in usable_methods():
-            action = menu.addAction(method.label.replace("&", "&&"), partial(self.state.add, method))
+            action = menu.addAction(method.label.replace("&", "&&"), partial(self._add, method))
             action.setToolTip(tooltip(method.summary))
+
+    def _add(self, method: Method) -> None:
+        self.state.add(method)
+        added = self.rows[-1]
+        QTimer.singleShot(_LAYOUT_MS, added, partial(self._scroller.ensureWidgetVisible, added))
 
     def _set_count(self, count: int) -> None:
         if count != self.state.count:

@@ -24,7 +24,7 @@ class ParameterDialog(QDialog):
 
     def __init__(self, method: Method, parent: QWidget, *, addable: bool) -> None:
         super().__init__(parent)
-        self.setWindowTitle(f"Parameters of {method.label}")
+        self.setWindowTitle(f"Settings of {method.label}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.form = ParameterForm(method)
         defaults = button("Reset", lambda: self.form.set_method(type(method)()), "quiet")
@@ -99,7 +99,7 @@ class MethodList(QWidget):
         return self._methods[self.items.currentRow()]
 
     def _name_button(self) -> None:
-        self._edit_button.setText(f"Parameters of {self._current.label}…")
+        self._edit_button.setText(f"Settings of {self._current.label}…")
 
     def _insert(self, place: int, method: Method, *, checked: bool = True) -> None:
         self._methods.insert(place, method)

@@ -77,7 +77,7 @@ class SweepForm(QWidget):
         self.setLayout(
             column(
                 row(label("Presets", "heading"), STRETCH, *presets, gap=0),
-                row(self.methods, button("Parameters…", self._edit, "quiet")),
+                row(self.methods, button("Settings…", self._edit, "quiet")),
                 self._fixed,
                 theme.TIGHT,
                 label("Values to try", "heading"),
