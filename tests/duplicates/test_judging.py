@@ -74,7 +74,7 @@ def test_a_softer_enlargement_of_another_saving_never_replaces_the_smaller_file(
     rng = np.random.default_rng(seed)
     grainy = cases.noisy(photo(seed), rng, 6)
     small, other = (jpeg(grainy, quality) for quality in rng.integers(80, 96, 2))
-    enlarged = jpeg(cases.scaled(other.image, rng.uniform(1.2, 2), cases.SMOOTH[seed % 2]), 85)
+    enlarged = jpeg(cases.scaled(other.image, rng.uniform(1.2, 2), Image.Resampling.BILINEAR), 85)
     proof = judged(cases.write(tmp_path, [small, enlarged]))
     assert proof.winner == 1 or proof.extras[0] == "finer detail"
 

@@ -6,7 +6,7 @@ The answer is stored, so a later search looks only at what is new.
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
@@ -135,8 +135,8 @@ class CopyNominator(Nominator):
         seekers, known = pictures[own["usable"]].tolist(), self.rows["pictures"][usable]
         found: list[tuple[int, int, float]] = []
         close_ups = (
-            _close_ups(self._source.thumbnail, outlines.THUMBNAIL_SIDE),
-            _close_ups(partial(self._source.pixels, long_side=4 * outlines.FILE_SIDE), outlines.FILE_SIDE),
+            _CloseUps(self._source.thumbnail, outlines.THUMBNAIL_SIDE),
+            _CloseUps(partial(self._source.pixels, long_side=4 * outlines.FILE_SIDE), outlines.FILE_SIDE),
         )
         nearby = outlines.neighbors(
             self.rows["outlines"][usable], own["outlines"][own["usable"]], self._task.check
@@ -146,9 +146,9 @@ class CopyNominator(Nominator):
             others = [other for other in known[near].tolist() if other != picture]
             gaps = {other: float(rank) for rank, other in enumerate(others)}
             self._task.report("Finding likely copies", done, len(seekers))
-            for close_up in close_ups:
-                if len(gaps) > outlines.FEW and (itself := close_up(picture)):
-                    gaps = itself.near({other: seen for other in gaps if (seen := close_up(other))})
+            for kind in close_ups:
+                if len(gaps) > outlines.FEW and picture in (crowd := kind.of([picture, *gaps])):
+                    gaps = crowd.pop(picture).near(crowd)
             # Without the earliest, a large family would split into cliques that are each other's nearest.
             gaps = {other: gaps[other] for other in [*gaps][: outlines.FEW] + sorted(gaps)[:1]}
             found += [(picture, other, gap) for other, gap in gaps.items()]
@@ -206,12 +206,22 @@ class VersionNominator(Nominator):
         return found[likeness >= links.VERSION_LIKENESS]
 
 
-def _close_ups(
-    pixels_of: Callable[[int], Pixels | None], side: int
-) -> Callable[[int], outlines.CloseUp | None]:
-    @lru_cache(4 * outlines.CROWD)
-    def close_up(picture: int) -> outlines.CloseUp | None:
-        pixels = pixels_of(picture)
-        return None if pixels is None else outlines.CloseUp(pixels, side)
+class _CloseUps:
+    """Keeps those of the last few crowds, since neighbors seek one after the other."""
 
-    return close_up
+    def __init__(self, pixels_of: Callable[[int], Pixels | None], side: int) -> None:
+        self._pixels_of, self._side = pixels_of, side
+        self._kept: dict[int, outlines.CloseUp | None] = {}
+
+    def of(self, pictures: list[int]) -> dict[int, outlines.CloseUp]:
+        """Leaves out those that cannot be read."""
+        if len(self._kept) > 4 * outlines.CROWD:
+            self._kept = {one: self._kept[one] for one in pictures if one in self._kept}
+        missing = [one for one in pictures if one not in self._kept]
+        made = parallel_map(self._make, missing) if len(missing) > outlines.FEW else map(self._make, missing)
+        self._kept.update(zip(missing, made, strict=True))
+        return {one: seen for one in pictures if (seen := self._kept[one])}
+
+    def _make(self, picture: int) -> outlines.CloseUp | None:
+        pixels = self._pixels_of(picture)
+        return None if pixels is None else outlines.CloseUp(pixels, self._side)
