@@ -29,8 +29,8 @@ def create_application() -> QApplication:
     application.setApplicationVersion(__version__)
     application.setDesktopFileName("cdebrowser")
     application.setWindowIcon(QIcon(str(resource("icon.png"))))
-    # The GUI thread needs the interpreter for every cell that it paints, and should not wait long for it.
-    sys.setswitchinterval(0.001)
+    # Each stroke of a painter gives Python's lock away, and the GUI thread then waits this long to get it back.
+    sys.setswitchinterval(0.0002)
     return application
 
 

@@ -23,6 +23,7 @@ Result = TypeVar("Result")
 _START_AFTER_SECONDS = 0.3  # of work, which is about what starting a process costs
 _BUSY_LOCK = 0.8  # from this load on Python's lock, threads mostly wait for each other
 _MOST_WORKERS = 8  # one process cannot decode small pictures for more
+_NICENESS = 10
 _WAIT_SECONDS = 0.2  # for a free worker; all may have died
 _PIPE_BYTES = 1 << 20  # the most that Linux allows by default
 _PROGRAM = f"import sys; sys.path[:] = sys.argv[3:]; from {__name__} import serve; serve(*sys.argv[1:3])"
@@ -109,6 +110,8 @@ class Workers(Generic[Batch, Result]):
 def serve(module: str, function: str) -> None:
     """A worker's life. It ends with an error once its parent is gone."""
     keep_freed_memory()
+    if sys.platform == "linux" and os.nice(0) > 0:
+        os.nice(_NICENESS)  # a background thread that waits for a core with Python's lock stalls the window
     work, answer = getattr(import_module(module), function), None
     while True:
         pickle.dump(answer, sys.stdout.buffer)

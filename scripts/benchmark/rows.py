@@ -107,6 +107,8 @@ def window(workspace: Workspace) -> Iterator[Row]:
         growth = found["growth"]
         work = "Its growth over the second half of scrolling and searching"
         yield Row(work, f"{growth:+.0f} MB", "not growing: under 20 MB", growth < 20)
+        found = probe("window.while_cleaning_up", workspace.cache(size))
+        yield _stall_row(f"finding and ticking {found['groups']:,} groups of duplicates", found["stall"])
         if not Meaning().unavailable():
             new, queries = workspace.collections[0], workspace.photos[::180]
             stall = probe("window.while_describing", workspace.cache(size), new, queries, _WINDOW_SECONDS)

@@ -14,6 +14,7 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from cdebrowser import Library
 from cdebrowser.cli.main import main
 from cdebrowser.gui.app import PRELOAD_AFTER_MS, create_application
+from cdebrowser.gui.cleanup.controller import CleanupController
 from cdebrowser.gui.meaning.controller import start as start_meaning
 from cdebrowser.gui.shell.window import MainWindow
 from cdebrowser.models.folder import MODEL_VARIABLE
@@ -70,6 +71,19 @@ def while_browsing(cache: str, queries: list[str], duration: float) -> dict[str,
         "growth": growth,
         "peak": memory(peak=True),
     }
+
+
+def while_cleaning_up(cache: str) -> dict[str, float]:
+    """Looking for duplicates, ticking all safe copies, and unticking them."""
+    with _window(cache) as window:
+        window.context.navigation.show_tab("cleanup")
+        controller = window.context.shared(CleanupController)
+        stalls = [_run(lambda: controller.settled)]
+        for step in (controller.tick_safe, controller.untick_all):
+            QTimer.singleShot(100, step)
+            end = time.monotonic() + 2
+            stalls.append(_run(lambda end=end: time.monotonic() > end))
+        return {"stall": max(stalls), "groups": len(controller.review.groups)}
 
 
 def while_describing(cache: str, new: str, queries: list[str], duration: float) -> float:

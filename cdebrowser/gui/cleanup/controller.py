@@ -198,8 +198,9 @@ class CleanupController(QObject):
     def _show_findings(self, findings: Findings) -> None:
         self.findings, self.trashed, shown = findings, 0, self.review.filter
         self._marks.clear()
-        self.review = Review(findings.groups, findings.ticks)
-        self.review.set_filter(shown)
+        self.review = findings.review
+        if shown != self.review.filter:
+            self.review.set_filter(shown)
         if findings.options.clearing and self._ticking_due:  # a later search leaves the user's changes
             self._ticking_due = False
             self.review.untick_all()

@@ -128,7 +128,7 @@ class ReviewPanel(QSplitter):
     def _tick_group(self) -> None:
         if group := self.groups.group:
             self._controller.toggle(
-                group, [one for one in self._controller.review.filter.takes(group) if one.removable]
+                group, [one for one in self._controller.review.filter.takes(group) or () if one.removable]
             )
 
     def _mark_group(self) -> None:

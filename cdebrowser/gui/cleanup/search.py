@@ -8,7 +8,7 @@ import numpy as np
 
 from cdebrowser.engine.duplicates import Strictness
 from cdebrowser.library.catalog import Selection
-from cdebrowser.library.cleanup.review import GroupFilter, Review, Tick
+from cdebrowser.library.cleanup.review import GroupFilter, Review
 from cdebrowser.library.cleanup.rules import KeepRules
 from cdebrowser.library.duplicates.model import Group
 from cdebrowser.library.filters.scope import Scope
@@ -26,10 +26,9 @@ class SearchOptions:
 @dataclass(frozen=True, eq=False)
 class Findings:
     options: SearchOptions
-    groups: list[Group]
+    review: Review  # of all groups, with the stored ticks
     searched: Selection
     rules: KeepRules
-    ticks: dict[Path, Tick]
     has_marks: bool
     vanished: list[Path]  # protected folders that were renamed or deleted
     staying: int  # pictures of the folder to clear that no file elsewhere replaces
@@ -41,9 +40,10 @@ def find(library: Library, options: SearchOptions, task: Task) -> Findings:
     groups = library.copies.groups(options.within, options.strictness, task, rules) if len(searched) else []
     is_offline = library.catalog().is_offline
     vanished = [one for one in rules.protected if not is_offline(one) and not os.path.isdir(one)]
-    ticks, has_marks = library.cleanup.ticks(), library.copies.marks.any()
+    review = Review(groups, library.cleanup.ticks())
+    review.prepare()
     left = _left_in(options.clearing, library, groups) if options.clearing else (0, 0)
-    return Findings(options, groups, searched, rules, ticks, has_marks, vanished, *left)
+    return Findings(options, review, searched, rules, library.copies.marks.any(), vanished, *left)
 
 
 def _left_in(folder: Path, library: Library, groups: list[Group]) -> tuple[int, int]:

@@ -1,7 +1,7 @@
 """The groups under review, the filter over them, and the files that the user has ticked."""
 
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,16 +26,19 @@ class GroupFilter:
     pictures: frozenset[int] | None = None  # those that pass the window's filters, such as a date
     clearing: bool = False  # only the files of `folder` that are kept elsewhere
 
-    def shows(self, group: Group) -> bool:
+    def takes(self, group: Group) -> Sequence[Member] | None:
+        """The files of a group that a bulk action looks at, or None if the group is not shown."""
         if self.pictures is not None and self.pictures.isdisjoint(file.picture for file in group.files):
-            return False
+            return None
+        related: Sequence[Member] = group.members
+        if self.relation or self.overlap:
+            related = [one for one in related if self._relates(group, one)]
+        if not self.folder:
+            return related or None
+        inside = [one for one in related if self._in_folder(one.file)]
         if self._in_folder(group.keeper):
-            return not self.clearing and any(self._relates(group, member) for member in group.members)
-        return bool(self.takes(group))
-
-    def takes(self, group: Group) -> list[Member]:
-        """The files of a shown group that a bulk action looks at."""
-        return [one for one in group.members if self._relates(group, one) and self._in_folder(one.file)]
+            return inside if related and not self.clearing else None
+        return inside or None
 
     def _relates(self, group: Group, member: Member) -> bool:
         return self.relation in (None, member.relation) and (
@@ -61,13 +64,20 @@ class Review:
 
     def set_filter(self, wanted: GroupFilter) -> None:
         self.filter = wanted
-        self.shown = [group for group in self.groups if wanted.shows(group)]
-        taken = [(group, member) for group in self.shown for member in wanted.takes(group)]
+        shown = {group: some for group in self.groups if (some := wanted.takes(group)) is not None}
+        self.shown = list(shown)
+        taken = [(group, member) for group, some in shown.items() for member in some]
         # The files that a bulk action takes, since their keeper holds all that they do.
         self.safe = [(group, member) for group, member in taken if member.removable]
         self.safe_bytes = sum(member.file.size for _, member in self.safe)
         self.held_back = len(taken) - len(self.safe)
         self._removals: list[Removal] | None = None
+        self._all_ticked: tuple[dict[Path, Tick], list[Removal]] | None = None
+
+    def prepare(self) -> None:
+        """Do now, on a worker, what would later stall the window if there are many groups."""
+        self.removals()
+        self._when_all_ticked()
 
     def is_ticked(self, group: Group, member: Member) -> bool:
         tick = self._ticks.get(member.file.path)
@@ -84,11 +94,14 @@ class Review:
             self._set(member.file.path, None if ticked else _tick(group, member))
 
     def tick_safe(self) -> None:
-        for group, member in self.safe:
-            self._set(member.file.path, _tick(group, member))
+        ticks, removals = self._when_all_ticked()
+        self._removals = None if self._ticks else removals
+        self._ticks |= ticks
+        self._unsaved |= ticks
 
     def untick_all(self) -> None:
-        self.untick(list(self._ticks))
+        self._unsaved |= dict.fromkeys(self._ticks)
+        self._ticks, self._removals = {}, None
 
     def untick(self, paths: Iterable[Path]) -> None:
         for path in paths:
@@ -124,6 +137,13 @@ class Review:
         """The changes since the last call, for `Cleanup.change_ticks`."""
         unsaved, self._unsaved = self._unsaved, {}
         return unsaved
+
+    def _when_all_ticked(self) -> tuple[dict[Path, Tick], list[Removal]]:
+        self._all_ticked = self._all_ticked or (
+            {member.file.path: _tick(group, member) for group, member in self.safe},
+            [Removal(member.file, group.keeper) for group, member in self.safe],
+        )
+        return self._all_ticked
 
     def _set(self, path: Path, tick: Tick | None) -> None:
         self._unsaved[path], self._removals = tick, None
