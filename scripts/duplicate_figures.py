@@ -32,7 +32,7 @@ from tests.edits import EDITS
 COLLECTIONS = ("wang", "holidays")
 EDITS_EACH = 3
 PDQ_DISTANCE = 31  # the threshold that its authors suggest
-SEED = 2028
+SEED = 2029
 Pair = tuple[Path, Path]
 # Run with the other checkout's code.
 _RELEASED = """
