@@ -29,7 +29,7 @@ def create_application() -> QApplication:
     application.setApplicationVersion(__version__)
     application.setDesktopFileName("cdebrowser")
     application.setWindowIcon(QIcon(str(resource("icon.png"))))
-    # Each stroke of a painter gives Python's lock away, and the GUI thread then waits this long to get it back.
+    # Each stroke of a painter gives Python's lock away, and the GUI thread waits this long to get it back.
     sys.setswitchinterval(0.0002)
     return application
 

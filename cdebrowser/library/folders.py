@@ -77,6 +77,7 @@ class Folders:
         wanted += self._respell(wanted)
         for move in moved_folders(self._cache.files, self._user_data, task):
             self.drives.move(move.old, move.new)
+            self._drop_uncovered(move.new)
             wanted.append(move.new)
         renew_fingerprints(self._user_data)
         roots = [os.fsencode(folder) for folder in self.added()]

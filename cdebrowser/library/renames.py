@@ -44,6 +44,8 @@ def moved_folders(files: Files, user_data: UserData, task: Task) -> list[Move]:
     for new in _folders_in(roots, task) if samples or excluded else ():
         if new not in known:
             moves |= {Move(old, new) for old, sample in samples.items() if _moved(sample, Move(old, new))}
+        # Also a known folder, if it was renamed in the middle of a scan; but not one that the user has added.
+        if new not in roots:
             moves |= {Move(old, new) for old, one in excluded.items() if _has_fingerprint(new, one)}
     return sorted(moves, reverse=True)  # inner folders first, while their old paths still hold
 

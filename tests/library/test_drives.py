@@ -255,6 +255,26 @@ def test_an_excluded_folder_stays_excluded_under_another_name(library, photos, d
     assert (library.folders.excluded(), len(library)) == ([photos / "again"], 3)
 
 
+def test_an_excluded_folder_that_was_moved_out_can_be_added(library, photos):
+    library.index(photos)
+    library.folders.exclude(photos / "trip")
+    library.index(moved := (photos / "trip").rename(photos.with_name("trip")))
+    assert (library.folders.added(), len(library)) == ([photos, moved], 5)
+
+
+def test_an_excluded_folder_that_is_renamed_during_a_scan_leaves_with_the_next(library, photos, monkeypatch):
+    library.index(photos)
+    library.folders.exclude(photos / "trip")
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            "cdebrowser.library.folders.renew_fingerprints",
+            lambda _: (photos / "trip").rename(photos / "new"),
+        )
+        library.index()
+    library.index()
+    assert (library.folders.excluded(), len(library)) == ([photos / "new"], 3)
+
+
 def test_a_new_folder_is_not_taken_for_a_deleted_excluded_one(library, photos):
     library.index(photos)
     library.folders.exclude(photos / "trip")

@@ -76,7 +76,7 @@ def project(values: Floats, model: Arrays) -> Arrays:
 def cosines_with(ours: Arrays, weights: Floats, model: Arrays) -> Callable[[Arrays], Floats]:
     """What gives the cosines of our rows with those of a block, under the groups' weights."""
     probes = weighed(ours["rows"], weights, model) * np.sqrt(per_axis(weights, model))
-    squared, scale = ours["energies"].sum(), 0.5 / ours["lengths"]
+    squared, scale = ours["energies"].sum(), 0.5 / np.maximum(ours["lengths"], 1)
 
     def by_products(block: Arrays) -> Floats:
         products: Floats = probes @ _signed(block["rows"]).T
