@@ -10,6 +10,7 @@ import cdebrowser
 from cdebrowser.engine.core.diffusion import DIFFUSION
 from cdebrowser.engine.core.visuals import EdgeGrid, Rings
 from cdebrowser.engine.registry import make_method
+from cdebrowser.gui.inspector.figure import Figure
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.figures import figure_bytes
 from tests.pictures import save, scene
@@ -114,3 +115,18 @@ def test_a_users_own_method_shows_its_vectors_and_no_colors(user, searched):
     assert "L1 distance" in user.figure.sentence.text()
     assert "distance" in user.figure.summary.text()
     assert not user.figure.grab().isNull()
+
+
+def test_its_height_for_a_width_does_not_depend_on_the_width_it_has(user, searched):
+    """Otherwise a scroll area that almost fits it resizes it until the stack overflows."""
+    for cue in ("Color", "Spread", "Layout", "Texture", DIFFUSION):
+        figure = Figure(wide=False)
+        figure.show_inspection(choose_cue(user, cue))
+        figure.show()
+        heights = set()
+        for width in range(260, 420, 20):
+            figure.resize(width, 900)
+            user.wait()
+            heights.add(figure.heightForWidth(330))
+        figure.close()
+        assert len(heights) == 1, cue

@@ -50,10 +50,13 @@ class WordChoice(QWidget):
 class Supporters(QWidget):
     chosen = TypedSignal[Path]()
 
-    def __init__(self) -> None:
+    def __init__(self, *, wide: bool) -> None:
         super().__init__()
+        self._height = 96 if wide else 44
         self._paths: list[Path] = []
-        self.buttons: list[QToolButton] = [picture_button(QSize(48, 36)) for _ in range(_MOST_SUPPORTERS)]
+        self.buttons: list[QToolButton] = [
+            picture_button(QSize(48, self._height)) for _ in range(_MOST_SUPPORTERS)
+        ]
         for place, one in enumerate(self.buttons):
             one.setMinimumWidth(1)
             one.clicked.connect(partial(self._choose, place))
@@ -70,9 +73,10 @@ class Supporters(QWidget):
         self.setVisible(bool(self._paths))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        # The height must stay. A scroll area that almost fits would resize its content without end.
         width = self.width() // _MOST_SUPPORTERS - 4 * theme.TIGHT
         for one in self.buttons:
-            one.setIconSize(QSize(width, width * 3 // 4))
+            one.setIconSize(QSize(width, self._height))
 
     def _choose(self, place: int) -> None:
         self.chosen.emit(self._paths[place])

@@ -35,7 +35,7 @@ class Figure(QWidget):
         self.dropped_note = label(role="muted", wrap=True)
         self.pictures, self.stages = PairPictures(), Stages()
         self.cues, self.parts = CueList(), PartsBar()
-        self.words, self.supporters = WordChoice(), Supporters()
+        self.words, self.supporters = WordChoice(), Supporters(wide=wide)
         self.values, self.shares, self.detail = BinPlot(shares=False), BinPlot(shares=True), DetailPlot()
         self.colors, self.vectors = ColorStrip(), VectorPlot()
         self._charts = (
