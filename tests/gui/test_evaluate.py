@@ -13,6 +13,9 @@ from PySide6.QtWidgets import QDialog, QPushButton
 
 from cdebrowser import imaging
 from cdebrowser.evaluation.naming import usable_methods
+from cdebrowser.evaluation.reports.plots import Dot, SeriesPlot, Style
+from cdebrowser.evaluation.reports.tables import Cell, Table
+from cdebrowser.gui.lab.table_view import TableView
 from cdebrowser.gui.widgets import desktop, dialogs
 from tests.evaluation.labeled import COLORS, arbitrary, separable
 from tests.gui.user import User as WindowUser
@@ -75,7 +78,7 @@ def rows_of(table):
     model = table.model()
     head = [model.headerData(place, Qt.Orientation.Horizontal) for place in range(model.columnCount())]
     return [
-        {name: model.index(row, place).data() for place, name in enumerate(head)}
+        {name.replace("\n", " "): model.index(row, place).data() for place, name in enumerate(head)}
         for row in range(model.rowCount())
     ]
 
@@ -306,3 +309,25 @@ def test_a_canceled_run_leaves_the_view_ready(qtbot, user, view, photos, monkeyp
     released.set()
     user.wait_for("Which method")
     assert user.run()
+
+
+def test_long_headings_fold_before_a_table_scrolls_sideways(qtbot):
+    qtbot.addWidget(table := TableView("Figures"))
+    table.show_table(Table([Cell("Scattered above (α2)")] * 6, [[Cell("3.8")] * 6], ""))
+    whole = table.sizeHint().width()
+    table.show()
+    for width, lines in ((round(0.8 * whole), 2), (whole + 50, 1)):
+        table.resize(width, 200)
+        qtbot.wait(20)
+        assert len(table.model().headerData(0, Qt.Orientation.Horizontal).splitlines()) == lines
+        assert table.horizontalScrollBar().maximum() == 0
+
+
+def test_a_plot_takes_the_font_it_is_given_if_matplotlib_has_it(caplog):
+    plot = SeriesPlot("Title", "x", "y", [("", [Dot(0, 1, [])])])
+    own, serif, unknown = (
+        plot.render(300, 200, 1, style).pixels.tobytes()
+        for style in (Style(), Style(font="DejaVu Serif"), Style(font="No such font"))
+    )
+    assert unknown == own != serif
+    assert "findfont" not in caplog.text

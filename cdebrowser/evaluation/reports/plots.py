@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 ENDINGS = (".png", ".svg")
 _SAVED_SIZE = (900, 560)
 _DPI = 96
+_OWN_FONT = "DejaVu Sans"  # comes with matplotlib, and supplies the letters that another font lacks
 _MARKERS, _DASHES = "os^Dv><", ("-", "--", ":", "-.")
 _LEGEND_LETTERS, _LEGEND_LINE = 34, 19  # a name's width before it wraps, and a line's height in pixels
 _drawing = threading.Lock()  # matplotlib's settings are global
@@ -32,7 +33,7 @@ _drawing = threading.Lock()  # matplotlib's settings are global
 
 @dataclass(frozen=True)
 class Style:
-    """The colors of a plot. The defaults suit a white page."""
+    """The colors and font of a plot. The defaults suit a white page."""
 
     ground: str = "#ffffff"
     text: str = "#1b1e24"
@@ -47,6 +48,7 @@ class Style:
         "#00838c",
         "#59616e",
     )
+    font: str = _OWN_FONT
 
 
 @dataclass(frozen=True)
@@ -110,16 +112,19 @@ class Plot(ABC):
     ) -> Iterator[tuple["Figure", list[Dot]]]:
         import matplotlib.style
         from matplotlib.figure import Figure
+        from matplotlib.font_manager import fontManager
 
         settings: dict[str, Any] = {"svg.fonttype": "none", "text.parse_math": False, "font.size": 9}
         settings |= dict.fromkeys(["figure.facecolor", "axes.facecolor"], style.ground)
         settings |= dict.fromkeys(["text.color", "axes.labelcolor", "xtick.color", "ytick.color"], style.text)
         settings |= dict.fromkeys(["axes.edgecolor", "grid.color"], style.line)
+        if style.font != _OWN_FONT and style.font in fontManager.get_font_names():
+            settings["font.family"] = [style.font, _OWN_FONT]
         with _drawing, matplotlib.style.context(["default", settings]):
             figure = Figure((width / _DPI, height / _DPI), _DPI * scale, layout="constrained")
             axes = figure.add_subplot(xlabel=self.x_name, ylabel=self.y_name)
             axes.spines[["top", "right"]].set_visible(False)
-            axes.set_title(self.title, loc="left", fontsize=10, fontweight="bold", wrap=True)
+            axes.set_title(self.title, loc="left", fontsize=10, fontweight="bold", pad=14, wrap=True)
             yield figure, self._draw(axes, style, width, height)
 
 

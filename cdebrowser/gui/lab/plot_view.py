@@ -38,7 +38,8 @@ class PlotView(Chart):
     def draw(self, painter: QPainter, area: QRectF) -> None:
         colors, plot = theme.colors(), self.plot
         series = [color.name() for color in colors.series]
-        style = Style(colors.panel.name(), colors.text.name(), colors.line.name(), series)
+        font = self.fontInfo().family()
+        style = Style(colors.panel.name(), colors.text.name(), colors.line.name(), series, font)
         asked = (self.width(), self.height(), self.devicePixelRatioF(), style)
         if plot and asked != self._asked:
             self._asked = asked

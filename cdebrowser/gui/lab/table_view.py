@@ -1,5 +1,7 @@
 """A table of figures that sorts by any column and copies as text."""
 
+from collections.abc import Iterable
+
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QTableView
@@ -14,7 +16,7 @@ from cdebrowser.library.paths import natural_key
 
 _Role = Qt.ItemDataRole
 _TOP = QModelIndex()
-_WIDEST_COLUMN, _HEADING_ROOM = 280, 28
+_WIDEST_COLUMN, _HEADING_ROOM = 280, 22
 
 
 class _Model(QAbstractTableModel):
@@ -22,6 +24,7 @@ class _Model(QAbstractTableModel):
         super().__init__(parent)
         self.head: list[Cell] = []
         self.rows: list[list[Cell]] = []
+        self.folded = False  # whether long headings take two lines
         self._names = 1  # how many columns at the left hold names and not figures
 
     def fill(self, table: Table) -> None:
@@ -42,6 +45,8 @@ class _Model(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> object:
         across = orientation == Qt.Orientation.Horizontal and section < len(self.head)
+        if across and role == _Role.DisplayRole and self.folded:
+            return _folded(self.head[section].text)
         return self._data(self.head[section], section, role) if across else None
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
@@ -77,6 +82,7 @@ class TableView(QTableView):
         super().__init__()
         self._model = _Model(self)
         self._widths: list[int] = []
+        self._folded_widths: list[int] = []
         self.setAccessibleName(name)
         self.setModel(self._model)
         self.setShowGrid(False)
@@ -95,12 +101,8 @@ class TableView(QTableView):
         self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.DescendingOrder)
         self._model.fill(table)
         self.ensurePolished()
-        # Qt's own measure keeps room for a sort arrow as wide as the heading is tall.
-        headings = (self.fontMetrics().size(0, cell.text).width() + _HEADING_ROOM for cell in table.head)
-        self._widths = [
-            min(max(heading, self.sizeHintForColumn(column) + theme.GAP), _WIDEST_COLUMN)
-            for column, heading in enumerate(headings)
-        ]
+        self._widths = self._measure(cell.text for cell in table.head)
+        self._folded_widths = self._measure(_folded(cell.text) for cell in table.head)
         self._spread()
         self.updateGeometry()
 
@@ -122,7 +124,32 @@ class TableView(QTableView):
         lines = ("\t".join(csv_text(cell.text.replace("\n", " ")) for cell in row) for row in rows)
         QGuiApplication.clipboard().setText("\n".join(lines))
 
+    def _measure(self, headings: Iterable[str]) -> list[int]:
+        # Qt's own measure keeps room for a sort arrow as wide as the heading is tall.
+        widths = (self.fontMetrics().size(0, text).width() + _HEADING_ROOM for text in headings)
+        return [
+            min(max(width, self.sizeHintForColumn(column) + theme.GAP), _WIDEST_COLUMN)
+            for column, width in enumerate(widths)
+        ]
+
     def _spread(self) -> None:
-        spare = max(0, self.viewport().width() - sum(self._widths)) // max(1, len(self._widths))
-        for column, width in enumerate(self._widths):
+        # Not by the viewport: taller headings may bring a scroll bar, which must not change the choice.
+        folded = sum(self._widths) > self.width() - self.verticalScrollBar().sizeHint().width()
+        if folded != self._model.folded:
+            self._model.folded = folded
+            self._model.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(self._widths) - 1)
+            self.updateGeometries()
+            self.updateGeometry()
+        widths = self._folded_widths if folded else self._widths
+        spare = max(0, self.viewport().width() - sum(widths)) // max(1, len(widths))
+        for column, width in enumerate(widths):
             self.setColumnWidth(column, width + spare)
+
+
+def _folded(heading: str) -> str:
+    """In two lines, broken at the space nearest its middle."""
+    spaces = [place for place, letter in enumerate(heading) if letter == " "]
+    if "\n" in heading or not spaces:
+        return heading
+    place = min(spaces, key=lambda place: abs(2 * place - len(heading)))
+    return f"{heading[:place]}\n{heading[place + 1 :]}"
