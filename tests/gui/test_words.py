@@ -75,7 +75,7 @@ def test_names_match_before_the_model_has_seen_anything(user, photos, monkeypatc
     user.start(photos)
     user.type("park1")
     assert [path.name for path in user.matches] == ["park1.png"]
-    assert user.search.status.startswith("Searched 0 of 12 pictures")
+    assert user.search.status.startswith("Searched none of the pictures")
 
 
 def test_words_that_fit_nothing_say_so_plainly(user, photos, monkeypatch):

@@ -201,7 +201,7 @@ class Cards(StackedGrid):
         card = self.cards[row]
         frame, bin = fitted(image.size(), room), self._bin
         if card.hit.box:
-            draw_box(painter, card.hit.box, frame)
+            draw_box(painter, card.hit.box, frame, light=True)
         if not (self._overlays and card.measured):
             return
         if bin is None:
@@ -217,12 +217,12 @@ class Cards(StackedGrid):
             draw_tag(painter, room.bottomLeft() + QPointF(4, -4), text, room=room.width() - 8)
 
     def _draw_notes(self, painter: QPainter, picture: QRectF, row: int) -> None:
-        notes = self._notes(self.cards[row])
+        lines = [" · ".join(self._notes(self.cards[row]))]
         if row == self.first_weak_row:
-            notes.append("Weaker from here on" if row else "No good match")
-        if notes:
-            corner = picture.topLeft() + QPointF(4, 6 + self.fontMetrics().height())
-            draw_tag(painter, corner, " · ".join(notes), room=picture.width() - 8)
+            lines.append("Weaker from here on" if row else "No good match")
+        for place, text in enumerate(filter(None, lines), 1):
+            corner = picture.topLeft() + QPointF(4, place * (6 + self.fontMetrics().height()))
+            draw_tag(painter, corner, text, room=picture.width() - 8)
 
     def _notes(self, card: Card) -> list[str]:
         return ["Picked"] * (card.hit.picture in self._picks.pictures) + ["Offline"] * card.offline

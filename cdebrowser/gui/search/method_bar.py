@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QFrame, QMenu, QSpinBox, QWidget
+from PySide6.QtWidgets import QFrame, QMenu, QSpinBox, QWidget, QWidgetAction
 
 from cdebrowser.engine.core.contract import Method
 from cdebrowser.engine.registry import METHODS, make_method
@@ -41,7 +41,7 @@ class MethodChooser(QWidget):
         for name, method in METHODS.items():
             if heading := _HEADINGS.get(name):
                 self.menu.addSeparator()
-                self.menu.addAction(heading).setEnabled(False)
+                self.menu.addAction(_heading(heading, self.menu))
             action = self.menu.addAction(method.label.replace("&", "&&"), partial(self._use, name))
             action.setToolTip(tooltip(method.summary))
             action.setCheckable(True)
@@ -101,3 +101,13 @@ class MethodSettings(QFrame):
         self.form.set_method(options.method)
         with QSignalBlocker(self.top):
             self.top.setValue(options.k)
+
+
+def _heading(text: str, menu: QMenu) -> QWidgetAction:
+    """A disabled item would be too faint to read, and look like a method that is not available."""
+    made, title = QWidgetAction(menu), label(text, "heading")
+    title.setContentsMargins(theme.MARGIN, theme.TIGHT, theme.MARGIN, theme.TIGHT)
+    made.setText(text)
+    made.setDefaultWidget(title)
+    made.setEnabled(False)
+    return made

@@ -48,7 +48,8 @@ def circle_of(overlay: Rings | Spread, frame: QRectF, size: QSize) -> tuple[QPoi
     return frame.topLeft() + QPointF(overlay.x + 0.5, overlay.y + 0.5) * scale, overlay.radius * scale
 
 
-def draw_box(painter: QPainter, box: Box, frame: QRectF) -> None:
+def draw_box(painter: QPainter, box: Box, frame: QRectF, *, light: bool = False) -> None:
+    """With `light`, the rest of the picture is hardly dimmed, so that it can still be recognized."""
     x, y, width, height = box
     area = QRectF(
         frame.left() + x * frame.width(),
@@ -59,7 +60,7 @@ def draw_box(painter: QPainter, box: Box, frame: QRectF) -> None:
     outside = QPainterPath()
     outside.addRect(frame)
     outside.addRect(area)
-    painter.fillPath(outside, theme.faded(_BLACK, 0.4))
+    painter.fillPath(outside, theme.faded(_BLACK, 0.12 if light else 0.4))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for pen in _pens(2, 1):
         painter.setPen(pen)

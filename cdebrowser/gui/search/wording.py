@@ -9,11 +9,11 @@ from cdebrowser.library.wording import plural
 
 def heading(matches: Matches, *, stacked: bool) -> str:
     found = matches.found
+    if not found.cards:
+        return ""
     if isinstance(found, Listing):
         return found.heading
     shown, good = len(found.cards), found.good_count
-    if not shown:
-        return ""
     if good == shown:
         seen = found.answer.found.searched - found.answer.found.left_out
         hidden = shown - len(matches.stacks) if stacked else 0
@@ -36,8 +36,12 @@ def status(matches: Matches) -> str:
 
 def _seen(results: Results) -> str:
     found = results.answer.found
-    part = f"{found.searched - found.left_out:,} of " if found.left_out else ""
-    return f"Searched {part}{plural(found.searched, 'picture')}"
+    if not found.left_out:
+        return f"Searched {plural(found.searched, 'picture')}"
+    # A count would contradict the progress beside it, which is newer and counts identical files once.
+    seen = found.searched - found.left_out
+    percent = 100 * seen // found.searched
+    return f"Searched {f'{percent}%' if percent else 'under 1%' if seen else 'none'} of the pictures"
 
 
 def why_none(search: SearchController, results: Results | None) -> Message:

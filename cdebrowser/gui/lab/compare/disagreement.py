@@ -22,7 +22,7 @@ def _sentences(own: Inspection, others: Sequence[Inspection], top: int) -> str:
         shared |= {BY_COLOR, COLOR, matcher.color_cue or COLOR}
     unshared = {cue: part for cue, part in _cues(own).items() if cue not in shared and part >= 0.005}
     if others and unshared and own.comparison:
-        points = f"{100 * sum(unshared.values()):.0f} of its {100 * own.comparison.score:.0f} points"
+        points = f"Of its {100 * own.comparison.score:.0f} points, {100 * sum(unshared.values()):.0f}"
         names = ", ".join(f"“{cue}”" for cue in unshared)
         return f"{matcher.label} {place}. {points} come from what the others do not count: {names}."
     measures = f" {matcher.summary}" if isinstance(matcher, Method) and matcher.summary else ""
