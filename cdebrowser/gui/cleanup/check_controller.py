@@ -40,7 +40,8 @@ class CheckController(QObject):
         self.copying.succeeded.connect(self._note_copied)
         self.copying.failed.connect(context.notices.say)
         self.copying.busy_changed.connect(self.changed)
-        context.status.add_progress(self.copying, on_cancel=self._check_again)
+        # After a canceled copy, only a new check can tell what is still missing.
+        context.status.add_progress(self.copying, on_cancel=self.check_again)
 
     @property
     def missing(self) -> list[Checked]:
@@ -53,7 +54,7 @@ class CheckController(QObject):
         self.checking.start(partial(self._context.library.copies.check, folder))
         self.changed.emit()
 
-    def give_up(self, problem: str = "The check was canceled.") -> None:
+    def give_up(self, problem: str = "It was canceled. No file was changed.") -> None:
         self.problem = problem
         self.changed.emit()
 
@@ -61,8 +62,7 @@ class CheckController(QObject):
         if self.result is not None:
             self.copying.start(partial(_copy, self._context.library, self.result, self.missing, destination))
 
-    def _check_again(self) -> None:
-        """After a canceled copy, only a new check can tell what is still missing."""
+    def check_again(self) -> None:
         if self.folder:
             self.check(self.folder)
 

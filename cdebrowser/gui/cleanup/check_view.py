@@ -33,6 +33,7 @@ from cdebrowser.library.paths import printable
 from cdebrowser.library.wording import plural
 
 TITLE = "Do I have these already?"
+_ABOUT = "Drop a card or a folder here to compare it with the library. It is not added or changed."
 _MEANINGS = {
     None: "Every picture that was checked",
     Status.NEW: "The library has nothing like it",
@@ -71,10 +72,11 @@ class CheckView(QStackedWidget):
         self._context, self._controller = context, context.shared(CheckController)
         self._shown: CheckResult | None = None
         self._choose = button("Choose a card or folder…", context.commands.check_card.trigger, "primary")
-        self.placeholder = Placeholder(buttons=[self._choose])
+        self.again_button = button("Check again", self._controller.check_again)
+        self.placeholder = Placeholder(buttons=[self.again_button, self._choose])
         progress = ProgressLine(self._controller.checking)
         progress.canceled.connect(self._controller.give_up)
-        self.placeholder.content.addLayout(row(STRETCH, progress, STRETCH))
+        self.placeholder.content.addLayout(progress.centered())
         self.addWidget(self.placeholder)
         self.addWidget(self._build_results())
         self._controller.changed.connect(self._update)
@@ -129,12 +131,14 @@ class CheckView(QStackedWidget):
         name = f"“{printable(controller.folder.name or controller.folder)}”" if controller.folder else ""
         self.setCurrentIndex(result is not None)
         if result is None:
+            self.again_button.setVisible(bool(name and controller.problem))
             self._choose.setVisible(not name or bool(controller.problem))
-            about = "Drop a card or a folder here to compare it with the library. It is not added or changed."
-            self.placeholder.say(
-                f"Checking {name}…" if name and not controller.problem else TITLE,
-                controller.problem or ("" if name else about),
-            )
+            if controller.problem:
+                self.placeholder.say(f"The check of {name} did not finish", controller.problem)
+            elif name:
+                self.placeholder.say(f"Checking {name}…", "You can use the other tabs meanwhile.")
+            else:
+                self.placeholder.say(TITLE, _ABOUT)
             return
         known = sum(not item.missing for item in result)
         self.summary.show_text(

@@ -42,9 +42,8 @@ class SearchPlaceholder(Placeholder):
         super().__init__(buttons=[self._retry])
         self._controller = controller
         self.progress = ProgressLine(controller.searching)
-        self.progress.text.setMinimumWidth(20 * self.fontMetrics().height())  # keeps Cancel in one place
         self.progress.canceled.connect(controller.give_up)
-        self.content.addLayout(row(STRETCH, self.progress, STRETCH))
+        self.content.addLayout(self.progress.centered())
         controller.changed.connect(self._update)
         self._update()
 
@@ -143,6 +142,9 @@ class DuplicatesView(QWidget):
             plural(len(review.shown), "group"),
             *[f"{size_text(review.safe_bytes)} to spare"] * bool(safe),
         ]
+        offline = {path for group in review.shown for path in group.offline} if ticked else set()
+        if offline and (away := sum(one.file.path in offline for one in review.removals())):
+            parts.append(f"{plural(away, 'ticked file is', 'ticked files are')} offline")
         self.summary.show_text(
             " · ".join(parts + [f"{plural(held, 'file')} left out of “Tick all”"] * bool(held))
         )

@@ -34,6 +34,7 @@ from cdebrowser.library.paths import printable
 from cdebrowser.progress import Task
 
 _NOTHING = "Select a picture to see its date, camera, place and keywords."
+_OFFLINE = "Offline. Connect its drive to open the file."
 _THUMBNAIL_HEIGHT = 190
 
 
@@ -68,8 +69,9 @@ class InfoPanel(QWidget):
         self._form.setHorizontalSpacing(theme.MARGIN)
         self._form.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self.offline_note = label(_OFFLINE, wrap=True)
         title, buttons = (
-            column(self.name, self._folder, gap=2),
+            column(self.name, self._folder, self.offline_note, gap=2),
             row(self.same_day_button, self.similar_button, STRETCH),
         )
         details = column(self._thumbnail, title, buttons, self._form, STRETCH, margin=theme.MARGIN, gap=12)
@@ -103,6 +105,8 @@ class InfoPanel(QWidget):
         self._pages.setCurrentIndex(0)
 
     def _show(self, loaded: tuple[Info, QImage | None]) -> None:
+        snapshot = self._context.library_controller.snapshot
+        self.offline_note.setVisible(bool(snapshot and snapshot.is_offline(loaded[0].path)))
         if loaded[0] != self.info:
             self.info, self._thumbnail.image = loaded
             self._thumbnail.update()

@@ -14,7 +14,7 @@ from cdebrowser.library.paths import printable
 from cdebrowser.library.storage import size_text
 from cdebrowser.library.wording import plural
 
-SELECT, PICK, PICKED = "Select", "Pick", "Picked"
+SELECT, PICK, PICKED, OFFLINE = "Select", "Pick", "Picked", "Offline"
 _PICTURE_SHAPE = 0.72  # height by width: between 2:3 and 3:4, the shapes of most photos
 _NARROWEST_WITH_DETAILS = 125  # a date and a size would be cut short below this width
 _PILL = QColor(0, 0, 0, 175)
@@ -52,6 +52,12 @@ class CardPainter:
         area.moveTopLeft(inside(self.picture_area(cell), 3).topLeft())
         return area
 
+    def offline_tag(self, cell: QRectF, stack: str) -> QRectF:
+        """Empty where the stack's tag leaves no room. The caption says it then."""
+        area = self._pill(OFFLINE)
+        area.moveBottomLeft(inside(self.picture_area(cell), 3).bottomLeft())
+        return QRectF() if stack and area.intersects(self.stack_button(cell, stack)) else area
+
     def stack_text(self, timeline: Timeline, card: int) -> str:
         leader = timeline.leader(card)
         size = int(timeline.sizes[leader])
@@ -75,13 +81,18 @@ class CardPainter:
             painter.fillRect(cell, theme.mix(colors.canvas, colors.muted, 0.35))
         draw_frame(painter, inside(cell, theme.TIGHT), state)
         draw_picture(painter, area, image)
+        stack = self.stack_text(timeline, card)
         if info:
+            name = printable(info.path.name)
+            if timeline.catalog.offline and timeline.catalog.is_offline(info.path):
+                if tag := self.offline_tag(cell, stack):
+                    self._paint_pill(painter, tag, OFFLINE)
+                else:
+                    name = OFFLINE
             line = QRectF(area.left(), area.bottom() + 3, area.width(), self._line)
             stars = f"★{info.rating}" if (info.rating or 0) > 0 else ""
             painter.setFont(self._font)
-            draw_text(
-                painter, line.adjusted(0, 0, -24 * bool(stars), 0), printable(info.path.name), colors.text
-            )
+            draw_text(painter, line.adjusted(0, 0, -24 * bool(stars), 0), name, colors.text)
             painter.setFont(self._small)
             if stars:
                 draw_text(painter, line, stars, colors.muted, RIGHT)
@@ -89,11 +100,8 @@ class CardPainter:
                 draw_text(
                     painter, line.translated(0, self._line), _details(timeline, card, info), colors.muted
                 )
-            if timeline.catalog.offline and timeline.catalog.is_offline(info.path):
-                (pill := self._pill("Offline")).moveCenter(area.center())
-                self._paint_pill(painter, pill, "Offline")
-        if text := self.stack_text(timeline, card):
-            self._paint_pill(painter, self.stack_button(cell, text), text)
+        if stack:
+            self._paint_pill(painter, self.stack_button(cell, stack), stack)
         if picked:
             self._paint_pill(painter, self.pick_button(cell), PICKED, lit=True)
         if State.State_MouseOver in state and not (button := self.select_button(cell)).isEmpty():

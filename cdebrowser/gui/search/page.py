@@ -129,6 +129,7 @@ class SearchPage(Page):
         )
         self.heading.show_text(input.kind.busy_text if busy else found)
         self.busy_bar.setVisible(busy)
+        self.query.show_failed(bool(self.controller.message and self.controller.message.can_retry))
         by_model = bool(input.words and self._context.search.options.meaning_on)
         by_method = input.kind.uses_method and input.has_picture and not by_model
         self.method.setVisible(by_method)

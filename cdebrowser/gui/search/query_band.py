@@ -28,6 +28,7 @@ class QueryBand(QFrame):
         super().__init__()
         self._context, search = context, context.search
         self._editors: dict[QueryKind[Any], Editor[Any] | None] = {}  # each is made at its first use
+        self._failed = False
         self.picture = picture_button(QSize(54, 38))
         self.picture.setAccessibleName("Inspect the query alone")
         self.colors = QueryColors(context.match)
@@ -65,6 +66,11 @@ class QueryBand(QFrame):
         """Once it has a parent, so that showing it opens no window."""
         self._follow()
 
+    def show_failed(self, failed: bool) -> None:
+        if failed != self._failed:
+            self._failed = failed
+            self._show_pictures()
+
     def _find_original(self) -> None:
         self._context.search.set_kind(ORIGINAL)
 
@@ -84,14 +90,16 @@ class QueryBand(QFrame):
         self.similar_button.setVisible(input.kind is ORIGINAL)
         with QSignalBlocker(self.hide_own):
             self.hide_own.setChecked(search.options.hide_own_folder)
-        self._summary.setVisible(input.has_picture or (examples and bool(input.examples)))
-        self.setVisible(bool(editor) or not self._summary.isHidden())
         self._show_pictures()
 
     def _show_pictures(self) -> None:
         context, input = self._context, self._context.search.input
         image = context.thumbnails.of(input.source)
         self.picture.setIcon(QIcon() if image is None else QIcon(QPixmap.fromImage(image)))
+        unreadable = self._failed and image is None
+        examples = input.kind.uses_method and bool(input.examples)
+        self._summary.setVisible((input.has_picture and not unreadable) or examples)
+        self.setVisible(bool(self.editor) or not self._summary.isHidden())
         if editor := self.editor:
             # An editor that needs no picture may still take colors from the selected match.
             card = None if input.kind.uses_picture else context.match.card

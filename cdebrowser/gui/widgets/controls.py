@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Sequence
 from typing import Literal, TypeAlias, TypeVar
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -205,10 +205,21 @@ class Placeholder(QFrame):
             one.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.content = column(self.title, self.text, theme.GAP, row(STRETCH, *buttons, STRETCH))
         middle = surface(column(STRETCH, self.content, STRETCH))
-        middle.setMaximumWidth(560)
+        middle.setMaximumWidth(34 * self.fontMetrics().height())  # three long buttons fit in any font
         outer = row(STRETCH, middle, STRETCH, margin=2 * theme.MARGIN)
         outer.setStretch(1, 100)
         self.setLayout(outer)
+        for one_button in buttons:
+            one_button.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Keeps the keyboard while buttons come and go. Qt would pass it on to the window's first tab."""
+        if isinstance(watched, QPushButton):
+            if event.type() == QEvent.Type.Hide and watched.hasFocus() and self.isVisible():
+                self.setFocus()
+            elif event.type() == QEvent.Type.Show and self.hasFocus():
+                watched.setFocus()
+        return False
 
     def say(self, title: str, text: str) -> None:
         self.title.setText(title)

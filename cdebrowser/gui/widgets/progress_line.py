@@ -5,9 +5,9 @@ from collections import deque
 from typing import Any
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QWidget
 
-from cdebrowser.gui.widgets.controls import ElidedLabel, button, row
+from cdebrowser.gui.widgets.controls import STRETCH, ElidedLabel, button, row
 from cdebrowser.gui.widgets.jobs import Runner
 from cdebrowser.progress import Progress
 
@@ -29,13 +29,19 @@ class ProgressLine(QWidget):
         self._bar.setAccessibleName("Progress")
         self.pause_button = button("Pause", self.toggle_pause, "quiet")
         self.cancel_button = button("Cancel", self.cancel, "quiet")
-        self.setLayout(row(self.text, self._bar, self.pause_button, self.cancel_button))
+        self.setLayout(line := row(self.text, self._bar, self.pause_button, self.cancel_button))
+        line.setStretchFactor(self.text, 1)
         self.pause_button.setVisible(pausable)
         self._appearing = QTimer(self, singleShot=True, interval=_SHOWN_AFTER_MS)
         self._appearing.timeout.connect(self.show)
         runner.progressed.connect(self._show)
         runner.busy_changed.connect(self._reset)
         self.hide()
+
+    def centered(self) -> QHBoxLayout:
+        """For a placeholder. Cancel stays in one place while the count grows."""
+        self.text.setMinimumWidth(20 * self.fontMetrics().height())
+        return row(STRETCH, self, STRETCH)
 
     def toggle_pause(self) -> None:
         task = self._runner.task

@@ -14,6 +14,7 @@ from cdebrowser.gui.state.results import Card, Results, find_matches
 from cdebrowser.gui.state.search_input import SearchInput
 from cdebrowser.gui.widgets.jobs import Runner
 
+CANCELED = "Canceled. What was worked out is kept for the next try."
 COMPARED: Setting[list[StoredMethod]] = Setting(
     "compared", [{"name": name} for name in ("fusion", "cde", "i-cde", "cse")]
 )
@@ -166,7 +167,7 @@ class CompareController(QObject):
 
     def _give_up(self) -> None:
         for entry in self._waiting:
-            entry.failure = "" if entry.results else "Canceled. What was worked out is kept for the next try."
+            entry.failure = "" if entry.results else CANCELED
         self._waiting = []
         self.changed.emit()
 

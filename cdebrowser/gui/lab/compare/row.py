@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from cdebrowser.engine.core.contract import Method
-from cdebrowser.gui.lab.compare.controller import Compared
+from cdebrowser.gui.lab.compare.controller import CANCELED, Compared
 from cdebrowser.gui.search.overlays import draw_tag
 from cdebrowser.gui.search.result_grid import ResultGrid
 from cdebrowser.gui.state.thumbnails import Thumbnails
@@ -123,12 +123,15 @@ class Row(QWidget):
         strip.marked = hovered
         strip.viewport().update()
         self.why_button.setVisible(bool(strip.results and selected and path == selected) and not inspected)
+        has_keys = strip.hasFocus() or self.retry_button.hasFocus()
         self.retry_button.setVisible(bool(self.entry.failure))
         self.failure.setText(self.entry.failure)
-        self.failure.setVisible(bool(self.entry.failure))
+        self.failure.setVisible(self.entry.failure not in ("", CANCELED))
         strip.setHidden(bool(self.entry.failure))
+        if has_keys:  # one of the two takes the other's place
+            (self.retry_button if self.entry.failure else strip).setFocus()
         if not strip.results:
-            self.note.show_text("" if self.entry.failure else "Working…")
+            self.note.show_text({"": "Working…", CANCELED: CANCELED}.get(self.entry.failure, "Failed."))
         elif not path:
             self.note.show_text(self.method.summary)
         elif card := strip.results.card_of(path):

@@ -71,6 +71,9 @@ class FigureController(QObject):
         self.path, self._bin = path, None
         self._work()
 
+    def try_again(self) -> None:
+        self._work()
+
     def use_color(self, bin: int) -> None:
         self._bin = bin
         self._work()

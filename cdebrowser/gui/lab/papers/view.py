@@ -10,7 +10,7 @@ from cdebrowser import imaging
 from cdebrowser.evaluation.papers import EXHIBITS, Exhibit, Illustration, Setup, TopTen, WorkedExample
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.lab.collection import CollectionController
-from cdebrowser.gui.lab.papers.controller import FigureController, Illustrated, Ranked
+from cdebrowser.gui.lab.papers.controller import NO_PICTURES, FigureController, Illustrated, Ranked
 from cdebrowser.gui.lab.papers.exhibit_list import ExhibitList
 from cdebrowser.gui.lab.papers.sheet_chart import SheetChart
 from cdebrowser.gui.lab.papers.worked_example import WorkedExampleView
@@ -74,7 +74,8 @@ class PapersView(Page):
         )
         self._tools = surface(row(*tools))
         self.example, self.sheet, self.top_ten = WorkedExampleView(), SheetChart(), RankingFigure()
-        self.placeholder, self._pages = Placeholder(), QStackedWidget()
+        self.again_button = button("Try again", self.figures.try_again, "primary")
+        self.placeholder, self._pages = Placeholder(buttons=[self.again_button]), QStackedWidget()
         self.placeholder.setProperty("surface", "panel")
         for page in (self.example, self.sheet, self.top_ten, self.placeholder):
             self._pages.addWidget(page)
@@ -164,6 +165,7 @@ class PapersView(Page):
                 "Shown in Compare", "Choose a collection to see right and wrong results marked here."
             )
         self._pages.setCurrentWidget(page)
+        self.again_button.setVisible(figures.failure not in ("", NO_PICTURES))
         self.save_button.setEnabled(page is not self.placeholder)
 
     def _show_sheet(self, found: Illustrated) -> QWidget:

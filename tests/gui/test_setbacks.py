@@ -1,0 +1,114 @@
+"""After a failure, a cancel or an unplugged drive, each view says so and offers a way on."""
+
+import shutil
+
+from PySide6.QtCore import QRectF
+from PySide6.QtWidgets import QApplication
+
+from cdebrowser.evaluation.papers import EXHIBITS, Illustration
+from cdebrowser.gui.cleanup.check_view import CheckView
+from cdebrowser.gui.cleanup.controller import CleanupController
+from cdebrowser.gui.cleanup.duplicates_view import DuplicatesView
+from cdebrowser.gui.library.info import InfoPanel
+from cdebrowser.gui.library.timeline_cards import CardPainter
+from cdebrowser.gui.widgets import desktop
+from cdebrowser.gui.widgets.controls import Placeholder, button, column, surface
+
+
+def test_the_keyboard_stays_with_a_placeholder_while_its_button_is_away(user, qtbot):
+    other, again = button("Library"), button("Try again")
+    qtbot.addWidget(window := surface(column(other, Placeholder(buttons=[again]))))
+    window.show()
+    user.activate(window)
+    again.setFocus()
+    again.hide()
+    assert not other.hasFocus()
+    again.show()
+    assert QApplication.focusWidget() is again
+
+
+def test_a_card_that_was_pulled_out_is_checked_again(user, photos, tmp_path):
+    user.start(photos)
+    card = shutil.copytree(photos / "bay", tmp_path / "card")
+    page = user.open_tab("Clean up")
+    user.drop(desktop.file_data([card]))
+    view = page.findChild(CheckView)
+    away = card.rename(tmp_path / "away")
+    view.again_button.click()
+    user.wait()
+    assert view.placeholder.title.text() == "The check of “card” did not finish"
+    away.rename(card)
+    user.click(view.again_button)
+    assert view.summary.isVisible()
+
+
+def test_a_figure_of_the_papers_is_tried_again(user, photos, tmp_path):
+    user.start(photos)
+    lab = user.open_tab("Lab")
+    user.click(lab.choice.buttons[3])
+    lab.papers.open(next(one for one in EXHIBITS if isinstance(one.content, Illustration)))
+    lab.papers.figures.use_picture(late := tmp_path / "late.png")
+    user.wait()
+    shutil.copy(photos / "bay/bay0.png", late)
+    user.click(lab.papers.again_button)
+    assert lab.papers.sheet.isVisible()
+
+
+def test_a_canceled_comparison_is_no_error(user, photos):
+    user.start(photos, photos / "bay/bay0.png")
+    compare = user.open_tab("Lab").compare
+    compare.rows[0].strip.setFocus()
+    compare.state.ask(compare.state.entries)
+    user.window.status.lines[compare.state.runner].cancel()
+    user.wait()
+    row = compare.rows[0]
+    assert row.note.text().startswith("Canceled")
+    assert not row.failure.isVisible()
+    user.press("Space")
+    assert row.strip.cards
+    assert row.strip.hasFocus()
+
+
+def test_an_unreadable_query_has_no_band_until_it_can_be_read(user, photos, tmp_path):
+    user.start(photos)
+    (query := tmp_path / "query.png").write_bytes(b"not yet")
+    user.search_with(query)
+    assert not user.search.query.isVisible()
+    shutil.copy(photos / "bay/bay0.png", query)
+    user.click(user.search.matches.again_button)
+    assert user.search.query.isVisible()
+
+
+def test_info_says_while_a_picture_is_offline(user, photos, tmp_path):
+    user.start(photos)
+    user.context.commands.inspector.setChecked(True)
+    user.click_card(photos / "bay/bay0.png")
+    (info,) = [one for one in user.window.findChildren(InfoPanel) if one.isVisible()]
+    assert not info.offline_note.isVisible()
+    photos.rename(tmp_path / "unplugged")
+    user.press("F5")
+    assert info.offline_note.isVisible()
+
+
+def test_the_offline_tag_covers_no_other_tag_on_a_card_of_any_size(qapp):
+    for width in range(80, 301, 10):
+        cards = CardPainter(width)
+        cell = QRectF(0, 0, width, cards.height)
+        assert cards.offline_tag(cell, "")
+        assert not cards.offline_tag(cell, "").intersects(cards.pick_button(cell)), width
+        assert not cards.offline_tag(cell, "12 copies").intersects(cards.stack_button(cell, "12 copies"))
+
+
+def test_clean_up_says_that_ticked_files_are_offline(user, photos, tmp_path):
+    user.start(photos)
+    user.window.open(backup := shutil.copytree(photos / "bay", tmp_path / "backup"))
+    user.wait()
+    view, groups = user.open_tab("Clean up").findChild(DuplicatesView), user.context.shared(CleanupController)
+    groups.clear_folder(backup)
+    user.wait()
+    assert "offline" not in view.summary.text()
+    backup.rename(tmp_path / "unplugged")
+    user.press("F5")
+    groups.search()
+    user.wait()
+    assert "3 ticked files are offline" in view.summary.text()
