@@ -129,4 +129,5 @@ def test_its_height_for_a_width_does_not_depend_on_the_width_it_has(user, search
             user.wait()
             heights.add(figure.heightForWidth(330))
         figure.close()
+        figure.deleteLater()
         assert len(heights) == 1, cue

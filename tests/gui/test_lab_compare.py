@@ -21,7 +21,10 @@ def test_compare_marks_a_picture_in_every_row_and_explains_each(user, photos, tm
         assert [card.hit.path for card in row.strip.cards] == [hit.path for hit in expected]
     strip = compare.rows[0].strip
     path = strip.cards[2].hit.path
-    QTest.mouseMove(strip.viewport(), strip.visualRect(strip.cell(2)).center())
+    # Sent to the window itself, since the shared pointer's move may reach another one or come late.
+    QTest.mouseMove(
+        window.windowHandle(), strip.viewport().mapTo(window, strip.visualRect(strip.cell(2)).center())
+    )
     assert [row.strip.marked for row in compare.rows] == [path] * 5
     user.click_cell(strip, 2)
     user.click(compare.rows[-1].why_button)
