@@ -21,6 +21,7 @@ from cdebrowser.library.paths import printable
 from cdebrowser.library.search.searcher import Hit
 from cdebrowser.progress import Task
 
+_ABSENT = "it is not there now; its drive may be unplugged"
 _QUALITY = 90  # no flaws that show, at a third of the size of quality 100
 _SRGB = 1  # EXIF's code for the color space
 _PAGE = """<!doctype html>
@@ -117,7 +118,7 @@ def for_each_file(
             work(path)
         except (OSError, imaging.UnreadableError) as error:
             reason = error.strerror or str(error) if isinstance(error, OSError) else error.reason
-            failures.append(Failure(path, reason if os.path.exists(path) else "it is not there now"))
+            failures.append(Failure(path, reason if os.path.exists(path) else _ABSENT))
     return failures
 
 

@@ -272,6 +272,7 @@ def test_a_folder_is_cleared_of_what_exists_elsewhere_and_of_nothing_else(tab):
     assert sorted(path.name for path in (tab.photos / "2019").iterdir()) == ["a.png", "b.png"]
     assert tab.trashed() == ["lake.png"]
     assert tab.view.banners.clearing.text.text().startswith("2 pictures will stay in “photos")
+    assert tab.view.placeholder.text.text().endswith("still holds 2 pictures.")
     tab.user.press("Ctrl+Z")
     assert (tab.trashed(), (tab.photos / "2019/lake.png").exists()) == ([], True)
 

@@ -16,10 +16,12 @@ def test_compare_marks_a_picture_in_every_row_and_explains_each(user, photos, tm
     user.click(window.top_bar.tabs.buttons[3])
     compare = window.pages.page("lab").compare
     user.choose_from(compare.add_button.menu(), "PMM")
+    added = compare.rows[-1].strip
+    user.until(lambda: added.visibleRegion().boundingRect().height() == added.height())  # scrolled into sight
     for row in compare.rows:
         expected = user.context.library.search(query, row.method.name, k=50)
         assert [card.hit.path for card in row.strip.cards] == [hit.path for hit in expected]
-    strip = compare.rows[0].strip
+    strip = compare.rows[2].strip
     path = strip.cards[2].hit.path
     # Sent to the window itself, since the shared pointer's move may reach another one or come late.
     QTest.mouseMove(
@@ -128,7 +130,7 @@ def test_side_by_side_says_where_each_method_ranks_the_pair_and_what_only_one_co
     user.click(compare.pair_button)
     fusion, cde, *_ = compare.side_by_side.summary.text().splitlines()
     rank = 1 + [hit.path for hit in user.context.library.search(query, "cde", k=50)].index(match)
-    assert cde.startswith(f"CDE puts it at rank {rank}. Each color")
+    assert cde.startswith(f"CDE puts it at rank {rank}. Of its")
     assert ("“Texture”" in fusion, "“Color”" in fusion, "“Spread”" in fusion) == (True, False, False)
     parts = cdebrowser.compare(query, match, "cde").parts
     assert compare.side_by_side.figures[1].inspection.bin == max(parts, key=parts.get)

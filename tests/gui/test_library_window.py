@@ -7,9 +7,11 @@ import sys
 import threading
 
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 
 from cdebrowser import imaging
 from cdebrowser.gui.library.count_rows import ROW
+from cdebrowser.gui.library.folder_section import FolderSection
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.desktop import file_data
 from tests.pictures import save, save_scenes, scene
@@ -281,3 +283,19 @@ def test_a_notice_that_was_read_does_not_follow_to_another_tab(user, photos, mon
     assert "does not exist" in user.notice
     user.open_tab("Clean up")
     assert user.notice == ""
+
+
+def test_a_right_click_acts_on_its_folder_and_leaves_the_chosen_one(user, photos):
+    user.start(photos)
+    user.context.scope.set_folder(photos / "bay")
+    user.wait()
+    section = user.window.findChild(FolderSection)
+    tree = section.tree
+    spot = tree.visualItemRect(tree.itemBelow(tree.currentItem())).center()
+    QTest.mouseClick(tree.viewport(), Qt.MouseButton.RightButton, pos=spot)
+    tree.customContextMenuRequested.emit(spot)
+    user.choose_from(section.context_menu, "Protect")
+    assert (user.context.library.cleanup.protected(), user.context.scope.folder) == (
+        [photos / "field"],
+        photos / "bay",
+    )

@@ -258,3 +258,26 @@ def test_a_double_click_in_the_library_selects_no_other_match(user, photos):
     second_click = QMouseEvent(QEvent.Type.MouseButtonDblClick, spot, spot, LEFT, LEFT, NO_KEY)
     QApplication.sendEvent(user.cards.viewport(), second_click)
     assert user.cards.selected_rows() == [0]
+
+
+def test_words_that_do_not_fit_the_picture_can_be_searched_alone(user, album):
+    user.start(album, album / "harbor.jpg")
+    user.type("harbor")
+    assert "harbor.jpg" in user.search.matches.placeholder.text.text()
+    user.click(user.search.matches.alone_button)
+    assert (names(user), user.context.search.input.source) == (["harbor.jpg"], None)
+
+
+def test_typing_goes_on_in_the_box_after_a_click_on_a_chip(user, album):
+    user.start(album, album / "harbor.jpg")
+    user.type("date:2019 ")
+    user.click_cell(user.cards, 0)
+    user.click(user.box.chips[0])
+    assert (user.chips, QApplication.focusWidget()) == ([], user.box.field)
+
+
+def test_a_folder_that_the_filters_leave_empty_is_not_offered(user, album):
+    save(scene(9), album / "Kenya/IMG_1.png")
+    user.start(album)
+    user.type_into(user.box.field, "kenya 2019")
+    assert (user.chips, user.box.field.text()) == (["Remove 2019"], "kenya")

@@ -46,8 +46,12 @@ def test_compare_shows_the_method_of_the_search_and_does_not_keep_it(user, photo
     user.start(photos, photos / "bay/bay0.png")
 
     def compared():
-        return [row.method.name for row in user.open_tab("Lab").compare.rows]
+        return [row.method.name for row in sorted(user.open_tab("Lab").compare.rows, key=lambda row: row.y())]
 
+    user.choose_method("CDE")
+    compared()
+    user.open_tab("Search")
+    user.choose_method("Meaning")
     assert compared() == ["meaning", "fusion", "cde", "i-cde", "cse"]
     user.open_tab("Search")
     user.choose_method("CDE")

@@ -77,6 +77,9 @@ class RuleBanners(QWidget):
     def _update(self) -> None:
         controller, shown, name = self._controller, self._controller.review.filter, self._name
         preferred = controller.findings.rules.preferred if controller.findings else ()
+        rules = controller.findings.rules if controller.findings else None
+        protected = shown.folder and rules and any(map(shown.folder.is_relative_to, rules.protected))
+        self.folder.buttons[0].setVisible(not protected)
         self._within.setChecked(controller.options.within is not None)
         self.folder.say(
             f"Groups with a file in {name(shown.folder)}." if shown.folder and not shown.clearing else ""

@@ -156,6 +156,7 @@ class CheckView(QStackedWidget):
         )
         self._report_copied()
         self.table.viewport().update()
+        self._show_file()
         sizes, busy = [item.size for item in controller.missing], controller.copying.busy
         self.copy_button.setText(f"Copy the missing {files_text(sizes)} to…" if sizes else "Nothing to copy")
         self.copy_button.setEnabled(bool(sizes) and not busy)
@@ -195,7 +196,8 @@ class CheckView(QStackedWidget):
 
     def _show_file(self) -> None:
         item = self.table.current
-        self._note.show_text((item.reason or _MEANINGS[item.status]) if item else "")
+        meaning = (item.reason or _MEANINGS[item.status]) if item else ""
+        self._note.show_text("It has been copied" if item and item.path in self._controller.done else meaning)
         paths = (item.path, item.match) if item else (None, None)
         for where, path, title, picture in zip(
             ("Here", "Library"), paths, self._titles, self._pictures, strict=True

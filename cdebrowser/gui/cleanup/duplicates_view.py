@@ -37,7 +37,8 @@ _SHOWN = [None, *Relation]
 class SearchPlaceholder(Placeholder):
     """Stands in for a view of the groups while there are none to show."""
 
-    def __init__(self, controller: CleanupController) -> None:
+    def __init__(self, context: Context) -> None:
+        self._context, controller = context, context.shared(CleanupController)
         self._retry = button("Look again", controller.search, "primary")
         super().__init__(buttons=[self._retry])
         self._controller = controller
@@ -45,16 +46,24 @@ class SearchPlaceholder(Placeholder):
         self.progress.canceled.connect(controller.give_up)
         self.content.addLayout(self.progress.centered())
         controller.changed.connect(self._update)
+        context.library_controller.changed.connect(self._update)
         self._update()
+
+    def _still_held(self) -> str:
+        """So that nobody takes a folder without duplicates for one that can be deleted."""
+        folder, snapshot = self._context.scope.folder, self._context.library_controller.snapshot
+        count = snapshot.count(folder) if folder and snapshot else 0
+        return f" The chosen folder still holds {plural(count, 'picture')}." if count else ""
 
     def _update(self) -> None:
         controller = self._controller
         self._retry.setVisible(controller.problem is not None)
         if findings := controller.findings:
             counts = len(findings.searched), controller.trashed
-            self.say(
-                *why_empty(findings.options.strictness, *counts, filtered=bool(controller.review.groups))
+            title, text = why_empty(
+                findings.options.strictness, *counts, filtered=bool(controller.review.groups)
             )
+            self.say(title, text + self._still_held())
         elif controller.problem is None:
             self.say("Looking for duplicates…", "You can use the other tabs meanwhile.")
         elif controller.problem:
@@ -67,7 +76,7 @@ class DuplicatesView(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._controller, self._trash = context.shared(CleanupController), context.shared(TrashController)
-        self.panel, self.placeholder = ReviewPanel(context), SearchPlaceholder(self._controller)
+        self.panel, self.placeholder = ReviewPanel(context), SearchPlaceholder(context)
         self.banners = RuleBanners(context)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.placeholder)

@@ -50,7 +50,7 @@ class OverlapsView(QStackedWidget):
             "Identical files and proved copies. A copied folder counts with its subfolders.",
             "muted",
         )
-        self.addWidget(SearchPlaceholder(controller))
+        self.addWidget(SearchPlaceholder(context))
         self.addWidget(surface(column(about, self.table, buttons, margin=theme.MARGIN), "panel"))
         controller.changed.connect(self._update)
 

@@ -22,7 +22,8 @@ class FolderSection(QWidget):
         self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.tree.customContextMenuRequested.connect(self._pop_up)
         self.menu = QMenu("Selected &folder", self)
-        self.menu.aboutToShow.connect(self._fill_menu)
+        self.menu.aboutToShow.connect(lambda: self._fill(self.menu, self.tree.folder))
+        self.context_menu = QMenu(self)
         self.add_button = button(
             "Add", context.commands.add_folder.trigger, "quiet", "Add a folder of pictures"
         )
@@ -40,46 +41,49 @@ class FolderSection(QWidget):
         self.tree.choose(self._context.scope.folder)
 
     def _pop_up(self, point: QPoint) -> None:
-        self.menu.popup(self.tree.viewport().mapToGlobal(point))
+        self._fill(self.context_menu, self.tree.folder_at(point))
+        self.context_menu.popup(self.tree.viewport().mapToGlobal(point))
 
-    def _fill_menu(self) -> None:
-        self.menu.clear()
-        folder, snapshot = self.tree.folder, self._context.library_controller.snapshot
+    def _fill(self, menu: QMenu, folder: Path | None) -> None:
+        menu.clear()
+        snapshot = self._context.library_controller.snapshot
+        if folder:
+            menu.addAction(self.tree.name_of(folder).replace("&", "&&")).setEnabled(False)
         if not (folder and snapshot):
-            self.menu.addAction("&Rescan all folders", self._indexing.rescan)
-            self.menu.addAction("Select a folder to protect, exclude or remove it").setEnabled(False)
+            menu.addAction("&Rescan all folders", self._indexing.rescan)
+            menu.addAction("Select a folder to protect, exclude or remove it").setEnabled(False)
         elif folder in snapshot.excluded:
-            self.menu.addAction("&Include again", lambda: self._indexing.include(folder))
+            menu.addAction("&Include again", lambda: self._indexing.include(folder))
         else:
-            self.menu.addAction("&Rescan", lambda: self._indexing.rescan([folder]))
+            menu.addAction("&Rescan", lambda: self._indexing.rescan([folder]))
             cleanup, change = self._context.library.cleanup, self._indexing.change
             if folder in snapshot.protected:
-                self.menu.addAction(
-                    "Stop &protecting", lambda: change(lambda task: cleanup.unprotect(folder))
-                )
+                menu.addAction("Stop &protecting", lambda: change(lambda task: cleanup.unprotect(folder)))
             else:
-                self.menu.addAction(
+                menu.addAction(
                     "&Protect from clean-ups", lambda: change(lambda task: cleanup.protect(folder))
                 )
             if folder in snapshot.offline and folder in snapshot.added:
-                self.menu.addAction("&Locate…", lambda: self._locate(folder))
+                menu.addAction("&Locate…", lambda: self._locate(folder))
             if folder in snapshot.offline:
-                self.menu.addAction("&Forget its pictures", lambda: self._indexing.forget(folder))
+                menu.addAction("&Forget its pictures", lambda: self._indexing.forget(folder))
             if folder in snapshot.added:
-                self.menu.addAction("Re&move…", lambda: self._drop(folder, "Remove", self._indexing.remove))
+                menu.addAction("Re&move…", lambda: self._drop(folder, "Remove", self._indexing.remove))
             else:
-                self.menu.addAction(
-                    "E&xclude…", lambda: self._drop(folder, "Exclude", self._indexing.exclude)
-                )
+                menu.addAction("E&xclude…", lambda: self._drop(folder, "Exclude", self._indexing.exclude))
 
     def _locate(self, folder: Path) -> None:
         if moved_to := dialogs.choose_folder(self, f"Where is “{self.tree.name_of(folder)}” now?"):
-            self.tree.choose(None)
+            self._leave(folder)
             self._indexing.relocate(folder, moved_to)
 
     def _drop(self, folder: Path, verb: str, change: Callable[[Path], None]) -> None:
         question = f"{verb} “{self.tree.name_of(folder)}” from the library?"
         consequence = "Its thumbnails leave the cache. The photos themselves are not touched."
         if dialogs.confirm(self, question, consequence, verb):
-            self.tree.choose(None)
+            self._leave(folder)
             change(folder)
+
+    def _leave(self, folder: Path) -> None:
+        if (chosen := self.tree.folder) and chosen.is_relative_to(folder):
+            self.tree.choose(None)

@@ -133,6 +133,7 @@ def _load(library: Library, path: Path, long_side: int, task: Task) -> _Loaded:
     except imaging.UnreadableError as error:
         if (thumbnail := stored_thumbnail(library, path)) is None:
             raise
-        return _Loaded(thumbnail, QSizeF(thumbnail.size()), f"Only the thumbnail, since {error.reason}")
+        reason = "the file is offline" if library.catalog().is_offline(path) else error.reason
+        return _Loaded(thumbnail, QSizeF(thumbnail.size()), f"Only the thumbnail, since {reason}")
     size = QSizeF(decoded.width, decoded.height)
     return _Loaded(to_image(decoded.pixels), size, f"{decoded.width:,} × {decoded.height:,}")

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSignalBlocker, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QRect, QSignalBlocker, Qt
+from PySide6.QtGui import QMouseEvent, QPainter
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from cdebrowser.gui.library.count_rows import ROW, CountDelegate, CountRow, row_height
@@ -84,6 +84,14 @@ class FolderTree(QTreeWidget):
                 self.setCurrentItem(self._everything)
         if self.folder != before:
             self._announce()
+
+    def folder_at(self, point: QPoint) -> Path | None:
+        return item.folder if isinstance(item := self.itemAt(point), _Item) else None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """A right click only opens the menu. Selecting the folder would change what every tab shows."""
+        if event.button() != Qt.MouseButton.RightButton:
+            super().mousePressEvent(event)
 
     def drawBranches(
         self, painter: QPainter, rect: QRect, index: QModelIndex | QPersistentModelIndex

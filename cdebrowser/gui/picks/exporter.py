@@ -91,7 +91,7 @@ class Exporter(QObject):
 
     def copy(self, paths: Sequence[Path], long_side: int | None = None) -> None:
         """Ask for a folder, and copy the files there or save them resized."""
-        title = f"Copy {plural(len(paths), 'picture')} to"
+        title = f"{'Save' if long_side else 'Copy'} {plural(len(paths), 'picture')} to"
         if folder := dialogs.choose_folder(self._context.window, title, "save"):
             self._runner.start(partial(_save_files, paths, folder, long_side), interrupt=False)
 

@@ -40,7 +40,7 @@ class PicksPanel(QWidget):
         name = self.fontMetrics().elidedText(current.name, Qt.TextElideMode.ElideRight, _NAME_WIDTH)
         self._lists.setText(f"{_literal(name)} ▾")
         count = f"{selected:,} of {len(current.picks):,}" if selected else f"{len(current.picks):,}"
-        self.export_button.setText(f"{count} · Export…" if current.picks else "Export…")
+        self.export_button.setText(f"Export {count}…" if current.picks else "Export…")
         self.export_button.setEnabled(bool(current.picks))
 
     def _fill_menu(self) -> None:
@@ -123,6 +123,7 @@ def create_tray(context: Context) -> PicksPanel:
     context.commands.add_for_selection(
         "E&xport pictures…", lambda: selection.with_paths(exporter.offer), "Ctrl+Shift+E"
     )
+    context.commands.add("File", "Export the pic&ks…", tray.export_button.click, "Ctrl+Shift+P")
     return tray
 
 

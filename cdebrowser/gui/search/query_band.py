@@ -37,7 +37,7 @@ class QueryBand(QFrame):
         self.original_button = button("Find the original", self._find_original, "quiet", ORIGINAL.tip)
         self.similar_button = button("Show similar pictures", lambda: search.set_kind(PICTURE), "quiet")
         self.hide_own = QCheckBox("Hide its folder")
-        self.hide_own.setToolTip(tooltip("Leave out the pictures that lie beside the query"))
+        self.hide_own.setToolTip(tooltip("Leave out the pictures in the same folder as the query"))
         ways_on = row(self.original_button, self.similar_button, self.hide_own)
         self._summary = surface(row(self.picture, self.colors, self.liked, self.disliked, STRETCH, ways_on))
         self._parts = row(self._summary, gap=0)

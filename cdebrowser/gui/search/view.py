@@ -36,11 +36,13 @@ class MatchesView(QStackedWidget):
         self.widen_button = button("Search the whole library", context.scope.clear)
         self.meaning_button = button("Search by what pictures show…", context.commands.meaning.trigger)
         self.wordless_button = button("Show all that pass the filters", context.typed.drop_words)
+        self.alone_button = button("Search for the words alone", context.search.drop_picture, "primary")
         self.weak_button = button("Show the closest anyway", self._show_weak)
         self._weak_wanted: SearchInput | None = None
         ways_on = (
             self.again_button,
             self.other_button,
+            self.alone_button,
             self.wordless_button,
             self.meaning_button,
             self.weak_button,
@@ -86,10 +88,11 @@ class MatchesView(QStackedWidget):
             self.placeholder.say(message.title, message.text)
             self.again_button.setVisible(message.can_retry)
             self.other_button.setVisible(message.can_retry and search.input.has_picture)
-            self.meaning_button.setVisible(empty and bool(words) and not search.options.meaning_on)
+            only_words = empty and bool(words) and not search.input.has_picture
+            self.alone_button.setVisible(empty and bool(words) and not only_words)
+            self.meaning_button.setVisible(only_words and not search.options.meaning_on)
             self.weak_button.setVisible(weak)
-            wordless = empty and narrowed and bool(words) and not search.input.has_picture
-            self.wordless_button.setVisible(wordless)
+            self.wordless_button.setVisible(only_words and narrowed)
             self.widen_button.setVisible(empty and narrowed)
         if weak:
             self.cards.select_card(None)

@@ -49,6 +49,9 @@ def why_none(search: SearchController, results: Results | None) -> Message:
     if input.kind.nothing_found and input.has_picture:
         return Message(*input.kind.nothing_found)
     narrowed = " Only the chosen folder and filters were searched." * bool(options.scope.filters)
+    if input.words and input.has_picture:
+        text = f"The words were added to the search with {input.picture_name}, and no picture fits both."
+        return Message(f"Nothing like this picture matches “{input.words}”", f"{text}{narrowed}")
     if input.words and not options.meaning_on:
         text = "No name, caption or keyword has these words. If you remember its colors, try Colors above."
         return Message(f"No picture matches “{input.words}”", f"{text}{narrowed}")

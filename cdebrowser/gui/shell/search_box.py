@@ -46,6 +46,7 @@ class SearchBox(QFrame):
         self.field.installEventFilter(self)
         self.field.textChanged.connect(self._fit_field)
         self.picture_chip = button("", context.search.drop_picture, "filter")
+        self.picture_chip.clicked.connect(lambda: self.field.setFocus())
         self.picture_chip.setIconSize(QSize(24, 18))
         self._chips: list[_Chip] = []
         self._buttons = [button("", partial(self._press, place), "filter") for place in range(_MOST_CHIPS)]
@@ -122,6 +123,7 @@ class SearchBox(QFrame):
 
     def _press(self, place: int) -> None:
         self._chips[place].run()
+        self.field.setFocus()  # what is typed next would otherwise act as shortcuts in the grid
 
     def _show_picture(self) -> None:
         input = self._context.search.input
@@ -133,9 +135,10 @@ class SearchBox(QFrame):
             self._label(
                 self.picture_chip, _Chip(input.picture_name, "Remove", self._context.search.drop_picture)
             )
-        self.field.setPlaceholderText(
-            "Add words or filters" if shown else "Words, a year, a camera, a place…"
-        )
+        hint = "Add words or filters" if shown else "Words, a year, a camera, a place…"
+        if self._context.navigation.matches_in_front and not input.kind.uses_method:
+            hint = "Add filters, or type words to start a new search"
+        self.field.setPlaceholderText(hint)
 
     def _show_chips(self) -> None:
         scope, typed = self._context.scope, self.typed

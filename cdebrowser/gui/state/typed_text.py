@@ -11,6 +11,7 @@ from cdebrowser.gui.state.search import SearchController
 from cdebrowser.gui.widgets.jobs import Runner
 from cdebrowser.library.filters.counts import choosing
 from cdebrowser.library.filters.language import FilterError, split_filter
+from cdebrowser.library.filters.scope import Scope
 from cdebrowser.library.filters.suggestions import Suggestion, remaining_words, suggest
 from cdebrowser.library.filters.term import Term
 from cdebrowser.library.library import Library
@@ -39,6 +40,7 @@ class TypedText(QObject):
         self._suggesting: Runner[tuple[str, list[Suggestion]]] = Runner(self)
         self._suggesting.succeeded.connect(self._offer)
         search.changed.connect(self.show_search)
+        scope.changed.connect(self._suggest)
 
     def follow(self, text: str) -> None:
         """While the user types. A term that is still being written filters nothing yet."""
@@ -108,7 +110,7 @@ class TypedText(QObject):
         self.changed.emit()
 
     def _suggest(self) -> None:
-        self._suggesting.start(partial(_suggestions, self._library, self._words))
+        self._suggesting.start(partial(_suggestions, self._library, self._words, self._scope.current))
 
     def _offer(self, found: tuple[str, list[Suggestion]]) -> None:
         words, offers = found
@@ -120,5 +122,5 @@ class TypedText(QObject):
         self.changed.emit()
 
 
-def _suggestions(library: Library, words: str, task: Task) -> tuple[str, list[Suggestion]]:
-    return words, suggest(library.catalog(), words) if words else []
+def _suggestions(library: Library, words: str, scope: Scope, task: Task) -> tuple[str, list[Suggestion]]:
+    return words, suggest(library.catalog(), words, scope) if words else []

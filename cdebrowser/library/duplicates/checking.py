@@ -12,7 +12,7 @@ from cdebrowser.library.catalog import Entry
 from cdebrowser.library.duplicates.facts import File, lacking_sidecars
 from cdebrowser.library.duplicates.judged_picture import JudgedPicture
 from cdebrowser.library.duplicates.judging import Proof
-from cdebrowser.library.duplicates.keeper import IDENTICAL
+from cdebrowser.library.duplicates.keeper import IDENTICAL, folder_merit
 from cdebrowser.library.duplicates.model import Checked, CheckResult, Status
 from cdebrowser.library.duplicates.search import Search
 from cdebrowser.library.indexing.names import ending_of, is_ignored, is_package
@@ -117,7 +117,7 @@ def _judged(search: Search, root: Path, files: Sequence[File]) -> Iterator[Check
             _verdict(file, other, proof) for picture, proof in matches[-number] for other in held(picture)
         ]
         new = Checked(file.entry.path, Status.NEW, None, "", file.sidecars, file.entry.size)
-        yield min(found, key=lambda one: (_ORDER[one.status], bool(one.reason)), default=new)
+        yield min(found, key=_closest_first, default=new)
 
 
 def _leads_into(file: File, root: Path) -> bool:
@@ -140,3 +140,9 @@ def _verdict(file: File, match: File, proof: Proof) -> Checked:
         status = Status.IDENTICAL if proof.relation is Relation.IDENTICAL else Status.COPY
         reason = "" if match.readable else "The library’s file is offline or in the cloud."
     return Checked(file.entry.path, status, match.entry.path, reason, file.sidecars, file.entry.size)
+
+
+def _closest_first(checked: Checked) -> tuple[int, bool, int]:
+    """Among equal matches, one that is not filed as a backup."""
+    merit = folder_merit(str(checked.match.parent)) if checked.match else 0
+    return _ORDER[checked.status], bool(checked.reason), -merit

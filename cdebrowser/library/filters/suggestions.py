@@ -39,10 +39,17 @@ class Suggestion:
         return not isinstance(self.term, Folder)
 
 
-def suggest(catalog: Catalog, text: str) -> list[Suggestion]:
-    """Terms that match some picture, each for other words, in the order of the text."""
+def suggest(catalog: Catalog, text: str, scope: Scope | None = None) -> list[Suggestion]:
+    """Terms that match some picture, each for other words, in the order of the text.
+
+    A folder is offered only if it leaves some of the pictures in `scope`, and not all of the library.
+    """
     words = [fold(word).strip(PUNCTUATION + ".") for word in text.split()[:_MOST_WORDS]]
     labels = _Labels(catalog)
+
+    def narrows(term: Term, count: int) -> bool:
+        return count < len(catalog.files) and bool(catalog.passing((scope or Scope()) & term).any())
+
     found: list[Suggestion] = []
     start = 0
     while start < len(words):
@@ -51,7 +58,7 @@ def suggest(catalog: Catalog, text: str) -> list[Suggestion]:
             for end in range(min(start + _LONGEST_PHRASE, len(words)), start, -1)
             for term in _readings(" ".join(words[start:end]), labels)
             if (count := int(np.count_nonzero(catalog.passing(Scope((term,))))))
-            and not (isinstance(term, Folder) and count == len(catalog.files))
+            and (not isinstance(term, Folder) or narrows(term, count))
         )
         term, end, count = next(matching, (None, start + 1, 0))
         if term:

@@ -131,6 +131,8 @@ class CompareView(Page):
         self.rows = [
             old.pop(entry) if entry in old else self._make_row(entry) for entry in self.state.entries
         ]
+        for place, one in enumerate(self.rows):
+            self._list.insertWidget(place, one)
         self._fit_rows()
         for gone in old.values():
             gone.hide()
@@ -150,7 +152,6 @@ class CompareView(Page):
         made.settings_button.clicked.connect(partial(self._open_settings, made))
         made.remove_button.clicked.connect(lambda: state.remove(entry))
         self._context.commands.equip(made.strip)
-        self._list.addWidget(made)
         return made
 
     def _list_methods(self, menu: QMenu) -> None:

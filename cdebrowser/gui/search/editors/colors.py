@@ -33,7 +33,7 @@ class Dropper(base.ImageControl):
 
     def draw(self, painter: QPainter) -> None:
         if self.image.isNull():
-            base.draw_empty(painter, self.area(), "A match will lend its colors here")
+            base.draw_empty(painter, self.area(), "Select a match to take colors from it")
         painter.drawImage(self.area(), self.image)
         if self.has_keys():
             base.outline(painter, base.around(self.point(self.pointer), 4), oval=True)
