@@ -89,7 +89,7 @@ def test_an_export_takes_all_picks_or_the_selected_ones(user, picked, tmp_path, 
     export_as(user, monkeypatch, "sheet")
     assert (tmp_path / "sheet.pdf").read_bytes().startswith(b"%PDF")
     user.click_cell(tray(user).grid, 1)
-    assert tray(user).export_button.text() == "Export 1 of 3…"
+    assert tray(user).export_button.text() == "Export (1 of 3)…"
     export_as(user, monkeypatch, "resized")
     (resized,) = target.glob("*.jpg")
     with Image.open(resized) as image:

@@ -263,7 +263,7 @@ class DetailPlot(PairPlot):
             if own_color:
                 self.title = f"{name_of(color)}, {first.title}"
             else:
-                self.title = f"The lit part, {first.title}: entropy {float(entropy(first.values)):.2f} bits"
+                self.title = f"Light, {first.title}: entropy {float(entropy(first.values)):.2f} bits"
             self._axes = (f"↑ {first.measure.label}{unit}", f"→ {first.axis}")
             self.columns = [
                 Column(tick, color, [float(detail.values[place]) for detail in details])

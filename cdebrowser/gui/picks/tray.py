@@ -40,7 +40,7 @@ class PicksPanel(QWidget):
         name = self.fontMetrics().elidedText(current.name, Qt.TextElideMode.ElideRight, _NAME_WIDTH)
         self._lists.setText(f"{_literal(name)} ▾")
         count = f"{selected:,} of {len(current.picks):,}" if selected else f"{len(current.picks):,}"
-        self.export_button.setText(f"Export {count}…" if current.picks else "Export…")
+        self.export_button.setText(f"Export ({count})…" if current.picks else "Export…")
         self.export_button.setEnabled(bool(current.picks))
 
     def _fill_menu(self) -> None:
