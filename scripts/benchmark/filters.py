@@ -17,7 +17,7 @@ from cdebrowser.library.filters.order import ordered_rows
 from cdebrowser.library.metadata.records import tag_record
 from cdebrowser.store.metadata import TAGS_VERSION, TagRecord
 from cdebrowser.store.records import NewFile, NewPicture, Stamp
-from scripts.benchmark.probe import median, memory, probe, seconds
+from scripts.benchmark.probe import median, medians, memory, probe, seconds
 from scripts.benchmark.row import Row, ms
 from scripts.benchmark.workspace import Workspace
 
@@ -76,7 +76,7 @@ def filters(workspace: Workspace) -> Iterator[Row]:
             f"{ms(found['first'])} for the first counts and {ms(found['first_text'])} for the first words; "
             f"the columns hold {found['memory']:,.0f} MB",
         )
-        found = probe("filters_window.scrolling", cache, _SCROLLING_SECONDS)
+        found = medians([probe("filters_window.scrolling", cache, _SCROLLING_SECONDS) for _ in range(3)])
         yield Row(
             f"Longest stall of the timeline with {size:,}",
             f"{ms(found['scrolling'])} scrolling; {ms(found['working'])} selecting, filtering and sorting",

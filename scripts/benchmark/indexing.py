@@ -28,7 +28,9 @@ def indexing(workspace: Workspace) -> Iterator[Row]:
     measured = f"{phash / ours:.2f}× as fast ({ms(phash)})"
     yield Row("The same, against pHash", measured, "at least 2.3×", phash >= 2.3 * ours)
     if len(os.sched_getaffinity(0)) > 1:
-        one, two = (probe("measures.indexing", workspace.files(_SMALL_FILES), cores=n) for n in (1, 2))
+        small = workspace.files(_SMALL_FILES)
+        rounds = [[probe("measures.indexing", small, cores=count) for count in (1, 2)] for _ in range(3)]
+        one, two = map(median, zip(*rounds, strict=True))
         measured = f"{one / two:.2f}×: {ms(two)} a picture, and {ms(one)} on one"
         yield Row(
             "Indexing small pictures, two cores against one", measured, "at least 1.8×", one >= 1.8 * two

@@ -34,6 +34,10 @@ def median(values: Iterable[float]) -> float:
     return ordered[len(ordered) // 2]
 
 
+def medians(turns: list[dict[str, float]]) -> dict[str, float]:
+    return {name: median(turn[name] for turn in turns) for name in turns[0]}
+
+
 def memory(*, peak: bool) -> float:
     """This process's resident megabytes."""
     found = re.search(rf"Vm{'HWM' if peak else 'RSS'}:\s*(\d+)", Path("/proc/self/status").read_text())

@@ -11,7 +11,7 @@ from scripts.benchmark.filters import filters
 from scripts.benchmark.indexing import cache, indexing, rescan
 from scripts.benchmark.map import map as map_of_library
 from scripts.benchmark.meaning import meaning, meaning_quality
-from scripts.benchmark.probe import median, probe
+from scripts.benchmark.probe import median, medians, probe
 from scripts.benchmark.row import Row, ms
 from scripts.benchmark.workspace import MOST_FILES, OTHER_METHODS, Workspace
 
@@ -22,7 +22,7 @@ _QUERY_TARGETS = {"cde": (7, 5), DEFAULT_METHOD: (2, 2)}
 _SLOWER_UNDER_LOAD = 3  # a fair share of the cores alone makes it twice as slow
 _STALL_SECONDS = 0.05
 _WINDOW_SECONDS = 20
-_BROWSING_SECONDS = 120  # the window's bounded caches take about a minute to fill
+_BROWSING_SECONDS = 120  # the window's bounded caches take about a minute and 200 searches to fill
 
 
 def queries(workspace: Workspace) -> Iterator[Row]:
@@ -33,13 +33,13 @@ def queries(workspace: Workspace) -> Iterator[Row]:
     peaks = {}
     for method, (products, speedup) in _QUERY_TARGETS.items():
         for size, folder in caches.items():
-            found = _medians([probe("measures.queries", folder, method, 21) for _ in range(3)])
+            found = medians([probe("measures.queries", folder, method, 21) for _ in range(3)])
             work, first, later = f"`{method}` query over {size:,}", found["first"], found["later"]
             peaks[size] = found["peak"]
             if size != _MILLION:
                 yield Row(work, f"{ms(later)}; the first takes {ms(first)}")
                 continue
-            old = _medians([release.queries(workspace, released_cache, method) for _ in range(3)])
+            old = medians([release.queries(workspace, released_cache, method) for _ in range(3)])
             measured = f"{ms(later)}; {later / bare:.1f}× that product (0.1.0: {old['later'] / bare:.1f}×)"
             yield Row(work, measured, f"at most {products}×", later <= products * bare)
             measured = f"{ms(first)}; {old['first'] / first:.1f}× as fast as 0.1.0 ({ms(old['first'])})"
@@ -99,7 +99,7 @@ def window(workspace: Workspace) -> Iterator[Row]:
         done = f", with {found['pictures']:,} done in {_WINDOW_SECONDS} s"
         yield _stall_row(f"scrolling and indexing {size:,}", found["stall"], done)
         found = probe(
-            "window.while_browsing", workspace.cache(size), workspace.photos[::18], _BROWSING_SECONDS
+            "window.while_browsing", workspace.cache(size), workspace.photos[::3], _BROWSING_SECONDS
         )
         yield _stall_row(f"opening and scrolling {size:,}", found["scrolling"])
         yield _stall_row(f"searching {size:,}", found["searching"])
@@ -107,16 +107,12 @@ def window(workspace: Workspace) -> Iterator[Row]:
         growth = found["growth"]
         work = "Its growth over the second half of scrolling and searching"
         yield Row(work, f"{growth:+.0f} MB", "not growing: under 20 MB", growth < 20)
-        found = probe("window.while_cleaning_up", workspace.cache(size))
+        found = medians([probe("window.while_cleaning_up", workspace.cache(size)) for _ in range(3)])
         yield _stall_row(f"finding and ticking {found['groups']:,} groups of duplicates", found["stall"])
         if not Meaning().unavailable():
             new, queries = workspace.collections[0], workspace.photos[::180]
             stall = probe("window.while_describing", workspace.cache(size), new, queries, _WINDOW_SECONDS)
             yield _stall_row(f"scrolling and searching {size:,} while the model runs", stall)
-
-
-def _medians(turns: list[dict[str, float]]) -> dict[str, float]:
-    return {name: median(turn[name] for turn in turns) for name in turns[0]}
 
 
 def _stall_row(doing: str, stall: float, remark: str = "") -> Row:
