@@ -90,7 +90,7 @@ class Workers(Generic[Batch, Result]):
             return None
         assert process.stdin
         with suppress(OSError):
-            process.stdin.write(pickle.dumps(batch, pickle.HIGHEST_PROTOCOL))
+            pickle.dump(batch, process.stdin, pickle.HIGHEST_PROTOCOL)
             process.stdin.flush()
         return self._receive(process)
 

@@ -1,12 +1,12 @@
 """Pictures and texts as vectors of length 1, which lie close together when they mean the same."""
 
+import json
 import os
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import safe_open
 from sentencepiece import SentencePieceProcessor
 
 from cdebrowser.errors import ParameterError
@@ -63,9 +63,16 @@ class TextTower:
 
 
 def _load(path: Path) -> Weights:
-    """A tensor at a time, because loading all in one call holds Python's lock and stalls the window."""
-    with safe_open(path, "np") as tensors:
-        return {name: tensors.get_tensor(name) for name in list(tensors.keys())}
+    """A safetensors file. Its own library copies with Python's lock held, which stalls the window."""
+    tensors = {}
+    with path.open("rb") as file:
+        header = json.loads(file.read(int.from_bytes(file.read(8), "little")))
+        header.pop("__metadata__", None)
+        for name, entry in sorted(header.items(), key=lambda item: item[1]["data_offsets"]):
+            kind, bits = entry["dtype"][0].lower(), int(entry["dtype"][1:])  # such as F32 or I8
+            tensors[name] = np.empty(entry["shape"], f"<{kind}{bits // 8}")
+            file.readinto(tensors[name].data)
+    return tensors
 
 
 def _unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:

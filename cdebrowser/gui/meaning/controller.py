@@ -40,13 +40,14 @@ class MeaningController(QObject):
         self._next_announcement = 0.0
         self.folder = ModelFolder.locate()
         self.enabled = False
+        self._scanned = False  # loading the model beside all else that a start does would stall the window
         self.installing, self.describing = Runner[object](self), Runner[int](self, low_priority=True)
         self.installing.busy_changed.connect(self.refresh)
         self.installing.failed.connect(self._report_install_failure)
         self.describing.progressed.connect(self._announce_progress)
         self.describing.succeeded.connect(self._announce_end)
         self.describing.failed.connect(self._report_describing_failure)
-        self._indexing.busy_changed.connect(self._follow_indexing)
+        self._indexing.busy_changed.connect(self._note_indexing)
         context.status.add_progress(self.installing)
         context.status.add_progress(self.describing, pausable=True, cancelable=False)
         self.refresh()
@@ -95,8 +96,12 @@ class MeaningController(QObject):
             search.set_options(method=make_method())
         preferences[WAS_ON] = self.enabled
 
+    def _note_indexing(self) -> None:
+        self._scanned = True
+        self._follow_indexing()
+
     def _follow_indexing(self) -> None:
-        if self.enabled and not self._indexing.busy:
+        if self.enabled and self._scanned and not self._indexing.busy:
             self.describing.start(self._describe, interrupt=False)
         elif not self.describing.task.paused:  # the user's pause outlasts a scan
             self.describing.cancel()

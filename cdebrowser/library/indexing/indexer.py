@@ -26,6 +26,7 @@ SCANNING, INDEXING = "Looking for pictures", "Indexing"
 _SCAN_SLICE_SECONDS = 0.02
 # A batch is read in well under a second, so that progress is smooth and a cancel acts soon.
 _BATCH_FILES, _BATCH_BYTES = 6, 24_000_000
+_SMALL_BATCH_FILES, _SMALL_BATCH_BYTES = 16, 1_000_000
 
 
 class Indexer:
@@ -94,10 +95,13 @@ class Indexer:
 
     def _take_batch(self, waiting: deque[Pending]) -> list[Pending]:
         """Smaller towards the end, so that all threads finish together."""
-        most = min(_BATCH_FILES, len(waiting) // (2 * self._threads))
+        most = min(_SMALL_BATCH_FILES, len(waiting) // (2 * self._threads))
         batch = [waiting.popleft()]
         size = batch[0].file.stamp.size
-        while len(batch) < most and (size := size + waiting[0].file.stamp.size) <= _BATCH_BYTES:
+        while len(batch) < most:
+            size += waiting[0].file.stamp.size
+            if size > (_BATCH_BYTES if len(batch) < _BATCH_FILES else _SMALL_BATCH_BYTES):
+                break
             batch.append(waiting.popleft())
         return batch
 
