@@ -55,7 +55,7 @@ def renew_fingerprints(user_data: UserData) -> None:
     for folder, stored in user_data.fingerprints().items():
         with suppress(OSError):
             if os.path.isdir(folder):
-                now = [folder.stat().st_ino, *islice(_marks(folder), 1 + _SAMPLE)]
+                now = [folder.stat().st_ino, *islice(_marks(folder), _SAMPLE)]
             else:  # deleted, and not worth looking for again; an unplugged drive leaves no or an empty parent
                 now = [] if os.listdir(folder.parent) else stored
             if now != stored:
@@ -63,20 +63,25 @@ def renew_fingerprints(user_data: UserData) -> None:
 
 
 def _has_fingerprint(folder: Path, fingerprint: list[int]) -> bool:
-    """The number alone would not do, because a new folder often gets that of a deleted one."""
+    """The number alone would not do, because a new folder often gets that of a deleted one.
+
+    A file system without such numbers gives 0.
+    """
     number, *marks = fingerprint
     with suppress(OSError):
-        return folder.stat().st_ino == number and not set(marks).isdisjoint(_marks(folder))
+        return folder.stat().st_ino == number != 0 and not set(marks).isdisjoint(_marks(folder))
     return False
 
 
 def _marks(folder: Path) -> Iterator[int]:
-    """The folder's time, and a hash of each entry. No name can be read from them."""
-    yield folder.stat().st_mtime_ns
+    """A hash of each entry, from which no name can be read. An empty folder has only its time."""
+    entry = None
     with os.scandir(folder) as entries:
         for entry in entries:
             modified = entry.stat(follow_symlinks=False).st_mtime_ns
             yield xxhash.xxh3_64_intdigest(ascii((entry.name, entry.inode(), modified)).encode())
+    if entry is None:
+        yield folder.stat().st_mtime_ns
 
 
 def _sample(files: Files, folder: Path) -> _Sample:

@@ -278,11 +278,12 @@ def test_an_excluded_folder_that_is_renamed_during_a_scan_leaves_with_the_next(l
 def test_a_new_folder_is_not_taken_for_a_deleted_excluded_one(library, photos):
     library.index(photos)
     library.folders.exclude(photos / "trip")
+    before = (photos / "trip").stat()
     for file in (photos / "trip").iterdir():
         file.unlink()
     # As if it was deleted, and the disk gave its number to the next folder.
     save(scene(9), (photos / "trip").rename(photos / "wedding") / "new.png")
-    os.utime(photos / "wedding", (2e9, 2e9))
+    os.utime(photos / "wedding", ns=(before.st_atime_ns, before.st_mtime_ns))
     library.index()
     assert (library.folders.excluded(), len(library)) == ([photos / "trip"], 4)
     assert library.user_data.fingerprints() == {photos / "trip": []}
