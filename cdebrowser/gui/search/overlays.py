@@ -11,7 +11,7 @@ from cdebrowser.library.search.searcher import Box
 
 _WHITE, _BLACK = QColor("white"), QColor("black")
 _MARK = QColor("#ffb020")  # stands out on every gray
-_LIGHT_OPACITY = 0.8
+_LIGHT_OPACITY = 0.6
 
 
 def draw_overlay(
