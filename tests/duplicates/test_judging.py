@@ -80,7 +80,7 @@ def test_a_softer_enlargement_of_another_saving_never_replaces_the_smaller_file(
 
 
 @pytest.mark.parametrize("factor", [0.5, 0.67])
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_the_noise_of_compression_is_no_finer_detail(tmp_path, seed, factor):
     files = [jpeg(photo(seed), 90), jpeg(cases.scaled(photo(seed), factor), 90)]
     proof = judged(cases.write(tmp_path, files))

@@ -89,7 +89,7 @@ def more_detail(large: Raster, small: Raster, spot: Spot) -> Lead:
         unsure = beyond > USUAL_DROP or down < CLOSE_FIT
         return Lead(-1, ENLARGED, certain=False, doubt="a higher resolution" * unsure)
     softer = fine < SHARPENED * coarse or (coarse > 0.9 and fine < 0.97)
-    if softer and lacking > FAINT_DETAIL and beyond < LEAST_DROP:
+    if softer and (lacking > FAINT_DETAIL or down > CLOSE_FIT) and beyond < LEAST_DROP:
         return Lead(1, "more pixels", certain=False, doubt="finer detail")
     return Lead(1, "more detail", certain=up > FAR_FIT or fine > 1.05)
 
