@@ -287,9 +287,8 @@ def test_a_folder_with_a_video_is_not_said_to_exist_elsewhere(tab):
         (tab.photos / "2019/clip.mp4").write_bytes(b"video")
 
 
-def test_folders_that_repeat_each_other_are_counted_shown_and_preferred(tab):
-    for seed in (3, 4, 5):
-        write(photo(seed), tab.photos / f"trip/{seed}.png")
+def back_up_the_trip_and_show_its_files(tab):
+    """The trip has three pictures."""
     shutil.copytree(tab.photos / "trip", tab.photos / "trip backup")
     tab.open()
     tab.click("Repeated folders")
@@ -297,6 +296,12 @@ def test_folders_that_repeat_each_other_are_counted_shown_and_preferred(tab):
     assert top == [f"photos{os.sep}trip backup", f"photos{os.sep}trip", "3"]
     tab.click("Show these files")
     assert len(tab.groups()) == 3
+
+
+def test_folders_that_repeat_each_other_are_counted_shown_and_preferred(tab):
+    for seed in (3, 4, 5):
+        write(photo(seed), tab.photos / f"trip/{seed}.png")
+    back_up_the_trip_and_show_its_files(tab)
     tab.click("Show all", "Repeated folders", "Keep this folder")
     assert tab.view.banners.preferred.isVisible()
     tab.click("Repeated folders")
@@ -306,13 +311,7 @@ def test_folders_that_repeat_each_other_are_counted_shown_and_preferred(tab):
 def test_a_copied_folder_is_one_row_with_its_subfolders(tab):
     for seed, day in enumerate(("may/1", "may/2", "june"), 3):
         write(photo(seed), tab.photos / f"trip/{day}/{seed}.png")
-    shutil.copytree(tab.photos / "trip", tab.photos / "trip backup")
-    tab.open()
-    tab.click("Repeated folders")
-    top = [cells(tab.page.findChild(OverlapsView).table, column)[0] for column in range(3)]
-    assert top == [f"photos{os.sep}trip backup", f"photos{os.sep}trip", "3"]
-    tab.click("Show these files")
-    assert len(tab.groups()) == 3
+    back_up_the_trip_and_show_its_files(tab)
     tab.click("Repeated folders", "Clear this folder")
     assert tab.view.trash_button.text().startswith("Move 3 files")
 

@@ -115,8 +115,8 @@ def test_a_contact_sheet_shows_each_picture_whole_and_in_order(tmp_path, count):
         for n, (width, height) in enumerate(shapes[:count])
     ]
     content, failures = contact_sheet([*paths, tmp_path / "gone.png"], Task())
-    assert [(one.path.name, one.reason.split(";")[0]) for one in failures] == [
-        ("gone.png", "it is not there now")
+    assert [(one.path.name, one.reason) for one in failures] == [
+        ("gone.png", "it is not there now; its drive may be unplugged")
     ]
     sheet, corners = np.asarray(Image.open(io.BytesIO(content)))[::4, ::4].astype(int), []
     for n, (width, height) in enumerate(shapes[:count]):

@@ -13,6 +13,7 @@ from cdebrowser.gui.cleanup.wording import files_text, folder_text, what_stays
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import STRETCH, ElidedLabel, button, column, row, tooltip
+from cdebrowser.library.cleanup.rules import KeepRules
 from cdebrowser.library.wording import plural
 
 
@@ -76,9 +77,9 @@ class RuleBanners(QWidget):
 
     def _update(self) -> None:
         controller, shown, name = self._controller, self._controller.review.filter, self._name
-        preferred = controller.findings.rules.preferred if controller.findings else ()
-        rules = controller.findings.rules if controller.findings else None
-        protected = shown.folder and rules and any(map(shown.folder.is_relative_to, rules.protected))
+        rules = controller.findings.rules if controller.findings else KeepRules()
+        preferred = rules.preferred
+        protected = shown.folder and any(map(shown.folder.is_relative_to, rules.protected))
         self.folder.buttons[0].setVisible(not protected)
         self._within.setChecked(controller.options.within is not None)
         self.folder.say(

@@ -47,11 +47,11 @@ def find(library: Library, options: SearchOptions, task: Task) -> Findings:
 
 
 def _left_in(folder: Path, library: Library, groups: list[Group]) -> tuple[int, int]:
-    review = Review(groups)
-    review.set_filter(GroupFilter(folder=folder, clearing=True))
+    clearing = GroupFilter(folder=folder, clearing=True)
+    going = sum(member.removable for group in groups for member in clearing.takes(group) or ())
     failed = sum(one.path.is_relative_to(folder) for one in library.folders.failures())
     unread = failed + sum(library.folders.passed_over(folder).values())
-    return len(library.catalog().select(Scope.within(folder))) - len(review.safe), unread
+    return len(library.catalog().select(Scope.within(folder))) - going, unread
 
 
 def files_changed(library: Library, findings: Findings, trashed: int) -> bool:

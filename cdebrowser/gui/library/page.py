@@ -126,6 +126,5 @@ class LibraryPage(Page):
 
 def _summary(timeline: Timeline) -> str:
     hidden = timeline.total - len(timeline)
-    return plural(len(timeline), "picture") + f", and {plural(hidden, 'copy', 'copies')} in stacks" * bool(
-        hidden
-    )
+    in_stacks = f", and {plural(hidden, 'copy', 'copies')} in stacks" if hidden else ""
+    return plural(len(timeline), "picture") + in_stacks

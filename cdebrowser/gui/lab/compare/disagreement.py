@@ -1,6 +1,6 @@
 """Why methods rank one picture differently, in a sentence for each."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 
 from cdebrowser.engine.core.comparison import BY_COLOR
@@ -29,10 +29,12 @@ def _sentences(own: Inspection, others: Sequence[Inspection], top: int) -> str:
         names = ", ".join(f"“{cue}”" for cue in unshared)
         return f"{matcher.label} {place}. {points} come from what the others do not count: {names}."
     if own.comparison and own.comparison.distance is None and own.measured:
-        colors: Counter[str] = Counter()  # several bins share a name
+        colors: dict[str, float] = defaultdict(float)  # several bins share a name
         for part in named_parts(own.comparison.parts, *(one.profile for one in own.measured)):
-            colors.update({part.name.lower(): round(1000 * part.value)} if part.color else {})
-        if leading := [f"{name} ({tenths / 10:.0f})" for name, tenths in colors.most_common(2)]:
+            if part.color:
+                colors[part.name.lower()] += part.value
+        largest = sorted(colors, key=colors.__getitem__, reverse=True)[:2]
+        if leading := [f"{name} ({100 * colors[name]:.0f})" for name in largest]:
             points = f"Of its {100 * own.comparison.score:.0f} points"
             return f"{matcher.label} {place}. {points}, the largest parts come from {' and '.join(leading)}."
     measures = f" {matcher.summary}" if isinstance(matcher, Method) and matcher.summary else ""
