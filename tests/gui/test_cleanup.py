@@ -413,3 +413,11 @@ def test_a_dropped_card_is_checked_and_what_is_missing_is_copied_in(tab, tmp_pat
     answer("choose_folder", card)
     tab.user.choose_from(tab.user.context.commands.menus["File"], "Check a card")
     assert (view.isVisible(), cells(view.table, 1)) == (True, ["Identical"] * 2)
+
+
+def test_repeated_folders_says_so_when_the_chosen_folder_has_none(tab):
+    write(photo(3), tab.photos / "alone/a.png")
+    tab.open()
+    tab.user.context.scope.set_folder(tab.photos / "alone")
+    tab.click("Repeated folders")
+    assert tab.page.findChild(OverlapsView).currentWidget().title.text() == "No duplicates here"

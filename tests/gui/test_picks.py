@@ -112,3 +112,12 @@ def test_a_card_of_the_library_has_a_button_that_picks_it_without_a_search(user,
     assert user.page.view.grab().toImage() != before
     click_pick()
     assert shown(user) == []
+
+
+def test_the_menu_offers_to_export_picks_only_while_there_are_some(user, photos):
+    user.start(photos, photos / "bay/bay0.png")
+    (export,) = [one for one in user.context.commands.menus["File"].actions() if "pic&ks" in one.text()]
+    assert not export.isEnabled()
+    user.click_cell(user.cards, 0)
+    user.press("P")
+    assert export.isEnabled()

@@ -61,8 +61,9 @@ class OverlapsView(QStackedWidget):
         if self.isVisible():
             review = self._controller.review
             shown = replace(review.filter, overlap=None)
-            groups = review.groups if self._controller.findings else []
-            self._direct = overlaps(group for group in groups if shown.takes(group) is not None)
+            found = review.groups if self._controller.findings else []
+            groups = [group for group in found if shown.takes(group) is not None]
+            self._direct = overlaps(groups)
             self.table.show_rows(rolled_up(self._direct, self._context.library_controller.added))
             self.setCurrentIndex(bool(groups))
 

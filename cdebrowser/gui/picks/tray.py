@@ -123,7 +123,9 @@ def create_tray(context: Context) -> PicksPanel:
     context.commands.add_for_selection(
         "E&xport pictures…", lambda: selection.with_paths(exporter.offer), "Ctrl+Shift+E"
     )
-    context.commands.add("File", "Export the pic&ks…", tray.export_button.click, "Ctrl+Shift+P")
+    export = context.commands.add("File", "Export the pic&ks…", tray.export_button.click, "Ctrl+Shift+P")
+    export.setEnabled(tray.export_button.isEnabled())
+    context.shared(PicksController).changed.connect(lambda: export.setEnabled(tray.export_button.isEnabled()))
     return tray
 
 
