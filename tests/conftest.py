@@ -1,4 +1,5 @@
 import os
+import time
 from pathlib import Path
 
 import pytest
@@ -36,3 +37,18 @@ def real_data():
     if not os.environ.get("CDEBROWSER_DATA"):
         pytest.skip("needs real photos: set CDEBROWSER_DATA")
     return Path(os.environ["CDEBROWSER_DATA"]).resolve()
+
+
+@pytest.fixture
+def time_zone(monkeypatch):
+    """A function that puts this computer in a time zone for the rest of the test."""
+    if os.name == "nt":
+        pytest.skip("a program cannot change its time zone there")
+
+    def move_to(zone):
+        patch.setenv("TZ", zone)
+        time.tzset()
+
+    with monkeypatch.context() as patch:
+        yield move_to
+    time.tzset()

@@ -5,8 +5,6 @@ import json
 import os
 import sqlite3
 import struct
-import sys
-import time
 from contextlib import closing
 from datetime import UTC, datetime
 
@@ -180,16 +178,10 @@ def test_dates_in_names(name, date):
     assert date_in_name(name) == (date and datetime.fromisoformat(date))
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="a program cannot change its time zone there")
-def test_names_in_utc_are_read_on_this_computers_clock(monkeypatch):
-    try:
-        with monkeypatch.context() as patch:
-            patch.setenv("TZ", "JST-9")
-            time.tzset()
-            assert date_in_name("PXL_20210314_211005123.MP.jpg") == datetime(2021, 3, 15, 6, 10, 5)
-            assert date_in_name("FB_IMG_1469016000123.jpg") == datetime(2016, 7, 20, 21)
-    finally:
-        time.tzset()
+def test_names_in_utc_are_read_on_this_computers_clock(time_zone):
+    time_zone("JST-9")
+    assert date_in_name("PXL_20210314_211005123.MP.jpg") == datetime(2021, 3, 15, 6, 10, 5)
+    assert date_in_name("FB_IMG_1469016000123.jpg") == datetime(2016, 7, 20, 21)
 
 
 def test_a_name_dates_only_a_picture_whose_tags_do_not_and_info_says_so(fresh, folder):

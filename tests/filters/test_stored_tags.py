@@ -4,7 +4,6 @@ import os
 import random
 import shutil
 import sys
-import time
 from datetime import datetime
 
 import pytest
@@ -100,20 +99,14 @@ def test_a_search_without_filters_reads_no_column(library, root, monkeypatch):
         assert len(reopened.search(root / "home/old.jpg")) == 6
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="a program cannot change its time zone there")
-def test_a_file_date_is_local_and_a_capture_date_is_as_written(fresh, tmp_path, monkeypatch):
-    try:
-        with monkeypatch.context() as patch:
-            patch.setenv("TZ", "NZST-12NZDT,M9.5.0,M4.1.0/3")
-            time.tzset()
-            summer = tagged(tmp_path / "p/a.png", modified="2020-01-01 00:30")
-            winter = tagged(tmp_path / "p/b.png", modified="2020-06-30 23:30")
-            taken = tagged(tmp_path / "p/c.jpg", "2019-12-31 23:30")
-            fresh.index(taken.parent)
-            assert fresh.find("date:2020-01..2020-06") == [winter, summer]
-            assert fresh.info(summer).modified == datetime(2020, 1, 1, 0, 30)
-    finally:
-        time.tzset()
+def test_a_file_date_is_local_and_a_capture_date_is_as_written(fresh, tmp_path, time_zone):
+    time_zone("NZST-12NZDT,M9.5.0,M4.1.0/3")
+    summer = tagged(tmp_path / "p/a.png", modified="2020-01-01 00:30")
+    winter = tagged(tmp_path / "p/b.png", modified="2020-06-30 23:30")
+    taken = tagged(tmp_path / "p/c.jpg", "2019-12-31 23:30")
+    fresh.index(taken.parent)
+    assert fresh.find("date:2020-01..2020-06") == [winter, summer]
+    assert fresh.info(summer).modified == datetime(2020, 1, 1, 0, 30)
 
 
 def test_the_type_follows_the_content(fresh, tmp_path):

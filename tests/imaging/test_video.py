@@ -3,6 +3,7 @@
 import os
 import signal
 from contextlib import suppress
+from datetime import datetime
 from fractions import Fraction
 
 import av
@@ -170,6 +171,26 @@ def test_colors_follow_the_named_matrix_and_range(tmp_path):
 )
 def test_the_date_is_on_the_local_clock(format_name, tags, taken):
     assert metadata_of(format_name, tags).taken == (taken and f"2022-07-24 {taken}")
+
+
+@pytest.mark.parametrize(
+    ("zone", "saved", "taken"),
+    [
+        ("JST-9", "2022-07-24T12:00:03+09:00", "12:00:00"),  # a camera's own clock, when filming began
+        ("JST-9", "2022-07-24T12:01:03+09:00", "12:00:00"),  # and when it ended
+        ("JST-9", "2022-07-24T12:01:03+00:00", "14:00:00"),  # a phone's UTC
+        ("JST-9", "2023-01-01T12:00:00+09:00", "14:00:00"),  # a later copy tells nothing
+        ("UTC0", "2022-07-24T12:00:03+00:00", "14:00:00"),  # nor does a computer that runs on UTC
+    ],
+)
+def test_the_files_date_tells_a_cameras_own_clock_from_utc(tmp_path, time_zone, zone, saved, taken):
+    time_zone(zone)
+    tags = {"creation_time": "2022-07-24T12:00:00Z", "location": "+47.5-2.9/"}
+    path = save_video(numbered(60), tmp_path / "a.mp4", rate=1, tags=tags)
+    seconds = datetime.fromisoformat(saved).timestamp()
+    os.utime(path, (seconds, seconds))
+    with Video(path) as video:
+        assert video.details.metadata.taken == f"2022-07-24 {taken}"
 
 
 def test_a_camcorders_message_gives_date_and_maker():

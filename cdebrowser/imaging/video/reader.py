@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from functools import cached_property, partial
 from itertools import count
 from typing import TYPE_CHECKING, Any, Self, TypeVar
@@ -50,8 +51,8 @@ class Video:
     def __init__(self, path: FilePath, check: Callable[[], None] = lambda: None) -> None:
         """`check` is called while the decoder is waited for, such as a task's. It may raise to give up."""
         self._name, self._check = os.fsdecode(path), check
-        with open_file(path):  # most faults need no worker to be told
-            pass
+        with open_file(path) as file:  # most faults need no worker to be told
+            self._modified = os.fstat(file.fileno()).st_mtime
         self._worker: Worker | None = None
         try:
             self._find_worker()
@@ -77,7 +78,11 @@ class Video:
     @cached_property
     def details(self) -> VideoDetails:
         header: Header = self._call(partial(_ask, "header"))
-        metadata = metadata_of(header.format, header.tags)
+        file_times = []
+        with suppress(OSError, ValueError, OverflowError):  # a damaged file can state any length
+            saved = datetime.fromtimestamp(self._modified, UTC)
+            file_times = [saved - timedelta(seconds=header.duration), saved]
+        metadata = metadata_of(header.format, header.tags, file_times)
         return VideoDetails(
             header.width, header.height, header.duration, header.rate, metadata, is_live_clip(header.tags)
         )

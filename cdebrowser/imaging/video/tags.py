@@ -1,11 +1,11 @@
 """A video's date, place and camera, from what its container says."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
-from cdebrowser.imaging.places import local_time
+from cdebrowser.imaging.places import Position, local_time
 from cdebrowser.imaging.tags import values
 from cdebrowser.imaging.tags.metadata import Metadata
 
@@ -14,19 +14,22 @@ Tags = Mapping[str, str]  # by FFmpeg's names, in lower case
 _APPLE = "com.apple.quicktime."
 _ISO_6709 = re.compile(r"([+-]\d{1,2}(?:\.\d+)?)([+-]\d{1,3}(?:\.\d+)?)(?![\d.])")
 _FIRST_YEAR = 1971  # an unset clock reads 1904 or 1970
+_SAVING = timedelta(seconds=15)  # the longest that a camera takes to close a file
 
 _AVCHD_MARK, _AVCHD_PACKET = b"MDPM", 192  # a packet has eight bytes of header
 _AVCHD_MAKERS = {0x0103: "Panasonic", 0x0108: "Sony", 0x1011: "Canon", 0x1104: "JVC"}
 _YEAR_AND_MONTH, _DAY_AND_TIME, _MAKER, _SONY_MODEL = 0x18, 0x19, 0xE0, (0xE4, 0xE5, 0xE6)
 
 
-def metadata_of(format_name: str, tags: Tags) -> Metadata:
+def metadata_of(format_name: str, tags: Tags, file_times: Sequence[datetime] = ()) -> Metadata:
+    """`file_times` are when filming began and ended, in UTC, if the file has kept the time of its saving."""
+
     def first(*names: str) -> str | None:
         return next(filter(None, (values.text(tags.get(name)) for name in names)), None)
 
     found = _ISO_6709.match(first(_APPLE + "location.iso6709", "location", "location-eng") or "")
     gps = values.position(float(found[1]), float(found[2])) if found else None
-    taken = _taken(format_name, tags, gps)
+    taken = _taken(format_name, tags, gps, file_times)
     return Metadata(
         format=format_name,
         taken=f"{taken:%Y-%m-%d %H:%M:%S}" if taken else None,
@@ -62,7 +65,9 @@ def camcorder_tags(head: bytes) -> dict[str, str]:
     return tags
 
 
-def _taken(format_name: str, tags: Tags, gps: tuple[float, float] | None) -> datetime | None:
+def _taken(
+    format_name: str, tags: Tags, gps: Position | None, file_times: Sequence[datetime]
+) -> datetime | None:
     """On the clock of the place where it was filmed. Apple's date also outlives a later conversion."""
     for name in (_APPLE + "creationdate", "date", "creation_time"):
         text = tags.get(name, "").strip()
@@ -73,12 +78,20 @@ def _taken(format_name: str, tags: Tags, gps: tuple[float, float] | None) -> dat
         if format_name == "avi" or not is_universal:
             return when
         when = when.replace(tzinfo=UTC)
+        if any(_is_own_clock(when, one) for one in file_times):
+            return when
         with suppress(ValueError, OverflowError):
             return when.astimezone(
                 datetime.strptime(tags.get("com.samsung.android.utc_offset", ""), "%z").tzinfo
             )
         return local_time(when, gps)
     return None
+
+
+def _is_own_clock(stated: datetime, file_time: datetime) -> bool:
+    """Many cameras know no time zone, and write their own clock's time both where UTC belongs and on the file."""
+    on_the_clock = local_time(file_time, None).replace(tzinfo=UTC)
+    return abs(stated - on_the_clock) < _SAVING < abs(stated - file_time)
 
 
 def _date_and_time(text: str) -> datetime | None:
