@@ -7,6 +7,7 @@ from cdebrowser.imaging.formats import (
     VIDEO_ENDINGS,
     VIDEO_FORMATS,
     is_picture,
+    is_raw,
     is_video,
 )
 from cdebrowser.imaging.full import Frame, FullPicture, read_frames, read_full, read_jpeg_channels
@@ -82,6 +83,7 @@ __all__ = [
     "is_listed",
     "is_picture",
     "is_placeholder",
+    "is_raw",
     "is_video",
     "items_lacking",
     "load",

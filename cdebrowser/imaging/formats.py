@@ -57,6 +57,11 @@ def is_picture(path: FilePath) -> bool:
     return _ending(path) in PICTURE_ENDINGS
 
 
+def is_raw(path: FilePath) -> bool:
+    """By its ending."""
+    return _ending(path) in RAW_ENDINGS
+
+
 def is_video(path: FilePath) -> bool:
     """By its ending."""
     return _ending(path) in VIDEO_ENDINGS
@@ -70,4 +75,4 @@ def recognize(file: Span, name: str) -> str | None:
     """The format by content. Only camera RAW is told by its ending, since most of it looks like TIFF."""
     match = _SIGNATURE.match(file.read(0, 48))
     kind = match.lastgroup if match else None
-    return "raw" if kind in (None, "tiff") and os.path.splitext(name)[1].lower() in RAW_ENDINGS else kind
+    return "raw" if kind in (None, "tiff") and is_raw(name) else kind

@@ -26,7 +26,7 @@ PATCH = 96  # pixels along the side of the sample
 FILTERS = (Image.Resampling.BICUBIC, Image.Resampling.LANCZOS, Image.Resampling.BILINEAR)
 _COARSE_WAVES = [1, 2, 3, 8, 9, 10, 16, 17, 24]
 
-Box = tuple[int, int, int, int]
+Edges = tuple[int, int, int, int]  # left, top, right and bottom, in pixels
 Spot = tuple[float, float]  # x and y as fractions of a picture
 
 
@@ -118,7 +118,7 @@ def detail_count(raster: Raster, spot: Spot) -> int:
     )
 
 
-def _patch_at(raster: Raster, spot: Spot) -> Box:
+def _patch_at(raster: Raster, spot: Spot) -> Edges:
     """A box of whole blocks."""
     spans = []
     for side, start, at in zip(raster.size, raster.grid, spot, strict=True):
@@ -129,7 +129,7 @@ def _patch_at(raster: Raster, spot: Spot) -> Box:
     return left, top, right, bottom
 
 
-def _predicted(own: Floats, child: Raster, parent: Raster, box: Box) -> Floats:
+def _predicted(own: Floats, child: Raster, parent: Raster, box: Edges) -> Floats:
     """The box of the child as the parent gives it, through the mix of the usual filters that fits best."""
     if child.size == parent.size:
         return gray_of(parent.pixels[box[1] : box[3], box[0] : box[2]]).astype(np.float32)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QImage, QKeyEvent, QPainter, QTransform
 from PySide6.QtWidgets import QWidget
 
@@ -16,7 +16,7 @@ from cdebrowser.gui.cleanup.wording import difference_text, folder_text, relatio
 from cdebrowser.gui.context import Context
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import STRETCH, Choice, ElidedLabel, column, label, row, surface, tooltip
-from cdebrowser.gui.widgets.images import to_image
+from cdebrowser.gui.widgets.images import halvings, to_image
 from cdebrowser.gui.widgets.jobs import Jobs
 from cdebrowser.gui.widgets.keys import ARROWS, button_for, command
 from cdebrowser.gui.widgets.zoom import ZOOM_STEP, Camera, ImageView, scale_of
@@ -84,22 +84,13 @@ def _load(library: Library, file: Entry, task: Task) -> Side:
         else:
             decoded = imaging.read(file.path, _LONGEST_SIDE)
             note = "" if decoded.time is None else f"The video’s middle frame, at {time_text(decoded.time)}"
-            return Side(file, _halvings(to_image(decoded.pixels)), note)
+            return Side(file, halvings(decoded.pixels), note)
     except OSError:
         problem = "the file is not there now"
     except imaging.UnreadableError as error:
         problem = error.reason
     thumbnails = library.thumbnails([file.picture]).values()
     return Side(file, list(map(to_image, thumbnails)), f"Thumbnail only: {problem}")
-
-
-def _halvings(image: QImage) -> list[QImage]:
-    """Painting skips pixels where it shrinks by more than half."""
-    images = [image]
-    while min(image.width(), image.height()) > 200:
-        image = image.scaled(image.size() / 2, mode=Qt.TransformationMode.SmoothTransformation)
-        images.append(image)
-    return images
 
 
 class Pane(ImageView):

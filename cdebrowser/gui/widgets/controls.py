@@ -31,7 +31,7 @@ Kind: TypeAlias = Literal[
 ]
 STRETCH = None
 Item: TypeAlias = QWidget | QLayout | int | None  # a number is that much space, and STRETCH takes the rest
-Box = TypeVar("Box", bound=QBoxLayout)
+Layout = TypeVar("Layout", bound=QBoxLayout)
 
 _BOLD_SIZES = {"heading": 0.85, "strong": 1.0, "title": 1.6}
 
@@ -240,7 +240,7 @@ def _give_role(text: QLabel, role: Role) -> None:
         text.setFont(theme.font(_BOLD_SIZES[role], bold=True))
 
 
-def _filled(layout: Box, items: Sequence[Item], margin: int, gap: int) -> Box:
+def _filled(layout: Layout, items: Sequence[Item], margin: int, gap: int) -> Layout:
     layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(gap)
     for item in items:

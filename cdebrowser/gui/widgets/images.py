@@ -1,10 +1,12 @@
 """Between pixel arrays and Qt's images."""
 
 import numpy as np
-from PySide6.QtCore import QRect, QRectF, QSize, QSizeF
+from PySide6.QtCore import QRect, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QIcon, QImage, QPixmap
 
 from cdebrowser.engine.core.arrays import Pixels
+
+_SMALLEST_HALVED = 200  # pixels
 
 
 def to_image(pixels: Pixels) -> QImage:
@@ -18,6 +20,16 @@ def to_image(pixels: Pixels) -> QImage:
         else (form.Format_RGBA8888, form.Format_ARGB32_Premultiplied)
     )
     return QImage(pixels.data, width, height, width * channels, source).convertToFormat(target)
+
+
+def halvings(pixels: Pixels) -> list[QImage]:
+    """From large to small, because painting skips pixels where it shrinks by more than half."""
+    image = to_image(pixels)
+    images = [image]
+    while min(image.width(), image.height()) > _SMALLEST_HALVED:
+        image = image.scaled(image.size() / 2, mode=Qt.TransformationMode.SmoothTransformation)
+        images.append(image)
+    return images
 
 
 def to_pixels(image: QImage) -> Pixels:

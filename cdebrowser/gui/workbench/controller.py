@@ -13,7 +13,7 @@ from cdebrowser import imaging
 from cdebrowser.engine.core.arrays import Color, Ints, Pixels
 from cdebrowser.evaluation.papers.edits import Edits
 from cdebrowser.evaluation.papers.study import Side, Spot, Study, Trial, measure
-from cdebrowser.gui.widgets.images import to_image
+from cdebrowser.gui.widgets.images import halvings, to_image
 from cdebrowser.gui.widgets.jobs import Jobs
 from cdebrowser.library.library import Library
 from cdebrowser.progress import Task
@@ -65,12 +65,12 @@ class _Opened:
         size = width, height = study.original.width, study.original.height
         if size != self._size:
             sharp = sharp[: _ZOOM * height, : _ZOOM * width]
-            self._size, self._photo = size, _halvings(sharp, 3)
+            self._size, self._photo = size, halvings(sharp)
             self._to_copy = _resized(sharp, _COPY_ZOOM * width, _COPY_ZOOM * height)
         unfiltered = trial.shown_level == 1
         original = copy = _looks(study.original, self._photo if unfiltered else [])
         if study.is_edited and unfiltered and not (edits.noise or edits.shuffle):
-            copy = _looks(study.copy, _halvings(edits.arrange(self._to_copy, _COPY_ZOOM), 2))
+            copy = _looks(study.copy, halvings(edits.arrange(self._to_copy, _COPY_ZOOM)))
         elif study.is_edited:
             copy = _looks(study.copy, [])
         return Shown(study, original, copy, edits.origins(width, height), not readable)
@@ -79,14 +79,6 @@ class _Opened:
 def _resized(pixels: Pixels, width: int, height: int) -> Pixels:
     way = cv2.INTER_AREA if width < pixels.shape[1] else cv2.INTER_CUBIC
     return np.asarray(cv2.resize(pixels, (width, height), interpolation=way), np.uint8)
-
-
-def _halvings(pixels: Pixels, count: int) -> list[QImage]:
-    images = [to_image(pixels)]
-    while len(images) < count:
-        pixels = _resized(pixels, pixels.shape[1] // 2, pixels.shape[0] // 2)
-        images.append(to_image(pixels))
-    return images
 
 
 def _looks(side: Side, photo: list[QImage]) -> Looks:

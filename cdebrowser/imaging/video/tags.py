@@ -89,7 +89,7 @@ def _taken(
 
 
 def _is_own_clock(stated: datetime, file_time: datetime) -> bool:
-    """Many cameras know no time zone, and write their own clock's time both where UTC belongs and on the file."""
+    """Many cameras know no time zone, and write their own time both where UTC belongs and on the file."""
     on_the_clock = local_time(file_time, None).replace(tzinfo=UTC)
     return abs(stated - on_the_clock) < _SAVING < abs(stated - file_time)
 

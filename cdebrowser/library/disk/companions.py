@@ -14,7 +14,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from cdebrowser.imaging import PICTURE_ENDINGS, RAW_ENDINGS, is_video
+from cdebrowser.imaging import is_picture, is_video
 from cdebrowser.library.disk.names import is_ignored
 from cdebrowser.library.disk.paths import folded
 
@@ -32,14 +32,6 @@ _EDITED = re.compile(folded(r"-(edited|bearbeitet|modifié|editado|ha editado|mo
 # Apple keeps the first edit of IMG_1234 as IMG_O1234.aae, and darktable further ones as NAME_01.CR2.xmp.
 _VARIANT = re.compile(r"(?<=^img_)o(?=\d+\.aae$)|_\d\d(?=\.\w+\.xmp$)")
 _SUFFIX = re.compile(r"[_-][a-z]+(?=\.)")  # as in IMG_1234_notes.txt
-
-
-def is_picture(name: str) -> bool:
-    return name[name.rfind(".") :].lower() in PICTURE_ENDINGS
-
-
-def is_raw(name: str) -> bool:
-    return name[name.rfind(".") :].lower() in RAW_ENDINGS
 
 
 class Owners:

@@ -21,7 +21,6 @@ from cdebrowser.engine.duplicates import Relation
 from cdebrowser.errors import Error
 from cdebrowser.library.catalog.catalog import Entry
 from cdebrowser.library.disk.attributes import lacks_attributes
-from cdebrowser.library.disk.companions import is_picture
 from cdebrowser.library.disk.content import content_hash, content_key, is_sampled
 from cdebrowser.library.disk.copying import FreeNames, copy_together
 from cdebrowser.library.disk.names import is_ignored
@@ -66,7 +65,7 @@ def check_folder(search: Search, folder: PathLike, places: Places) -> CheckResul
         )
     result, matching = CheckResult(root), _Matching(search, root, places)
     result.seen, result.unchecked = _list(root, search.task)
-    paths = [path for path in result.seen if is_picture(path.name)]
+    paths = [path for path in result.seen if imaging.is_picture(path)]
     files: list[File] = []
     for done, read in enumerate(parallel_map(lambda path: _read(search, path), paths)):
         search.task.report("Reading the folder", done, len(paths))

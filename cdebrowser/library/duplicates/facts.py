@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cdebrowser import imaging
+from cdebrowser.imaging import is_picture, is_raw
 from cdebrowser.library.catalog.catalog import Entry
-from cdebrowser.library.disk.companions import Listings, is_picture, is_raw
+from cdebrowser.library.disk.companions import Listings
 from cdebrowser.library.disk.content import content_hash, content_key, is_same_inode, is_sampled, stamp_of
 from cdebrowser.library.disk.paths import folded, real
 from cdebrowser.library.duplicates.dependents import package_of

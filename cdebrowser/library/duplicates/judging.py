@@ -92,7 +92,7 @@ def _judge(first: JudgedPicture, second: JudgedPicture, look: FirstLook) -> Proo
     unlike = Proof().led_by(favoring(own.width * own.height, other.width * other.height, "more pixels"))
     similar = unlike._replace(relation=Relation.SIMILAR)
     if not look.may_be_copies:
-        raw_pair = len({file.path.suffix.lower() in imaging.RAW_ENDINGS for file in (own, other)}) > 1
+        raw_pair = imaging.is_raw(own.path) != imaging.is_raw(other.path)
         if look.relation is None or (look.relation is Relation.SIMILAR and not raw_pair):
             return unlike._replace(relation=look.relation)
     # The tags alone tell the frames of a burst apart, which saves decoding them.
