@@ -149,12 +149,10 @@ def edits_table(data: Path, work: Path) -> str:
         Counter(kind_of(file) for file in files if tuple(sorted((file, original_of(file)))) in pairs)
         for pairs in reported.values()
     ]
-    rows = {
-        edit.__name__.capitalize(): [one[edit.__name__] / made[edit.__name__] for one in found]
-        for edit in EDITS
-    }
-    rows["**All edits found**"] = [one.total() / made.total() for one in found]
-    rows["**Reported pairs that are true**"] = [
+    for kind, count in made.items():
+        print(kind, *(f"{name} {one[kind] / count:.1%}" for name, one in zip(reported, found, strict=True)))
+    rows = {"Edits found": [one.total() / made.total() for one in found]}
+    rows["Reported pairs that are true"] = [
         share(original_of(one) == original_of(other) for one, other in pairs) for pairs in reported.values()
     ]
     cells = [[name, *(f"{value:.1%}" for value in values)] for name, values in rows.items()]
@@ -162,7 +160,7 @@ def edits_table(data: Path, work: Path) -> str:
         share(kind_of(one[0]) == "original" for one in some if original_of(one[0]) in one)
         for some in groups.values()
     ]
-    cells.append(["**The original is the keeper**", *(f"{value:.1%}" for value in kept), ""])
+    cells.append(["The original is the keeper", *(f"{value:.1%}" for value in kept), ""])
     return table(["", *reported], cells, right=True)
 
 

@@ -80,13 +80,13 @@ def with_interval(estimate: Estimate) -> str:
 
 
 def quality_table(evaluations: dict[str, Evaluation]) -> str:
-    head = [f"{name} {measure}" for name in evaluations for measure in ("mAP", "P@10", "ANMRR")]
+    # A scene of Holidays has too few photos for P@10.
+    head = ["Wang mAP", "Wang P@10", "Wang ANMRR", "Holidays mAP", "Holidays ANMRR"]
     rows = []
     for method in map(method_of, TABLED):
-        row = [code_of(method)]
-        for evaluation in evaluations.values():
-            found = result_of(evaluation, method).standings
-            row += [with_interval(found["map"]), f"{found['p_at_10'].mean:.3f}", f"{found['anmrr'].mean:.3f}"]
+        wang, holidays = (result_of(evaluations[name], method).standings for name in ("Wang", "Holidays"))
+        row = [code_of(method), with_interval(wang["map"]), f"{wang['p_at_10'].mean:.3f}"]
+        row += [f"{wang['anmrr'].mean:.3f}", with_interval(holidays["map"]), f"{holidays['anmrr'].mean:.3f}"]
         rows.append(row)
     return table(["Method", *head], rows)
 

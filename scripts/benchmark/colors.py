@@ -20,7 +20,7 @@ def colors(workspace: Workspace) -> Iterator[Row]:
     photos = workspace.photos[:: len(workspace.photos) // _QUERIES][:_QUERIES]
     for kind, found in probe("colors.searches", workspace.painted(size), photos).items():
         measured = f"{ms(found['median'])}; the slowest {ms(found['slowest'])}"
-        yield Row(f"{kind} over {size:,}, in processor time", measured)
+        yield Row(f"{kind} over {size:,}", measured)
 
 
 def searches(cache: str, photos: list[str]) -> dict[str, dict[str, float]]:
@@ -35,7 +35,7 @@ def searches(cache: str, photos: list[str]) -> dict[str, dict[str, float]]:
         paintings = [painting(imaging.load(photo), random, 30, rough=False) for photo in photos]
         kinds = {
             "Two colors": [by_colors(2, "any") for _ in photos],
-            "Five colors, each in one patch,": [by_colors(5, "patch") for _ in photos],
+            "Five colors in patches": [by_colors(5, "patch") for _ in photos],
             "A sketch": [partial(library.search_sketch, one) for one in paintings],
         }
         times = {kind: list(map(processor_seconds, searches))[1:] for kind, searches in kinds.items()}

@@ -25,13 +25,11 @@ def duplicates(workspace: Workspace) -> Iterator[Row]:
     more = workspace.built(f"more-{size}", SEED, partial(write_collages, workspace.photos, new))
     for strictness in ("strict", "normal"):
         took = probe("duplicates.searches", workspace.cache(size), more, strictness)
-        first = took["first"]
-        work = f"Duplicates among {size:,}, `{strictness}`, proofs included"
-        measured = f"{ms(first)}; {took['found']}"
-        yield Row(work, measured)
-        for key, work in (("again", "The same again"), ("after", f"The same after {len(new):,} new files")):
-            part = first / took[key]
-            yield Row(work, f"{ms(took[key])}; 1/{part:.0f} of the first")
+        measured = (
+            f"{ms(took['first'])}; again {ms(took['again'])}; {ms(took['after'])} after {len(new):,} more"
+        )
+        yield Row(f"`{strictness}` among {size:,}", measured)
+        yield Row("What it found", took["found"], minor=True)
     yield from _growth(workspace)
 
 
@@ -41,7 +39,7 @@ def _growth(workspace: Workspace) -> Iterator[Row]:
     few, many = (probe("duplicates.frame_searches", folder) for folder in folders)
     for strictness in ("strict", "loose"):
         times = many[strictness] / few[strictness]
-        work = f"Duplicates among {FRAMES[1]:,} near-identical frames, `{strictness}`"
+        work = f"`{strictness}` among {FRAMES[1]:,} near-identical frames"
         measured = f"{ms(many[strictness])} of processor time; {times:.1f}× that of {FRAMES[0]}"
         yield Row(work, measured)
 

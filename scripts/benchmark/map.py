@@ -21,11 +21,11 @@ def map(workspace: Workspace) -> Iterator[Row]:
     for method in ("fusion", "cde"):
         first, again = probe("map.laying_out", cache, method)
         measured = f"{first:.0f} s; {ms(again)} from the cache"
-        yield Row(f"First map of {size:,} under `{method}`", measured)
+        yield Row(f"First map of {size:,} under `{method}`", measured, minor=method != "fusion")
     for marks, (frames, stall) in probe("map.moving", cache).items():
-        work = f"Longest stall while panning and zooming the map of {size:,} as {marks}"
+        work = f"Longest stall while moving its {marks}"
         measured = f"{ms(stall)}, at {frames:.0f} frames a second"
-        yield Row(work, measured)
+        yield Row(work, measured, minor=marks == "dots")
 
 
 def laying_out(cache: str, name: str) -> tuple[float, float]:

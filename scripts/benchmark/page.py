@@ -24,7 +24,9 @@ def with_rows(page: str, group: str, rows: Sequence[Row]) -> str:
     old = re.search(rf"^\| `{group}` \|.*\n(\| +\|.*\n)*", page, re.MULTILINE)
     if not old:
         raise LookupError(f"The page has no rows for {group}.")
-    return page[: old.start()] + table_lines(group, rows) + page[old.end() :]
+    return (
+        page[: old.start()] + table_lines(group, [row for row in rows if not row.minor]) + page[old.end() :]
+    )
 
 
 def with_machine(page: str, group: str, machine: str) -> str:

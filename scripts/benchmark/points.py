@@ -23,13 +23,13 @@ def points(workspace: Workspace) -> Iterator[Row]:
     size = workspace.file_sizes[-1]
     cache = workspace.cache(size)
     took = probe("window.clicks", cache, _QUERIES, cores=2)
-    work = f"From a click to verified cards over {size:,}, with no points kept"
-    yield Row(work, ms(took))
-    for work, took in probe("points.searches", cache, cores=2).items():
-        yield Row(f"{work}, over {size:,}", ms(took))
+    yield Row(f"From a click to verified cards over {size:,}", ms(took))
+    took = probe("points.searches", cache, cores=2)
+    yield Row(f"Part over {size:,}", f"{ms(took['box'])} for a box; {ms(took['crop'])} for a crop")
+    yield Row("Find the original there", f"{ms(took['original'])}; {ms(took['none'])} if there is none")
     indexed, megabytes = probe("points.kept", workspace.collections[1])
-    yield Row("Pictures whose points are found while indexing", str(indexed))
-    yield Row("The points that searches keep", f"{megabytes:.0f} MB of memory, and nothing on disk")
+    yield Row("Pictures whose points are found while indexing", str(indexed), minor=True)
+    yield Row("The points that searches keep", f"{megabytes:.0f} MB of memory", minor=True)
 
 
 def searches(cache: str) -> dict[str, float]:
@@ -48,10 +48,10 @@ def searches(cache: str) -> dict[str, float]:
         # With its halves swapped, a crop has the library's colors but no original.
         strangers = [np.roll(crop, crop.shape[1] // 2, axis=1) for crop in crops]
         return {
-            "Part with a box": timed(partial(library.search_part, box=_BOX), paths),
-            "Part with a crop": timed(library.search_part, crops),
-            "Find the original of a crop": timed(library.find_original, crops),
-            "Find that a crop has no original": timed(library.find_original, strangers),
+            "box": timed(partial(library.search_part, box=_BOX), paths),
+            "crop": timed(library.search_part, crops),
+            "original": timed(library.find_original, crops),
+            "none": timed(library.find_original, strangers),
         }
 
 

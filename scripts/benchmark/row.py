@@ -6,6 +6,7 @@ from typing import NamedTuple
 class Row(NamedTuple):
     work: str
     measured: str
+    minor: bool = False  # printed, but left off the manual's page
 
 
 def ms(seconds: float) -> str:

@@ -39,25 +39,27 @@ def commands(workspace: Workspace) -> Iterator[Row]:
 
     bare, size = took("-c", "pass"), min(_SMALL_LIBRARY, workspace.sizes[0])
     measured = f"{ms(took('-m', 'cdebrowser', '--help'))}; starting Python takes {ms(bare)}"
-    yield Row("`cdebrowser --help`, in processor time", measured)
+    yield Row("`cdebrowser --help`", measured)
     search = took("-m", "cdebrowser", "search", workspace.photos[0], "--cache-dir", workspace.cache(size))
-    yield Row(f"`cdebrowser search` over {size:,}, in processor time", ms(search))
+    yield Row(f"`cdebrowser search` over {size:,}", ms(search))
 
 
 def load(workspace: Workspace) -> Iterator[Row]:
     size = workspace.file_sizes[-1]
     for kind, (quiet, busy) in probe("measures.under_load", workspace.cache(size), cores=2).items():
-        yield Row(
-            f"{kind} search over {size:,} while other programs use every core",
-            f"{ms(busy)}; {busy / quiet:.1f}× the time alone ({ms(quiet)})",
-        )
+        yield Row(f"{kind} search over {size:,} on busy cores", f"{ms(busy)}; {ms(quiet)} on idle ones")
 
 
 def methods(workspace: Workspace) -> Iterator[Row]:
     size = min(MOST_FILES, workspace.sizes[-1])
     folder = workspace.every_method(size)
+    times = {}
     for method in OTHER_METHODS:
-        yield _query_row(method, size, probe("measures.queries", folder, method, 5))
+        found = probe("measures.queries", folder, method, 5)
+        times[method] = found["later"]
+        yield _query_row(method, size, found, minor=True)
+    ranked = [f"{ms(times[method])} (`{method}`)" for method in sorted(times, key=times.__getitem__)]
+    yield Row(f"Other methods over {size:,}", f"From {ranked[0]} to {ranked[-2]}, and {ranked[-1]}")
 
 
 def start(workspace: Workspace) -> Iterator[Row]:
@@ -72,40 +74,35 @@ def start(workspace: Workspace) -> Iterator[Row]:
             for _ in range(3)
         ]
         ours, bare = map(median, zip(*rounds, strict=True))
-        yield Row(
-            f"Start to first result, {size:,} pictures", f"{ms(ours)}; an empty Qt window takes {ms(bare)}"
-        )
+        yield Row(f"Start to first result with {size:,}", f"{ms(ours)}; an empty Qt window takes {ms(bare)}")
 
 
 def window(workspace: Workspace) -> Iterator[Row]:
-    for size in workspace.file_sizes[-1:]:
-        found = probe("window.while_indexing", workspace.files(size), _WINDOW_SECONDS)
-        done = f", with {found['pictures']:,} done in {_WINDOW_SECONDS} s"
-        yield _stall_row(f"scrolling and indexing {size:,}", found["stall"], done)
-        found = probe(
-            "window.while_browsing", workspace.cache(size), workspace.photos[::3], _BROWSING_SECONDS
-        )
-        yield _stall_row(f"opening and scrolling {size:,}", found["scrolling"])
-        yield _stall_row(f"searching {size:,}", found["searching"])
-        yield Row(f"Peak memory of the window with {size:,}", f"{found['peak']:,.0f} MB")
-        growth = found["growth"]
-        work = "Its growth over the second half of scrolling and searching"
-        yield Row(work, f"{growth:+.0f} MB")
-        found = medians([probe("window.while_cleaning_up", workspace.cache(size)) for _ in range(3)])
-        yield _stall_row(f"finding and ticking {found['groups']:,} groups of duplicates", found["stall"])
-        if not Meaning().unavailable():
-            new, queries = workspace.collections[0], workspace.photos[::180]
-            stall = probe("window.while_describing", workspace.cache(size), new, queries, _WINDOW_SECONDS)
-            yield _stall_row(f"scrolling and searching {size:,} while the model runs", stall)
+    size = workspace.file_sizes[-1]
+    cache = workspace.cache(size)
+    indexing = probe("window.while_indexing", workspace.files(size), _WINDOW_SECONDS)
+    browsing = probe("window.while_browsing", cache, workspace.photos[::3], _BROWSING_SECONDS)
+    cleaning = probe("window.while_cleaning_up", cache)
+    stalls = {
+        "indexing": indexing["stall"],
+        "scrolling": browsing["scrolling"],
+        "searching": browsing["searching"],
+        "cleaning up": cleaning["stall"],
+    }
+    if not Meaning().unavailable():
+        new, queries = workspace.collections[0], workspace.photos[::180]
+        stalls["describing"] = probe("window.while_describing", cache, new, queries, _WINDOW_SECONDS)
+    yield Row(
+        f"Longest stall with {size:,}", "; ".join(f"{ms(one)} {doing}" for doing, one in stalls.items())
+    )
+    yield Row("Peak memory", f"{browsing['peak']:,.0f} MB; {browsing['growth']:+.0f} MB in the second minute")
+    done = f"{indexing['pictures']:,} pictures indexed; {cleaning['groups']:,} groups ticked"
+    yield Row("Meanwhile", done, minor=True)
 
 
-def _stall_row(doing: str, stall: float, remark: str = "") -> Row:
-    return Row(f"Longest stall while {doing}", ms(stall) + remark)
-
-
-def _query_row(method: str, size: int, found: dict[str, float]) -> Row:
-    measured = f"{ms(found['later'])}; the first takes {ms(found['first'])}; {found['peak']:,.0f} MB"
-    return Row(f"`{method}` query over {size:,}", measured)
+def _query_row(method: str, size: int, found: dict[str, float], *, minor: bool = False) -> Row:
+    measured = f"{ms(found['later'])}; the first {ms(found['first'])}; {found['peak']:,.0f} MB"
+    return Row(f"`{method}` query over {size:,}", measured, minor)
 
 
 # In the order of the page.

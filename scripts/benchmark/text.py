@@ -34,9 +34,10 @@ def text(workspace: Workspace) -> Iterator[Row]:
     folder = workspace.built("documents", _ONE_DOCUMENT_IN, with_one_document)
     ours, peer = probe("text.reading", folder), probe("text.reading_with_defaults", folder)
     gain = peer / ours["seconds"]
-    measured = f"{ms(ours['seconds'])} a file; {gain:.1f}× as fast as rapidocr's defaults ({ms(peer)})"
-    yield Row("Reading camera photos with one document in twenty", measured)
-    yield Row("Its peak memory on one core", f"{ours['peak']:,.0f} MB")
+    measured = (
+        f"{ms(ours['seconds'])} a file; {gain:.1f}× as fast as rapidocr's defaults; {ours['peak']:,.0f} MB"
+    )
+    yield Row("Reading text", measured)
 
     size = workspace.file_sizes[-1]
     if not Meaning().unavailable():
@@ -44,9 +45,9 @@ def text(workspace: Workspace) -> Iterator[Row]:
     found = probe("text.searching", workspace.cache(size))
     work = f"Search by text over {size:,}"
     measured = f"{ms(found['text'])}; the slowest {ms(found['slowest'])}; the first {ms(found['first'])}"
-    if words := found.get("words"):
-        measured += f"; a search by words takes {ms(words)}"
     yield Row(work, measured)
+    if words := found.get("words"):
+        yield Row("A search by words there", ms(words), minor=True)
 
 
 def with_one_document(folder: Path) -> None:

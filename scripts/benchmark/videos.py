@@ -25,10 +25,10 @@ _COPIES = {1: 24, 10: 4}  # by the seconds between key frames; enough to outweig
 def videos(workspace: Workspace) -> Iterator[Row]:
     photos = sorted(workspace.collections[1].glob("*/*.jpg"))[:200]
     films = workspace.built("films", [len(photos), _FILMS, _SHOT_SECONDS], partial(_write_films, photos))
-    shares = probe("videos.own_shots", films, photos)
-    for case, share in zip(("", ", with their drive unplugged"), shares, strict=True):
-        work = f"{len(photos)} photos that find their own shot first in zooming films{case}"
-        yield Row(work, f"{share:.1%}")
+    plugged, unplugged = probe("videos.own_shots", films, photos)
+    yield Row(
+        "Photos that find their own shot first", f"{plugged:.1%}; {unplugged:.1%} with the drive unplugged"
+    )
 
     photo = min((workspace.collections[1].parent / "camera").glob("*.jpg"))
     for gap in _COPIES:
@@ -36,8 +36,8 @@ def videos(workspace: Workspace) -> Iterator[Row]:
         clips = workspace.built(f"clips-{gap}", recipe, partial(_write_clips, photo, gap))
         ours, bare = probe("videos.indexing", clips), probe("videos.decoding", clips)
         yield Row(
-            f"Indexing 1080p H.264 with key frames {gap} s apart, in processor time",
-            f"{ours:.2f} s for {_CLIP_SECONDS} s; {bare / ours:.1f}× as fast as decoding ({bare:.2f} s)",
+            f"Indexing {_CLIP_SECONDS} s with key frames {gap} s apart",
+            f"{ours:.2f} s; {bare / ours:.1f}× as fast as decoding",
         )
 
 

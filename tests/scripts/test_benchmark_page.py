@@ -16,7 +16,7 @@ _PAGE = """| `a` | one | 1 |
 
 
 def test_a_group_replaces_its_own_rows_and_no_others():
-    written = with_rows(_PAGE, "a", [Row("new", "5")])
+    written = with_rows(_PAGE, "a", [Row("new", "5"), Row("detail", "6", minor=True)])
     assert written == _PAGE.replace("one | 1 |\n|  | two | 2", "new | 5")
     assert with_rows(written, "a", [Row("one", "1"), Row("two", "2")]) == _PAGE
 
