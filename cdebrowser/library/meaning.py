@@ -26,7 +26,6 @@ from cdebrowser.library.analysis import Analysis
 from cdebrowser.library.catalog.scope import OfPictures, Scope
 from cdebrowser.library.filters.fields import InTags, Text
 from cdebrowser.library.filters.language import split_unwanted
-from cdebrowser.library.indexing.descriptors import fetch_descriptors
 from cdebrowser.library.indexing.indexer import renew_tags
 from cdebrowser.library.indexing.thumbnails import packed_thumbnails
 from cdebrowser.library.search.picture_source import PictureSource
@@ -43,8 +42,6 @@ from cdebrowser.progress import Task
 # Words that name nothing to point at. In other languages, they are told only by being short.
 _SMALL_WORDS = "a an and are as at by for from in into is its near of on or over some the this to under with"
 _MOST_WORDS = 8
-_ARTICLE = re.compile(r"^(a|an|the|some) ", re.IGNORECASE)
-_LONGEST_NOUN = 2  # words; more are a phrase, which "No … here" cannot hold
 _PICTURES_KEPT = 100  # at 0.3 MB each; more than a screen shows
 
 
@@ -139,23 +136,13 @@ class WordsQuery(Query):
         answer = self._by_model(method, searcher, k, scope, task, sense)
         if answer.found.good:
             return answer
-        return replace(answer, verdict=self._verdict(answer, searcher, task))
-
-    def _verdict(self, answer: Answer, searcher: Searcher, task: Task) -> str:
-        """Grass under horses never stands out, so only some things can be said not to be there."""
-        matcher, found, noun = answer.matcher, answer.found, _ARTICLE.sub("", self.wanted)
-        assert isinstance(matcher, WordsMatcher)
-        if found.left_out:
-            return f"Nothing stands out for “{self.text}” so far"
-        if matcher.sense and matcher.sense.is_name:
-            return f"No one here is tagged “{self.wanted}”"
-        is_plain = self.wanted == self.text.strip() and not self.disliked
-        if is_plain and len(noun.split()) <= _LONGEST_NOUN:
-            pictures = [hit.picture for hit in found.hits]
-            closest = fetch_descriptors(searcher.cache, matcher.feature, pictures, task)
-            if matcher.rules_out(list(closest.values())):
-                return f"No {noun} here" if noun.isascii() else f"No “{noun}” here"
-        return f"Nothing stands out for “{self.text}”"
+        # The model overlooks a thing that is small in its picture, so no verdict says that it is not there.
+        verdict = f"No good match for “{self.text}”"
+        if answer.found.left_out:
+            verdict += " so far"
+        elif sense and sense.is_name:
+            verdict = f"No one here is tagged “{self.wanted}”"
+        return replace(answer, verdict=verdict)
 
     def _by_model(
         self,

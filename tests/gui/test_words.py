@@ -93,7 +93,7 @@ def test_words_that_fit_nothing_say_so_plainly(user, photos, monkeypatch):
     monkeypatch.setattr(words, "_on_one_scale", lambda values, *scale: 0.1 + 0.01 * values)
     user.start(photos)
     user.type("a submarine")
-    assert user.search.heading.text() == "Nothing stands out for “a submarine” · These come closest"
+    assert user.search.heading.text() == "No good match for “a submarine” · These come closest"
     assert (user.cards.isVisible(), len(user.matches), user.cards.first_weak_cell) == (True, 12, 0)
     user.search_with(user.matches[0])
     user.type("a submarine")

@@ -54,7 +54,7 @@ def test_each_words_light_lies_on_its_part_of_a_collage(photos, tmp_path):
         assert "No part fits" in library.meaning.heat_map(answer, answer.found.hits[0].picture, "bus").caption
 
 
-def test_what_is_not_there_is_told_from_what_does_not_stand_out(real_model, real_data, tmp_path):
+def test_no_verdict_says_that_a_thing_is_not_there(real_model, real_data, tmp_path):
     for name in ("wang/elephants", "wang/horses", "caltech/Faces"):
         for number, path in enumerate(sorted((real_data / name).iterdir())[:2]):
             shutil.copy(path, tmp_path / f"{path.parent.name[:2]}{number}.jpg")
@@ -62,9 +62,9 @@ def test_what_is_not_there_is_told_from_what_does_not_stand_out(real_model, real
     with Library() as library:
         library.index(tmp_path)
         for text, expected in {
-            "a zebra": "No zebra here",
-            "зебра": "No “зебра” here",
-            "grass": "Nothing stands out for “grass”",
+            "a zebra": "No good match for “a zebra”",
+            "зебра": "No good match for “зебра”",
+            "grass": "No good match for “grass”",
             "Jennifer": "No one here is tagged “Jennifer”",
             "animal": elephants | horses,
             "animal -horse": elephants,

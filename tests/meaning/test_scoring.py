@@ -152,7 +152,7 @@ LISTED = {
     "anna": text(c=0.12, g=0.001),
 }
 GROUPS = [
-    Group(("elephant", "horse", "zebra"), ("animal",), "subject"),
+    Group(("elephant", "horse", "zebra"), ("animal",)),
     Group(("face",), role="people"),
     Group(("meadow",), role="setting"),
     Group(("anna",), role="name"),
@@ -160,26 +160,25 @@ GROUPS = [
 
 
 def judged(vector, descriptors, unwanted=()):
-    """The subjects of the good matches, the ranking and the matcher."""
+    """The subjects of the good matches, and the ranking."""
     sense = Vocabulary(GROUPS, np.array(list(LISTED.values()))).sense_of(vector)
     matcher = WordsMatcher(Meaning(), "words", False, sense)
     ranking, _ = ranked(matcher, words_query(vector, None, unwanted), descriptors)
     assert (np.diff(ranking.scores) <= 0).all()
-    return set(ranking.rows[: matcher.good_count(ranking.scores.tolist())] // 5), ranking, matcher
+    return set(ranking.rows[: matcher.good_count(ranking.scores.tolist())] // 5), ranking
 
 
 def test_a_picture_is_good_only_if_no_other_word_fits_it_far_better(subjects):
-    good, ranking, matcher = judged(LISTED["zebra"], subjects)
+    good, ranking = judged(LISTED["zebra"], subjects)
     assert (good, set(ranking.rows[:5])) == (set(), set(range(5)))
     assert (ranking.scores - ranking.context[OUTDONE])[0] == pytest.approx(0.73, abs=0.03)
-    assert matcher.rules_out(subjects)
     assert judged(LISTED["elephant"], subjects)[0] == {0}
     assert judged(text(a=0.11, h=0.1), subjects)[0] == {7}  # though the elephants are closer
 
 
 def test_a_broad_word_matches_its_kinds_and_a_minus_lowers_one(subjects):
     assert judged(LISTED["animal"], subjects)[0] == {0, 1}
-    good, ranking, _ = judged(LISTED["animal"], subjects, [LISTED["horse"]])
+    good, ranking = judged(LISTED["animal"], subjects, [LISTED["horse"]])
     assert good == {0}
     assert set(ranking.rows[ranking.context[UNWANTED] < -0.1] // 5) == {1}
 

@@ -63,7 +63,6 @@ class Sense:
     for_people: Mask  # of the rivals
     is_known: bool = True
     is_name: bool = False
-    is_subject: bool = False
 
     def leads(self, pictures: Floats) -> Floats:
         """For unit vectors of pictures, by how much the words fit each better than any rival does."""
@@ -111,7 +110,6 @@ class Vocabulary:
             for_people[self._is_rival],
             is_known=best >= _KNOWN,
             is_name=best >= _KNOWN and not self._is_rival[nearest],
-            is_subject=best >= _SYNONYM and bool(self._with_role("subject")[nearest]),
         )
 
     def _with_role(self, role: str) -> Mask:

@@ -139,14 +139,6 @@ class WordsMatcher(Matcher):
         floor = max(self.good_score, float(odds / (odds + 1 - scores[0])))
         return sum(score >= floor for score in scores)
 
-    def rules_out(self, closest: Sequence[Descriptor]) -> bool:
-        """Whether the words name a thing that would stand out, and none of these pictures comes near."""
-        if not (self.sense and self.sense.is_subject and closest):
-            return False
-        pictures = self.method.vectors(closest, {})
-        near = (self.sense.leads(pictures) >= -_MARGIN) & (pictures @ self.sense.vector >= _HINT_COSINE)
-        return not near.any()
-
     def _against_rivals(self, ranking: Ranking, sense: Sense, matrix: Matrix, k: int) -> Ranking:
         """The best k, of which only those stay good that the words fit about as well as any others do."""
         good = ranking.scores >= self.good_score
