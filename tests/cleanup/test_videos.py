@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 import pytest
 
-from cdebrowser import Error, Task
+from cdebrowser import Error, Task, imaging
 from cdebrowser.errors import CanceledError
 from cdebrowser.library.cleanup.review import Review
 from cdebrowser.library.cleanup.trash import Outcome
@@ -120,6 +120,16 @@ def test_reencoded_and_trimmed_videos_are_listed_and_never_safe(library, photos)
     found = members(library)
     assert set(found) == {"part.avi", "small.mkv"}
     assert "may be re-encoded" in found["small.mkv"][1].held_back
+
+
+def test_videos_that_share_only_a_layout_are_not_decoded(library, photos, monkeypatch):
+    for name, sky in (("noon", (120, 170, 250)), ("dusk", (250, 140, 40))):
+        frame = np.full((96, 128, 3), 40, np.uint8)
+        frame[:48] = sky
+        save_video([frame] * 10, photos / f"{name}.mp4")
+    library.index(photos)
+    monkeypatch.setattr(imaging, "Video", lambda path: pytest.fail("a video was opened"))
+    assert members(library) == {}
 
 
 def test_a_live_photo_goes_whole_also_when_the_user_gives_it_up(library, photos, trash):

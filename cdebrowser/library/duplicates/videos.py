@@ -27,6 +27,7 @@ _MOST_SEEKERS, _MOST_NOMINEES = 8, 4  # for one video
 
 _FRAME_SIDE, _GLANCE_SIDE = 96, 24
 _SAME_FRAME = 0.02  # the share of two frames' contrast by which they may differ
+_SAME_SCENE = 0.25  # the same for a frame and the moment that stands for it
 _LEAST_CONTRAST = 4.0  # in levels
 _SAME_SHAPE = 0.03
 _SAME_LENGTH = 0.25  # in seconds; encoders pad the sound
@@ -39,7 +40,7 @@ def video_links(videos: Ints, moments: Moments, source: Contents, task: Task) ->
     """Pairs in which half of one video's moments look like the other's. `videos` are first pictures."""
     wanted = np.flatnonzero(np.isin(moments.firsts, videos))
     wanted = wanted[np.argsort(moments.firsts[wanted], kind="stable")]
-    firsts, starts = np.unique(moments.firsts[wanted], return_index=True)
+    firsts, starts, owners = np.unique(moments.firsts[wanted], return_index=True, return_inverse=True)
     if len(firsts) < 2:
         return np.empty(0, LINK)
     layouts = _layouts(source.miniatures(moments.pictures[wanted])[0])
@@ -47,13 +48,15 @@ def video_links(videos: Ints, moments: Moments, source: Contents, task: Task) ->
     distances: dict[tuple[int, int], float] = {}
     for video, own in enumerate(seekers):
         task.report("Looking for repeated videos", video, len(firsts))
-        closest = np.maximum.reduceat(own @ layouts.T, starts, axis=1)
-        likeness = np.quantile(closest, 0.5, axis=0, method="higher")
-        likeness[video] = 0
-        near = np.flatnonzero(likeness > _NEAR_LAYOUT)
-        for other in near[np.argsort(-likeness[near], kind="stable")[:_MOST_NOMINEES]]:
-            first, second = sorted((int(firsts[video]), int(firsts[other])))
-            distances[first, second] = 1 - float(likeness[other])
+        products = own @ layouts.T
+        seen = np.flatnonzero((products.max(axis=0) > _NEAR_LAYOUT) & (owners != video))
+        others, places = np.unique(owners[seen], return_index=True)
+        closest = np.maximum.reduceat(products[:, seen], places, axis=1)
+        likeness = np.sort(closest, axis=0)[len(own) // 2]
+        for place in np.argsort(-likeness, kind="stable")[:_MOST_NOMINEES]:
+            if likeness[place] > _NEAR_LAYOUT:
+                first, second = sorted((int(firsts[video]), int(firsts[others[place]])))
+                distances[first, second] = 1 - float(likeness[place])
     return np.sort(np.array([(*pair, gap) for pair, gap in distances.items()], LINK), order="distance")
 
 
@@ -76,7 +79,7 @@ def compare_videos(first: JudgedPicture, second: JudgedPicture) -> tuple[Lead, s
         return None
     own_length, other_length = own.duration or 0.0, other.duration or 0.0
     part, whole = (first, second) if own_length < other_length else (second, first)
-    if not _lies_in(part, whole):
+    if not (_shares_scenes(part, whole) and _lies_in(part, whole)):
         return None
     if abs(own_length - other_length) > _SAME_LENGTH:
         return favoring(own_length, other_length, "longer"), TRIMMED
@@ -98,6 +101,14 @@ class _Offsets:
 
     earliest: float
     latest: float
+
+
+def _shares_scenes(part: JudgedPicture, whole: JudgedPicture) -> bool:
+    """Whether half of the part's moments resemble the whole's. Most pairs fail this, and need no decoding."""
+    own, other = ([_glance(one.pixels) for one in video.moment_looks()] for video in (part, whole))
+    sought = own[:: math.ceil(len(own) / _MOST_SEEKERS)]
+    found = [glance for glance in sought if any(_difference(glance, one) < _SAME_SCENE for one in other)]
+    return 2 * len(found) >= len(sought)
 
 
 def _lies_in(part: JudgedPicture, whole: JudgedPicture) -> bool:
@@ -140,17 +151,22 @@ def _guesses(part: JudgedPicture, whole: JudgedPicture, spare: float) -> Iterato
 
 def _narrowed(offsets: _Offsets, sought: imaging.VideoFrame, video: imaging.Video) -> _Offsets | None:
     """Those at which the video shows this frame. A still scene leaves many, and the next probe fewer."""
-    glance, fitting = _glance(sought), []
+    glance, fitting = _glance(sought.pixels), []
     step = max(1 / max(video.details.rate, 1), (offsets.latest - offsets.earliest) / _MOST_STEPS)
     for offset in np.arange(offsets.earliest, offsets.latest + step, step).tolist():
-        seen = _glance(video.frame_at(max(0.0, sought.time + offset), _FRAME_SIDE))
-        contrast = glance.var(axis=0).mean() + seen.var(axis=0).mean() + _LEAST_CONTRAST**2 / _SAME_FRAME
-        if np.square(glance - seen).mean() < _SAME_FRAME * contrast:
+        seen = video.frame_at(max(0.0, sought.time + offset), _FRAME_SIDE)
+        if _difference(glance, _glance(seen.pixels)) < _SAME_FRAME:
             fitting.append(offset)
     return _Offsets(fitting[0] - step, fitting[-1] + step) if fitting else None
 
 
-def _glance(frame: imaging.VideoFrame) -> Floats:
+def _difference(glance: Floats, other: Floats) -> float:
+    """As a share of their contrast."""
+    contrast = glance.var(axis=0).mean() + other.var(axis=0).mean() + _LEAST_CONTRAST**2 / _SAME_FRAME
+    return float(np.square(glance - other).mean() / contrast)
+
+
+def _glance(pixels: imaging.Pixels) -> Floats:
     """A row for each pixel."""
-    small = cv2.resize(frame.pixels, (_GLANCE_SIDE, _GLANCE_SIDE), interpolation=cv2.INTER_AREA)
+    small = cv2.resize(pixels, (_GLANCE_SIDE, _GLANCE_SIDE), interpolation=cv2.INTER_AREA)
     return small.reshape(-1, 3).astype(np.float32)
