@@ -29,8 +29,6 @@ _ABSENT = "it is not there now; its drive may be unplugged"
 _QUALITY = 90  # no flaws that show, at a third of the size of quality 100
 # Files that hold a picture's tags or edits. Others of its name, such as a layered original, stay behind.
 _SIDECAR_ENDINGS = (".xmp", ".json", ".aae", ".pp3", ".dop", ".on1", ".acr", ".arp", ".thm", ".srt")
-_CLIP_ENDINGS = (".mov", ".mp4")
-_LIVE_PHOTO_ENDINGS = (".heic", ".heif", ".jpg", ".jpeg")
 _PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <title>{title}</title>
@@ -143,7 +141,17 @@ def resize_files(
 
     A video gives one frame.
     """
-    return for_each_file(paths, lambda path: _resize(path, folder, long_side), "Resizing", task)
+
+    def resize(image: Path | imaging.FrameAt) -> None:
+        content = _shared_jpeg(image, long_side)
+        target = create_unused(folder / f"{stem_of(image)}.jpg")
+        try:
+            target.write_bytes(content)
+        except OSError:
+            target.unlink()
+            raise
+
+    return for_each_file(paths, resize, "Resizing", task)
 
 
 def for_each_file(
@@ -169,14 +177,17 @@ def as_jpeg(picture: Image.Image, tags: imaging.Metadata | None = None) -> bytes
 
 
 def _goes_along(companion: Path, picture: Path) -> bool:
-    ending = companion.suffix.lower()
     if companion.parent != picture.parent:
         return False
-    if ending in _CLIP_ENDINGS:
-        return (
-            picture.suffix.lower() in _LIVE_PHOTO_ENDINGS and companion.stem.lower() == picture.stem.lower()
-        )
-    return ending in _SIDECAR_ENDINGS
+    if not imaging.is_video(companion):
+        return companion.suffix.lower() in _SIDECAR_ENDINGS
+    if imaging.is_video(picture) or companion.stem.lower() != picture.stem.lower():
+        return False
+    try:
+        with imaging.Video(companion) as video:
+            return video.details.is_live_clip
+    except imaging.UnreadableError:  # it is not listed, so this is its only way along
+        return True
 
 
 def frame_file(frame: imaging.FrameAt, *, png: bool) -> bytes:
@@ -194,10 +205,6 @@ def stem_of(image: Path | imaging.FrameAt) -> str:
         return image.stem
     seconds, milliseconds = divmod(round(1000 * image.time), 1000)
     return f"{Path(image).stem} at {seconds // 60}m{seconds % 60:02}s{milliseconds:03}"
-
-
-def _resize(image: Path | imaging.FrameAt, folder: Path, long_side: int) -> None:
-    _save_new(_shared_jpeg(image, long_side), folder / f"{stem_of(image)}.jpg")
 
 
 def _shared_jpeg(image: Path | imaging.FrameAt, long_side: int | None) -> bytes:
@@ -221,15 +228,6 @@ def _without_place(info: Info) -> imaging.Metadata:
         comment=info.comment,
         people=tuple(info.people),
     )
-
-
-def _save_new(content: bytes, path: Path) -> None:
-    target = create_unused(path)
-    try:
-        target.write_bytes(content)
-    except OSError:
-        target.unlink()
-        raise
 
 
 MOST_ON_A_SHEET = 1000  # each is then about 100 pixels wide

@@ -23,6 +23,7 @@ from tests.imaging.test_tags import jpeg, listed
 from tests.imaging.test_tags import xmp as packet
 from tests.library.support import posix_only, run_python
 from tests.pictures import save, scene
+from tests.videos import LIVE, save_video, shots
 
 NAMES = ["=1+1.jpg", "<h1>x.jpg", 'a "b", c.jpg', "two\nlines.jpg", "caf\udce9.jpg", "100%_é.jpg"]
 HITS = [Hit(Path("private", name), 0.5, 1) for name in NAMES]
@@ -89,6 +90,16 @@ def test_copies_take_sidecars_and_a_live_photos_clip_along_under_one_number(libr
     assert set(os.listdir(out)) == {*first, "a (2).MOV", *again}
     for name in ("a.jpg", "a (3).jpg"):
         assert (library.info(out / name).rating, library.info(out / name).caption) == (4, "Boats")
+
+
+def test_a_video_that_only_shares_a_photos_name_is_copied_only_if_it_is_selected(tmp_path):
+    photos = [tagged(tmp_path / f"p/{stem}.jpg") for stem in ("live", "poster", "both")]
+    save_video(shots([1]), tmp_path / "p/live.mov", tags=LIVE)
+    save_video(shots([2]), tmp_path / "p/poster.mp4")
+    selected = save_video(shots([3]), tmp_path / "p/both.mov")
+    (out := tmp_path / "out").mkdir()
+    assert export.copy_files([selected, *photos], out, Task()) == []
+    assert sorted(os.listdir(out)) == ["both.jpg", "both.mov", "live.jpg", "live.mov", "poster.jpg"]
 
 
 def test_a_numbered_copy_keeps_a_json_that_takeout_had_numbered(library, tmp_path):
