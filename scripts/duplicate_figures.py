@@ -19,7 +19,7 @@ from figures import DOCS, data_folder, rewrite_tables, table
 from PIL import Image
 
 from cdebrowser import imaging
-from cdebrowser.library.indexing.scan import find_pictures
+from cdebrowser.library.disk.paths import natural_key
 from cdebrowser.library.library import Library
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
@@ -47,6 +47,10 @@ def main() -> None:
         rewrite_tables(
             DOCS / "duplicates.md", lambda: {name: makers[name](data, work / name) for name in args.tables}
         )
+
+
+def find_pictures(folder: Path) -> list[Path]:
+    return sorted(filter(imaging.is_picture, folder.rglob("*")), key=lambda path: natural_key(bytes(path)))
 
 
 def camera_table(data: Path, work: Path) -> str:
@@ -131,7 +135,7 @@ def edits_table(data: Path, work: Path) -> str:
     photos = work / "photos"
     if not photos.exists():
         photos.mkdir(parents=True)
-        for number, source in enumerate(list(find_pictures(data / "wang"))[::WANG_STEP]):
+        for number, source in enumerate(find_pictures(data / "wang")[::WANG_STEP]):
             (photos / f"{number}-original.jpg").write_bytes(source.read_bytes())
             rng, image = np.random.default_rng([SEED, number]), Image.open(source).convert("RGB")
             for index in rng.choice(len(EDITS), EDITS_EACH, replace=False):

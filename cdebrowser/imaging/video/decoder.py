@@ -1,11 +1,11 @@
 """One open video in FFmpeg. Only a worker process imports this: see `reader.py`."""
 
-import io
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
+from types import SimpleNamespace
 from typing import Any, BinaryIO, NamedTuple, NoReturn, TypeAlias, cast
 
 import av
@@ -66,25 +66,6 @@ class _Look(NamedTuple):
 
     size: Size  # with square pixels, before it is turned
     orientation: int | None
-
-
-class _Nameless(io.RawIOBase):
-    """Hides the file's name, from which FFmpeg could work out those of other files."""
-
-    def __init__(self, stream: BinaryIO) -> None:
-        self._stream = stream
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def read(self, size: int = -1, /) -> bytes:
-        return self._stream.read(size)
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET, /) -> int:
-        return self._stream.seek(offset, whence)
 
 
 def _refuse_to_open(*request: object) -> NoReturn:
@@ -160,7 +141,8 @@ class Decoder:
     def _open(self) -> None:
         self._file.seek(0)
         self._container: InputContainer = av.open(
-            _Nameless(self._file),
+            # Without the file's name, from which FFmpeg could work out those of other files.
+            SimpleNamespace(read=self._file.read, seek=self._file.seek, tell=self._file.tell),
             "r",
             format=DEMUXERS[self._format],
             options={"skip_frame": "all"},  # to learn what the streams are, no frame need be decoded

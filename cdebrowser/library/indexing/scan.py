@@ -7,9 +7,8 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from cdebrowser.imaging import is_listed, is_placeholder
+from cdebrowser.imaging import is_listed
 from cdebrowser.library.disk.content import StampValues, stamps_in
 from cdebrowser.library.disk.names import (
     ending_of,
@@ -20,7 +19,7 @@ from cdebrowser.library.disk.names import (
     is_package,
     is_passed_over,
 )
-from cdebrowser.library.disk.paths import is_within, is_within_any, joined, natural_key
+from cdebrowser.library.disk.paths import is_within, is_within_any, natural_key
 from cdebrowser.library.indexing.tags import is_sidecar
 
 _JUNCTION = 0xA0000003  # IO_REPARSE_TAG_MOUNT_POINT
@@ -170,12 +169,3 @@ def _is_link(entry: os.DirEntry[bytes]) -> bool:
     """A junction on Windows leads elsewhere like a symbolic link, but is not called one."""
     tag = getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", 0) if os.name == "nt" else 0
     return entry.is_symlink() or tag == _JUNCTION
-
-
-def find_pictures(folder: Path) -> Iterator[Path]:
-    """The picture files in a folder and below that are on this computer, in natural order."""
-    root = os.fsencode(folder)
-    for visit in Walker([os.path.realpath(root)]).walk(root):
-        for name in sorted(visit.files, key=natural_key):
-            if not is_placeholder(visit.files[name]):
-                yield joined(visit.path, name)
