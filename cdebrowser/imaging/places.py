@@ -11,7 +11,7 @@ import threading
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -53,9 +53,6 @@ class Place:
     country: str | None  # only a place that someone wrote down can lack it
     city: str | None = None  # of which the town is a quarter or suburb
 
-    def __str__(self) -> str:
-        return ", ".join(dict.fromkeys(filter(None, (self.town, self.region, self.country))))
-
 
 def place_at(gps: Position) -> Place | None:
     """None on the open sea. The first call loads the data."""
@@ -77,6 +74,7 @@ def local_time(utc: datetime, gps: Position | None) -> datetime:
     return instant.replace(tzinfo=None)
 
 
+@lru_cache(4096)  # a look-up reads megabytes, and photos share few names
 def place_named(name: str) -> Place | None:
     r"""The country, or else the best-known town, that goes by a name in some language.
 

@@ -18,7 +18,7 @@ from cdebrowser.library.catalog.scope import Scope
 from cdebrowser.library.catalog.texts import TextPool, fold
 from cdebrowser.library.disk.content import stamp_of
 from cdebrowser.library.disk.paths import PathLike, joined, printable, real
-from cdebrowser.library.filters.fields import FORMAT_NAMES, VIDEO_NAMES, Person, Text
+from cdebrowser.library.filters.fields import TYPE_NAMES, Person, Text
 from cdebrowser.library.indexing.tags import is_sidecar, sidecars_of, tag_record, with_sidecars
 from cdebrowser.store.cache import Cache
 from cdebrowser.store.metadata import TagRecord
@@ -82,7 +82,8 @@ class Info:
         """As photographers write it: "1/250 s · f/2.8 · ISO 200 · 50 mm"."""
         parts = []
         if seconds := self.exposure_time:
-            parts.append(f"1/{round(1 / seconds)} s" if 0 < seconds < _LONGEST_FRACTION else f"{seconds:g} s")
+            is_fraction = seconds < _LONGEST_FRACTION
+            parts.append(f"1/{round(1 / seconds)} s" if is_fraction else f"{round(seconds, 2):g} s")
         if self.f_number:
             parts.append(f"f/{self.f_number:.3g}")
         if self.iso:
@@ -142,7 +143,7 @@ def info_lines(info: Info) -> list[tuple[str, str]]:
     date = day_text(info.date)
     if info.has_time:
         date += f", {info.date:%H:%M}"
-    kind = (FORMAT_NAMES | VIDEO_NAMES).get(info.format or "")
+    kind = TYPE_NAMES.get(info.format or "")
     lines = {
         "Taken" if info.taken else "File date": date,
         "Date from": _DATE_SOURCES.get(info.date_source or ""),

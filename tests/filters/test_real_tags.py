@@ -225,6 +225,10 @@ IN_CHICAGO = 'exif:GPSLatitude="41,53N" exif:GPSLongitude="87,37W"'
         (ON_CAMERA, 'photoshop:DateCreated="2017-08-14T16:45:10.000+00:00"', ON_CAMERA, "tags"),
         (ON_CAMERA, 'exif:DateTimeOriginal="2017-08-14T23:30:10+02:00"', "2017-08-14 23:30:10", "sidecar"),
         (ON_CAMERA, 'exif:DateTimeOriginal="1987-07-04T00:00:00Z"', "1987-07-04 00:00:00", "sidecar"),
+        (ON_CAMERA, 'photoshop:DateCreated="2017-08-14"', ON_CAMERA, "tags"),
+        (ON_CAMERA, 'photoshop:DateCreated="2017"', ON_CAMERA, "tags"),
+        (ON_CAMERA, 'exif:DateTimeOriginal="2017-08-14T22:30"', ON_CAMERA, "tags"),
+        (ON_CAMERA, 'photoshop:DateCreated="2017-08-13"', "2017-08-13 00:00:00", "sidecar"),
         (None, f'{IN_CHICAGO} exif:DateTimeOriginal="2017-08-15T03:30:10Z"', ON_CAMERA, "sidecar"),
     ],
 )
@@ -384,6 +388,15 @@ def test_what_cameras_write_by_themselves_is_no_caption(fresh, info_of, content)
     assert (info.caption, info.title, info.comment, fresh.find("has:caption")) == (None, None, None, [])
 
 
+@pytest.mark.parametrize(
+    ("comment", "keywords"), [("Type=N, Mode=P, DE=None", "v01.09.1755;1.3.0;v1.0.0"), ("0.9.142", "N")]
+)
+def test_a_drones_notes_are_neither_caption_nor_keywords(info_of, comment, keywords):
+    notes = {Base.XPComment: comment.encode("utf-16-le"), Base.XPKeywords: keywords.encode("utf-16-le")}
+    info = info_of(jpeg(notes, xmp("", listed("dc:subject", "Coast"))))
+    assert (info.caption, info.comment, info.keywords) == (None, None, ["Coast"])
+
+
 HIERARCHIES = 'xmlns:lr="http://ns.adobe.com/lightroom/1.0/" xmlns:dk="http://www.digikam.org/ns/1.0/"'
 DARKTABLE = listed("dc:subject", "darktable", "format", "jpg")
 
@@ -403,6 +416,11 @@ def test_every_level_of_a_keyword_counts_but_not_a_programs_own(info_of, body, k
     assert sorted(info.keywords) == (keywords or ["Animals", "Birds", "Heron"])
 
 
+def test_a_hierarchy_in_iptc_gives_its_levels_too(info_of):
+    block = iptc((25, b"Animals|Birds"), (25, b"darktable|format|jpg"))
+    assert info_of(jpeg(block=block)).keywords == ["Animals", "Birds"]
+
+
 def test_what_iptc_could_not_spell_is_left_out(info_of):
     long = "long " * 15 + "end"
     block = iptc((25, b"?\xf3d?"), (25, b"??"), (25, long[:64].encode()), (25, b"why?"), (25, "犬".encode()))
@@ -415,6 +433,11 @@ def test_a_rating_in_percent_is_stars(info_of, percent, stars):
     in_xmp = xmp(f'xmlns:ms="http://ns.microsoft.com/photo/1.0/" ms:Rating="{percent}"')
     assert info_of(jpeg({Base.RatingPercent: percent})).rating == stars
     assert info_of(jpeg(packet=in_xmp), name="b.jpg").rating == stars
+
+
+@pytest.mark.parametrize(("seconds", "text"), [(1 / 250, "1/250 s"), (1 / 3, "0.33 s"), (120, "120 s")])
+def test_an_exposure_is_written_briefly(info_of, seconds, text):
+    assert info_of(jpeg({IFD.Exif: {Base.ExposureTime: seconds}})).exposure == text
 
 
 def canon(moved, *, gap=0, footer=False, told=None):
@@ -479,6 +502,8 @@ def test_places_are_found_by_their_city_and_in_other_languages(fresh, folder):
         "sevilla": (37.386, -5.993),
         "geyser": (44.4605, -110.828),
         "sea": (40, -40),
+        "lausanne": (46.52, 6.633),
+        "kyiv": (50.45, 30.524),
     }
     for name, gps in positions.items():
         tagged(folder / f"{name}.jpg", gps=gps)
@@ -489,6 +514,9 @@ def test_places_are_found_by_their_city_and_in_other_languages(fresh, folder):
         'place:wien place:"Wien, Österreich"': "vienna",
         "place:seville place:españa": "sevilla",
         "place:usa": "geyser virginia",
+        "place:us": "geyser virginia",
+        "place:uk": "",
+        "place:laus": "lausanne",
         "place:montana": "",
         "-has:place": "",
     }.items():

@@ -68,9 +68,8 @@ def test_a_quarter_or_suburb_knows_its_city(gps, town, city):
     assert (place.town, place.city) == (town, city)
 
 
-def test_a_name_is_said_once():
-    assert str(place_at((43.7696, 11.2558))) == "Florence, Tuscany, Italy"
-    assert str(Place("Lisbon", "Lisbon", "Portugal")) == "Lisbon, Portugal"
+def test_a_town_has_its_region_and_country():
+    assert place_at((43.7696, 11.2558)) == Place("Florence", "Tuscany", "Italy")
 
 
 def test_the_data_is_loaded_only_when_needed_and_with_no_network():

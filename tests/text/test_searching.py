@@ -131,6 +131,12 @@ def test_text_leaves_every_stored_byte(library, photos, scribe, way):
     assert library.find("text:hardware") == []
 
 
+def test_a_search_reads_again_what_was_removed(library):
+    before = library.search_text("hardware")
+    library.text.remove_results()
+    assert library.search_text("hardware") == before != []
+
+
 def test_the_command_prints_the_line_and_info_all_text(library, photos, capsys):
     assert main(["text", "LH", "441"]) == 0
     out, err = capsys.readouterr()

@@ -1,5 +1,7 @@
 """The tags of EXIF."""
 
+import re
+
 from PIL.ExifTags import GPS, IFD, Base
 
 from cdebrowser.imaging.tags import values
@@ -12,6 +14,8 @@ _PANASONIC_RAW_ISO = 0x17
 _WINDOWS_NOTE_SHIFT = 0xEA1D  # "OffsetSchema"
 _CANON_FOOTERS = (b"II*\0", b"MM\0*")
 _COMMENT_CODE_BYTES = 8
+# DJI's drones write this in Windows' comment, and their mode or firmware in its keywords.
+_DRONE_NOTE = re.compile(r"Type=\w+, Mode=.*|0\.9\.\d+")
 
 
 def read_exif(main: Directory, photo: Directory | None = None, gps: Directory | None = None) -> Source:
@@ -30,6 +34,9 @@ def read_exif(main: Directory, photo: Directory | None = None, gps: Directory | 
 
     make, stars = main.text(Base.Make), values.rating(main.number(Base.Rating))
     title, comment = values.caption(windows_text(Base.XPTitle)), values.caption(windows_text(Base.XPComment))
+    keywords = values.names(windows_text(Base.XPKeywords).split(";"))
+    if _DRONE_NOTE.fullmatch(comment or ""):
+        comment, keywords = None, ()
     comments = dict.fromkeys(filter(None, (comment, _user_comment(photo))))
     tags = Metadata(
         camera=values.camera(make, main.text(Base.Model)),
@@ -41,7 +48,7 @@ def read_exif(main: Directory, photo: Directory | None = None, gps: Directory | 
         iso=values.whole(number(Base.ISOSpeedRatings) or _makers_iso(make, main, photo)),
         focal_length=number(Base.FocalLength),
         rating=values.stars(main.number(Base.RatingPercent)) if stars is None else stars,
-        keywords=values.names(windows_text(Base.XPKeywords).split(";")),
+        keywords=keywords,
         caption=values.caption(main.data(Base.ImageDescription), title, comment),
         title=title,
         comment="\n".join(comments) or None,

@@ -25,7 +25,7 @@ def read_iptc(block: bytes) -> Source:
         return values.clock_time(f"{day} {text(time)}") or values.clock_time(day)
 
     tags = Metadata(
-        keywords=values.names(found[_KEYWORD]),
+        keywords=values.with_all_levels(values.names(found[_KEYWORD])),
         caption=values.caption(*found[_CAPTION], *found[_HEADLINE]),
         title=values.caption(*found[_TITLE]),
         comment=values.caption(*found[_HEADLINE]),

@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime
 from email.utils import parsedate_to_datetime
@@ -53,6 +53,12 @@ class ClockTime(NamedTuple):
     second: str  # "YYYY-MM-DD HH:MM:SS"
     fraction: float | None = None
     in_utc: bool = False
+    parts: int = 6  # how many of year, month, day, hour, minute and second were written
+
+    def agrees_with(self, other: datetime) -> bool:
+        """As far as it was written: a day alone agrees with every time on it."""
+        own = datetime.fromisoformat(self.second)
+        return own.timetuple()[: self.parts] == other.timetuple()[: self.parts]
 
 
 def text(value: bytes | str | None, limit: int = MAX_NAME) -> str | None:
@@ -92,17 +98,18 @@ def names(values: Iterable[bytes | str | None]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(sound))[:MAX_KEYWORDS]
 
 
-def with_all_levels(keywords: Iterable[str], paths: Iterable[list[str]]) -> tuple[str, ...]:
-    """Plain keywords, and each level of hierarchical ones such as Animals, Birds, Heron."""
+def with_all_levels(keywords: Sequence[str], paths: Iterable[list[str]] = ()) -> tuple[str, ...]:
+    """Plain keywords, and each level of hierarchical ones, which are `paths` or written as Animals|Birds."""
+    plain = [keyword for keyword in keywords if "|" not in keyword]
     levels: list[str] = []
     private: set[str] = set()
-    for path in paths:
+    for path in [*(keyword.split("|") for keyword in keywords if "|" in keyword), *paths]:
         if path[0] in _PRIVATE_ROOTS:
             private.update(path)
         else:
             levels += path
     private.difference_update(levels)
-    return names(name for name in (*keywords, *levels) if name not in private)
+    return names(name for name in (*plain, *levels) if name not in private)
 
 
 def lossy_spellings(keyword: str) -> set[str]:
@@ -126,7 +133,8 @@ def clock_time(value: str | None, subsecond_digits: str | None = None) -> ClockT
     except ValueError:
         return None
     fraction = match[7] or (f".{subsecond_digits}" if (subsecond_digits or "").isdecimal() else None)
-    return ClockTime(when.isoformat(" "), float(fraction) if fraction else None, bool(_IN_UTC.search(value)))
+    in_utc, parts = bool(_IN_UTC.search(value)), len([part for part in match.groups()[:6] if part])
+    return ClockTime(when.isoformat(" "), float(fraction) if fraction else None, in_utc, parts)
 
 
 def png_time(value: str | None) -> ClockTime | None:

@@ -130,11 +130,8 @@ def read_xmp(packet: bytes) -> Source:
 
 
 def _keywords(found: _Structure) -> tuple[str, ...]:
-    plain = found.texts(_DC + "subject")
-    paths = [keyword.split("|") for keyword in plain if "|" in keyword]
-    for name, separator in _HIERARCHIES.items():
-        paths += [keyword.split(separator) for keyword in found.texts(name)]
-    return values.with_all_levels([keyword for keyword in plain if "|" not in keyword], paths)
+    paths = [keyword.split(mark) for name, mark in _HIERARCHIES.items() for keyword in found.texts(name)]
+    return values.with_all_levels(found.texts(_DC + "subject"), paths)
 
 
 def _people(found: _Structure) -> list[str | None]:

@@ -71,6 +71,7 @@ class Person(TextTerm):
     column = LabelColumn("people")
 
 
+SHORT_PLACES = ("usa", "uk", "uae", "nyc")  # other codes of countries are words too, such as "in" and "can"
 _NO_COUNTRY = "Elsewhere"  # the open sea, and towns that someone wrote down without their country
 
 
@@ -89,7 +90,9 @@ class Place(TextTerm):
         def named(name: str | None) -> Mask:
             return catalog.containing(self.column, f"{END}{name}{END}")
 
-        mask, parts = super().matches(catalog), [part.strip() for part in self.text.split(",")]
+        is_code = fold(self.text) in ("us", *SHORT_PLACES)  # "usa" is not meant as a part of Jerusalem
+        mask = named(self.text) if is_code else super().matches(catalog)
+        parts = [part.strip() for part in self.text.split(",")]
         if len(parts) > 1 and all(parts):
             mask |= np.logical_and.reduce([Place(part, self.exact).matches(catalog) for part in parts])
         if known := place_named(fold(self.text)):
@@ -224,7 +227,7 @@ _PANORAMA_RATIO = 2  # wider than any camera's own frame
 
 FORMAT_NAMES = {name: name.upper() for name in ("jpeg", "png", "gif", "bmp", "tiff", "avif", "heic", "raw")}
 FORMAT_NAMES |= {"webp": "WebP", "jxl": "JPEG XL", "video": "Video"}
-VIDEO_NAMES = {name: name.upper() for name in VIDEO_FORMATS} | {"webm": "WebM"}
+TYPE_NAMES = FORMAT_NAMES | {name: name.upper() for name in VIDEO_FORMATS} | {"webm": "WebM"}
 _ALIASES = dict.fromkeys(("jpg", "jpe", "jfif", "mpo"), "jpeg")
 _ALIASES |= {"tif": "tiff", "heif": "heic", "hif": "heic", "apng": "png"}
 _ALIASES |= {"m4v": "mp4", "3g2": "3gp", "m2ts": "mts", "mpeg": "mpg", "videos": "video"}
@@ -234,7 +237,7 @@ def _format_of(text: str) -> str:
     """`text` is a format, or the end of a file's name."""
     ending = text.rpartition(".")[2].lower()
     name = "raw" if f".{ending}" in RAW_ENDINGS else _ALIASES.get(ending, ending)
-    return f"video\n{name}" if name in VIDEO_NAMES else name
+    return f"video\n{name}" if name in VIDEO_FORMATS else name
 
 
 FORMAT = LabelColumn("format", _format_of)
@@ -281,18 +284,18 @@ class Type(Term):
     def parse(cls, value: str) -> Self:
         name = value.lower().removeprefix(".")
         name = _ALIASES.get(name, name)
-        if name not in FORMAT_NAMES | VIDEO_NAMES and f".{name}" not in RAW_ENDINGS:
+        if name not in TYPE_NAMES and f".{name}" not in RAW_ENDINGS:
             raise ValueError
         return cls(name)
 
     def matches(self, catalog: Catalog) -> Mask:
-        if self.written in FORMAT_NAMES | VIDEO_NAMES:
+        if self.written in TYPE_NAMES:
             return catalog.containing(FORMAT, f"{END}{self.written}{END}")
         return catalog.containing(Name.column, f".{self.written}{END}")
 
     @property
     def description(self) -> str:
-        return (FORMAT_NAMES | VIDEO_NAMES).get(self.written, self.written.upper())
+        return TYPE_NAMES.get(self.written, self.written.upper())
 
 
 class Detail(NamedTuple):

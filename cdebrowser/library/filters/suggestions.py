@@ -16,6 +16,7 @@ from cdebrowser.library.catalog.texts import fold
 from cdebrowser.library.filters.fields import (
     FILLER_WORDS,
     PUNCTUATION,
+    SHORT_PLACES,
     Camera,
     Date,
     Folder,
@@ -34,7 +35,6 @@ _MOST_WORDS = 30  # a longer text is no search
 _SEASONS = {"spring": (3, 5), "summer": (6, 8), "autumn": (9, 11), "fall": (9, 11), "winter": (12, 2)}
 _MONTH_NUMBERS = {name.lower()[:length]: n for n, name in enumerate(MONTHS, 1) for length in (3, 4, None)}
 _FAMILIES = ("iphone", "ipad", "pixel", "galaxy", "eos", "lumix", "coolpix", "powershot")
-_SHORT_PLACES = ("usa", "uk", "uae", "nyc")  # other codes of countries are words too, such as "in" and "can"
 _LONGEST_CODE = 3
 _YEAR = r"(?:18|19|20)\d\d"
 
@@ -146,7 +146,7 @@ def _readings(phrase: str, labels: _Labels) -> Iterator[Term]:
 def _places(phrase: str, labels: _Labels) -> Iterator[Place]:
     if phrase and (place := labels.places.number_of(phrase)):
         yield Place(labels.places.labels[place], exact=True)
-    if len(phrase) <= _LONGEST_CODE and phrase.isascii() and phrase not in _SHORT_PLACES:
+    if len(phrase) <= _LONGEST_CODE and phrase.isascii() and phrase not in SHORT_PLACES:
         return
     known = place_named(phrase)
     if known and (place := labels.places.number_of(known.town or known.country or "")):

@@ -139,7 +139,7 @@ def _with_xmp(own: TagRecord, path: bytes) -> TagRecord:
         return tags
     if time.in_utc and (gps := _position(tags)):
         reading = imaging.local_time(reading, gps)
-    if reading == on_camera:
+    elif on_camera and time.agrees_with(on_camera):
         return tags
     return tags._replace(taken=seconds_of(reading), subsecond=time.fraction or 0, taken_from="sidecar")
 
