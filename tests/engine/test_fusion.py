@@ -335,3 +335,15 @@ def test_a_drawing_matches_no_photo_that_shares_only_its_ground():
     assert not any(map(len, matches))
     assert set(good(on_a_ground(20), photos)[1]) >= set(range(80, 90))
     assert good(disc(RED, light), photos + described([disc(RED, light, 35)]))[1].tolist() == [90]
+
+    def blocks(seed):
+        """With enough outlines to pass for the detail of a photo."""
+        colors = np.random.default_rng(seed).integers(40, 200, (6, 8, 3))
+        pixels = np.full((192, 256, 3), 235, np.uint8)
+        pixels[60:132, 80:176] = colors.repeat(12, axis=0).repeat(12, axis=1)
+        return pixels
+
+    scores, matches = zip(*(good(blocks(seed), photos) for seed in range(5)), strict=True)
+    assert max(scores) > FUSION.good_score
+    assert not any(map(len, matches))
+    assert good(blocks(0), photos + described([blocks(1)]))[1].tolist() == [90]

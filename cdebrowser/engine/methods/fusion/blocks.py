@@ -84,10 +84,10 @@ def unpack(descriptors: Sequence[Descriptor]) -> Unpacked:
     return Unpacked(rows[:, :SIZE].astype(np.float32), rows[:, SIZE:].copy())
 
 
-def edge_share(values: Floats) -> Floats:
-    """For each row, the share of neighboring pixels that differ."""
-    # The last kind of edge is "no change", and each of the others stands for itself and its reverse.
-    kinds = values[:, PLACES[EDGES]][:, :-1] / 255
+def edge_share(values: Floats, steps: Sequence[int] = measures.SHADING + measures.OUTLINES) -> Floats:
+    """For each row, the share of neighboring pixels that differ by one of these `EDGE_STEPS`."""
+    # Each kind of edge stands for itself and its reverse.
+    kinds = values[:, PLACES[EDGES]].compress(np.isin(measures.EDGE_STEPS, steps), axis=1) / 255
     shares: Floats = 2 * (kinds ** (1 / measures.DETAIL_POWER)).sum(axis=1)
     return shares
 

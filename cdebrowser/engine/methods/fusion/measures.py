@@ -58,6 +58,9 @@ _CHROMA_STEPS = (2, 4, 11)
 _STEP_LEVELS = 2 * len(_LUMA_STEPS) + 1
 TINTS = math.prod(_TINT_LEVELS)
 EDGE_KINDS = (_STEP_LEVELS**3 + 1) // 2
+# Each kind's largest step in Y, Cr or Cb, from 0 for no change.
+EDGE_STEPS = np.abs(np.indices((_STEP_LEVELS,) * 3) - len(_LUMA_STEPS)).max(axis=0).ravel()[:EDGE_KINDS]
+SHADING, OUTLINES = (1, 2), (3,)
 
 
 def tints(picture: Picture) -> Floats:

@@ -17,6 +17,7 @@ from cdebrowser.engine.core.visuals import Illustration
 from cdebrowser.engine.methods.fusion import space
 from cdebrowser.engine.methods.fusion.blocks import SPREAD, FusionBlocks, edge_share, unpack
 from cdebrowser.engine.methods.fusion.explanation import illustrate, split
+from cdebrowser.engine.methods.fusion.measures import OUTLINES, SHADING
 from cdebrowser.engine.methods.fusion.sameness import (
     COPY_SCORE,
     SAME,
@@ -28,7 +29,7 @@ from cdebrowser.engine.methods.fusion.sameness import (
 from cdebrowser.engine.methods.sun import Cde
 
 _GRAY_COLOR_WEIGHT = 0.002  # the least that color counts for a black-and-white query
-_LEAST_DETAIL = 0.005  # a share of neighboring pixels that differ; all plainer pictures are equally plain
+_LEAST_DETAIL = 0.01  # a share of neighboring pixels that differ; all plainer pictures are equally plain
 
 
 class _Weighed(NamedTuple):
@@ -117,8 +118,11 @@ class Fusion(Method):
         ranking = super().rank(query, matrix, k, allowed)
         if not (len(ranking.rows) and matrix.descriptors_of):
             return ranking
-        pictures = [*matrix.descriptors_of(ranking.rows[:1]), query.descriptor, *query.liked]
-        details = np.maximum(edge_share(unpack(pictures).values), _LEAST_DETAIL)
+        values = unpack([*matrix.descriptors_of(ranking.rows[:1]), query.descriptor, *query.liked]).values
+        shading, outlines = edge_share(values, SHADING), edge_share(values, OUTLINES)
+        # A flat drawing can have as many outlines as a photo has edges, but not as much shading.
+        is_flat = (outlines > shading)[1:].all()
+        details = np.maximum(shading if is_flat else shading + outlines, _LEAST_DETAIL)
         ratios = np.minimum(details[0], details[1:]) / np.maximum(details[0], details[1:])
         return replace(ranking, belonging=ranking.belonging * float(ratios.max()))
 
