@@ -40,4 +40,5 @@ CACHE_HELP = "keep a library of its own in this folder (default: $CDEBROWSER_CAC
 
 def add_plugin_option(parser: argparse.ArgumentParser) -> None:
     text = "run this file, which adds a method by calling cdebrowser.register; can be repeated"
-    parser.add_argument("--plugin", action="append", default=[], metavar="FILE.py", help=text)
+    # A default would replace the files that were named before the command.
+    parser.add_argument("--plugin", action="append", default=argparse.SUPPRESS, metavar="FILE.py", help=text)

@@ -45,9 +45,9 @@ def add_command(
     return parser
 
 
-def add_method_option(parser: argparse.ArgumentParser) -> None:
+def add_method_option(parser: argparse.ArgumentParser, use: str = "such as cde:rings=6") -> None:
     add_plugin_option(parser)
-    text = f"{METHOD_FORM}, such as cde:rings=6; `cdebrowser methods` lists them (default: {DEFAULT_METHOD})"
+    text = f"{METHOD_FORM}, {use}; `cdebrowser methods` lists them (default: {DEFAULT_METHOD})"
     parser.add_argument("--method", "-m", default=DEFAULT_METHOD, metavar="M", help=text)
 
 

@@ -6,14 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from cdebrowser.cli.commands import add_plugin_option
-from cdebrowser.cli.common import (
-    Commands,
-    add_command,
-    note,
-    print_json,
-    print_table,
-    shown_progress,
-)
+from cdebrowser.cli.common import Commands, add_command, note, print_json, print_table, shown_progress
 from cdebrowser.engine.core.contract import Method
 from cdebrowser.engine.registry import METHOD_FORM, MethodsByName, make_method
 from cdebrowser.errors import ParameterError
@@ -27,9 +20,9 @@ from cdebrowser.evaluation import (
     report_of,
     sweep,
     write_scores,
+    write_trec,
     write_vectors,
 )
-from cdebrowser.evaluation.export import write_trec
 from cdebrowser.evaluation.measures import MAP
 from cdebrowser.evaluation.naming import all_alike, file_stem, usable_methods, usual_methods
 from cdebrowser.evaluation.reports.experiments import QualityReport
@@ -151,6 +144,7 @@ def _save(report: Report, args: argparse.Namespace) -> None:
                     written.append(folder / f"{file_stem(key)}.{kind}.npz")
                     write(report.run, key, written[-1], task)
     for path in args.plot:
+        make_folder(path.parent)
         report.plot(report.metrics[0]).save(path)
     for path in [*written, *args.plot]:
         note(f"Wrote {path}")

@@ -52,40 +52,34 @@ def register(commands: Commands) -> None:
 
 
 def _describe(args: argparse.Namespace) -> None:
-    method = make_method(args.method, args.offered_methods)
-    bins = describe(args.image, method.name, **method.settings)
+    bins, view = describe(args.image, args.method), make_method(args.method, args.offered_methods).color_view
     if args.json:
         print_json(bins)
         return
-    assert method.color_view
-    color_bins = method.color_view.color_bins
+    assert view
     names = [name for name, value in next(iter(bins.values())).items() if isinstance(value, float)]
     rows = [
-        (bin, _color(color_bins, bin, values), *(f"{values[name]:.4f}" for name in names))
+        (bin, _color(view.color_bins, bin, values), *(f"{values[name]:.4f}" for name in names))
         for bin, values in sorted(bins.items(), key=lambda item: -item[1]["share"])
     ]
     print_table([("bin", "color", *names), *rows], right=[0, *range(2, 2 + len(names))])
 
 
 def _compare(args: argparse.Namespace) -> None:
-    method = make_method(args.method, args.offered_methods)
-    settings: dict[str, Any] = method.settings
     if args.library:
         with Library(args.cache_dir) as library, shown_progress() as task:
-            comparison = library.compare(args.a, args.b, method.name, task=task, **settings)
+            comparison = library.compare(args.a, args.b, args.method, task=task)
     else:
-        comparison = compare(args.a, args.b, method.name, **settings)
+        comparison = compare(args.a, args.b, args.method)
     if args.json:
         fields = asdict(comparison).items()
         print_json({name: value for name, value in fields if name == "parts" or value not in (None, "", {})})
         return
     names: dict[object, str] = {}
-    if view := method.color_view:
-        bins = describe(args.b, method.name, **settings) | describe(args.a, method.name, **settings)
-        for bin, values in bins.items():
-            names[bin] = (
-                f"bin {bin}, {_color(view.color_bins, bin, values)} ({bin_range(view.color_bins, bin)})"
-            )
+    if view := make_method(args.method, args.offered_methods).color_view:
+        bins = view.color_bins
+        for bin, values in (describe(args.b, args.method) | describe(args.a, args.method)).items():
+            names[bin] = f"bin {bin}, {_color(bins, bin, values)} ({bin_range(bins, bin)})"
     print(f"score {comparison.score:.4f}")
     if comparison.distance is not None:
         print(f"distance {comparison.distance:.4f}")

@@ -70,6 +70,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     options.add_argument("--demo", action="store_true", help="open the window on sample pictures")
     options.add_argument("--cache-dir", metavar="DIR", help=CACHE_HELP)
     add_plugin_option(options)
+    options.set_defaults(plugin=[])
     usage = "%(prog)s [FOLDER] [--query IMAGE] [--demo] [--cache-dir DIR]\n       %(prog)s COMMAND ..."
     parser = argparse.ArgumentParser(
         "cdebrowser",

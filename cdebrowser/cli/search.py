@@ -17,7 +17,6 @@ from cdebrowser.cli.common import (
     shown_progress,
 )
 from cdebrowser.engine.queries.colors import Spread
-from cdebrowser.engine.registry import DEFAULT_METHOD, make_method
 from cdebrowser.errors import Error, ParameterError
 from cdebrowser.imaging import FrameAt, ImageSource
 from cdebrowser.library.disk.paths import real
@@ -47,8 +46,7 @@ def register(commands: Commands) -> None:
     _add_image(parser)
     text = "search with this part of IMAGE, in fractions of its width and height"
     parser.add_argument("--box", nargs=4, type=float, metavar=("X", "Y", "WIDTH", "HEIGHT"), help=text)
-    text = f"ranks what is not the source; meaning also finds others of its kind (default: {DEFAULT_METHOD})"
-    parser.add_argument("--method", "-m", default=DEFAULT_METHOD, metavar="M", help=text)
+    add_method_option(parser, "for all but the source, where meaning also finds others of its kind")
 
     parser = add_command(commands, "original", _original, ["original screenshot.png"])
     _add_image(parser, may_hide_folder=False)
@@ -104,6 +102,8 @@ def _image(args: argparse.Namespace) -> ImageSource:
 def _run(prepare: Callable[[Library, argparse.Namespace], Search], args: argparse.Namespace) -> None:
     with Library(args.cache_dir) as library, shown_progress() as task:
         search = prepare(library, args)
+        if "method" in args:
+            library.method(args.method).require_available()  # before a folder is indexed for nothing
         _index_if_needed(library, args.within, task)
         note_questions(library)
         hits = search(k=args.k, within=args.within, where=args.where, task=task)
@@ -164,9 +164,8 @@ def _row(rank: int, hit: Hit, boxed: bool) -> list[object]:
 
 
 def _by_picture(library: Library, args: argparse.Namespace) -> Search:
-    method = make_method(args.method, args.offered_methods)
-    settings: dict[str, Any] = {**method.settings, "hide_own_folder": args.hide_own_folder}
-    return partial(library.search, _image(args), method.name, like=args.like, unlike=args.unlike, **settings)
+    options = {"like": args.like, "unlike": args.unlike, "hide_own_folder": args.hide_own_folder}
+    return partial(library.search, _image(args), args.method, **options)
 
 
 def _by_part(library: Library, args: argparse.Namespace) -> Search:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from cdebrowser.cli.common import Commands, add_command, add_method_option, note, print_json, shown_progress
 from cdebrowser.engine.methods.custom import METRICS
-from cdebrowser.engine.registry import make_method
 from cdebrowser.errors import ParameterError
 from cdebrowser.library.library import Library
 from cdebrowser.library.vectors import read_vectors, write_vectors
@@ -46,8 +45,7 @@ def _run(args: argparse.Namespace) -> None:
         elif args.file:
             if args.file.suffix.lower() != ".npz":
                 raise ParameterError(f"Vectors are exported as .npz. Name the file {args.file.stem}.npz.")
-            method = make_method(args.method, args.offered_methods)
-            paths, rows = library.vectors(method, within=args.within, where=args.where, task=task)
+            paths, rows = library.vectors(args.method, within=args.within, where=args.where, task=task)
             write_vectors(args.file, paths, rows)
             if args.json:
                 print_json({"file": args.file.absolute(), "pictures": len(paths), "values": rows.shape[1]})

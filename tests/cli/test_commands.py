@@ -208,6 +208,7 @@ def test_the_cache_option_wins_over_the_variable(run, line):
         ("search query.png -m cde:rings", 1, "Write a method as"),
         ("search query.png -m cde:rings=-1", 1, "rings"),
         ("search query.png --in nothing", 1, "does not exist"),
+        ("part query.png --in nothing -m sift", 1, "Choose one of"),
         ("describe photos", 1, "a folder"),
         ("compare query.png", 2, "required"),
         ("part query.png --box 0 0 2 nan", 1, "lies inside"),

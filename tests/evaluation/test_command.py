@@ -79,13 +79,13 @@ def test_plots_are_drawn_without_qt(tmp_path):
     program = (
         "import sys; sys.modules['PySide6'] = None; from cdebrowser.cli.main import main; sys.exit(main())"
     )
-    plots = ["--plot", tmp_path / "curves.svg", "--plot", tmp_path / "curves.png"]
+    plots = ["--plot", tmp_path / "curves.svg", "--plot", tmp_path / "new/curves.png"]
     command = [sys.executable, "-c", program, "evaluate", separable(tmp_path / "photos"), *plots]
     subprocess.run(command, check=True, capture_output=True)
     assert {"Recall", "Precision", "I-CDE"} <= set(
         ElementTree.parse(tmp_path / "curves.svg").getroot().itertext()
     )
-    with Image.open(tmp_path / "curves.png") as image:
+    with Image.open(tmp_path / "new/curves.png") as image:
         assert len(image.getcolors(1 << 20)) > 50
 
 

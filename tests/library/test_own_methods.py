@@ -162,6 +162,12 @@ def test_changed_code_is_not_answered_from_the_cache(library, files, tmp_path, c
         assert json.loads(capsys.readouterr().out)[0]["distance"] == pytest.approx(nearest, rel=1e-3)
 
 
+@pytest.mark.parametrize("line", ["--plugin {} search", "part --plugin {}"])
+def test_a_plugin_can_be_named_before_a_command_and_for_a_part(library, files, tmp_path, line):
+    (plugin := tmp_path / "mine.py").write_text(PLUGIN.format(1))
+    assert main([*(word.format(plugin) for word in line.split()), str(files[0]), "-m", "tones"]) == 0
+
+
 def test_unchanged_code_is_answered_from_the_cache(library, files, tmp_path):
     def counted(pixels):
         with (tmp_path / "calls").open("a") as calls:
