@@ -9,6 +9,7 @@ from pathlib import Path
 
 from cdebrowser.errors import Error
 from cdebrowser.evaluation.label_file import (
+    PARTS,
     LabelList,
     Split,
     composed,
@@ -176,17 +177,14 @@ def _from_folders(root: Path, failed: list[Failure], task: Task) -> LabelList:
 
 
 def _split_of(folders: set[tuple[str, ...]]) -> Split | None:
-    """A class may be called “train” too, so parts count only if they have a class folder in common."""
-    classes = defaultdict(set)
-    for between in folders:
-        if len(between) > 1:
-            classes[between[0].casefold()].add(label_key(between[1]))
-    if not (split := Split.among(set(classes))):
-        return None
-    shared = any(
-        classes[asking] & classes[searched] for asking in split.asking for searched in split.searched
-    )
-    return split if shared else None
+    """A class may be called “train” too. Beside other folders, parts must have a class folder in common."""
+    classes: dict[str, set[str]] = defaultdict(set)
+    for part, *below in filter(None, folders):
+        classes[part.casefold()].update(map(label_key, below[:1]))
+    split = Split.among({part for part in classes if classes[part]})
+    if split and any(classes[one] & classes[other] for one in split.asking for other in split.searched):
+        return split
+    return Split.among(set(classes)) if classes.keys() <= PARTS else None
 
 
 def _without_junk(collection: Collection) -> Collection:

@@ -265,7 +265,8 @@ class Corpus:
             [places[label] if label else len(places) + row for row, label in enumerate(self.labels)]
         )
         searched = np.arange(len(self)) < self.database_size
-        self.relevant_counts: Ints = np.bincount(self.classes, searched)[self.classes].astype(int) - searched
+        self.relevant_counts: Ints = np.bincount(self.classes, searched)[self.classes].astype(int)
+        self.relevant_counts[searched] -= 1  # no picture finds itself
         for row in self.judged:
             self.relevant_counts[row] = len(self.relevant(row))
         self._built: tuple[str, Matrix] | None = None

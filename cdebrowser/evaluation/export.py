@@ -117,10 +117,11 @@ def _judgments(evaluation: Evaluation, ids: list[str], task: Task) -> Iterator[s
 
 
 def _run(evaluation: Evaluation, key: str, ids: list[str], depth: int, task: Task) -> Iterator[str]:
-    method, tag = evaluation.results[key].method, file_stem(key)
-    for done, query in enumerate(evaluation.queries.tolist()):
-        task.report(f"Writing {tag}.run", done, len(evaluation.queries))
-        ranking = evaluation.corpus.search(method, query, depth)
+    method, tag, queries = evaluation.results[key].method, file_stem(key), evaluation.queries.tolist()
+    evaluation.corpus.matrix(method)  # built before the threads ask for it
+    rankings = parallel_map(partial(evaluation.corpus.search, method, k=depth), queries)
+    for done, (query, ranking) in enumerate(zip(queries, rankings, strict=True)):
+        task.report(f"Writing {tag}.run", done, len(queries))
         results = zip(ranking.rows.tolist(), falling_scores(ranking.scores).tolist(), strict=True)
         yield "".join(
             f"{ids[query]} Q0 {ids[row]} {rank} {score:.6f} {tag}\n"

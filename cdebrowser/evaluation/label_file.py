@@ -20,11 +20,12 @@ _SEPARATORS = "\t;|,"  # the comma comes last, since names and labels often hold
 _SNIFFED_LINES = 50
 _LABEL_HEADINGS = ("label", "class", "category", "group")
 # What the parts of a split are called.
-_QUERY = {"query", "queries", "probe", "both"}
-_DATABASE = {"database", "db", "gallery", "index", "both"}
+_QUERY, _BOTH = {"query", "queries", "probe"}, {"both"}
+_DATABASE = {"database", "db", "gallery", "index"}
 _TEST, _TRAIN = {"test", "testing"}, {"train", "training"}
 _VALIDATION = {"val", "valid", "validation", "dev"}
-_PARTS = _QUERY | _DATABASE | _TEST | _TRAIN | _VALIDATION
+_ASKING = _QUERY | _BOTH | _TEST | _VALIDATION
+PARTS = _ASKING | _DATABASE | _TRAIN
 _PICTURE = re.compile(f"({'|'.join(map(re.escape, PICTURE_ENDINGS))})\\b", re.IGNORECASE)
 _EXAMPLE = "Each row needs a picture's file and its label, such as: photos/0412.jpg,bus"
 
@@ -43,7 +44,8 @@ class Split:
         """Queries ask, or else the test set. The gallery is searched, or else the test or training set."""
         asking = parts & _QUERY or parts & _TEST or parts & _VALIDATION
         searched = parts & _DATABASE or (parts & _TEST) - asking or parts & _TRAIN
-        searched |= parts & {""}  # a row that names no part
+        asking |= parts & _BOTH
+        searched |= parts & {*_BOTH, ""}  # also a row that names no part
         return cls(asking, searched) if asking and searched else None
 
 
@@ -78,7 +80,7 @@ def read_labels(source: Path) -> LabelList:
     filled = {column for cells in named.values() for column in cells} - {files}
     paths = {line: locate(source.parent, cells[files]) for line, cells in named.items()}
     roles = {line: cells.get(split, "") for line, cells in named.items()}
-    is_split = any(role.casefold() in _QUERY | _TEST | _VALIDATION for role in roles.values())
+    is_split = any(role.casefold() in _ASKING for role in roles.values())
     column = _label_column(source, headings, filled - {split} if is_split else filled)
 
     labels: dict[Path, str | None] = {}
@@ -140,7 +142,7 @@ def _divided(source: Path, whole: LabelList, roles: dict[int, str], paths: dict[
     """A picture may be in several parts."""
     parts = defaultdict(set)
     for line, role in roles.items():
-        if role and role.casefold() not in _PARTS:
+        if role and role.casefold() not in PARTS:
             raise Error(
                 f"On line {line} of {source.name}, the split is “{role}”. "
                 "Write query, database or both, or else train or test."

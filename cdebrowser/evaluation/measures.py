@@ -78,7 +78,7 @@ def interpolated_precision(ranks: Ints) -> Floats:
     """For each of RECALL_LEVELS, the best precision at that recall or beyond."""
     best_from_here = np.maximum.accumulate(_precisions(ranks)[::-1])[::-1]
     # Whole numbers, since 0.15 * 20 is a little over 3 in floating point.
-    needed = -(-np.arange(_RECALL_STEPS + 1) * len(ranks) // _RECALL_STEPS)
+    needed = (np.arange(_RECALL_STEPS + 1) * len(ranks) + _RECALL_STEPS - 1) // _RECALL_STEPS
     return np.asarray(best_from_here[np.maximum(needed, 1) - 1])
 
 
@@ -150,7 +150,9 @@ def standings(
         best = int(np.argmax(metric.sign * means))
         for place, standing in enumerate(found):
             lead = _difference(means[place] - means[best], paired[place] - paired[best], len(classes))
-            verdict = BEST if np.isclose(lead.mean, 0, 0, 1e-6) else BEHIND if lead.clear else TIED
+            verdict = BEHIND if lead.clear else TIED
+            if abs(lead.mean) <= 1e-6:
+                verdict = BEST
             mean = _estimate(means[place], own[place])
             standing[metric.key] = Standing(
                 mean.mean, mean.low, mean.high, lead, verdict, len(classes), paired[place]

@@ -126,7 +126,10 @@ def evaluate(
     if collection.judged and not len(queries):
         raise Error("No query of the ground truth has a relevant picture in the collection. Check its names.")
     if not len(queries):
-        raise Error("No query has a readable picture of its class to find. Check the labels and the queries.")
+        raise Error(
+            "No query has a readable picture of its class among those searched. Check the labels and the "
+            "queries. If the parts of a split have different classes, evaluate one part alone."
+        )
 
     runs = []
     for place, method in enumerate(chosen.values()):

@@ -93,8 +93,7 @@ def make_axis(method: Method | str, name: str, values: str | Sequence[object] = 
     method = as_method(method)
     parameters = {parameter.name: parameter for parameter in parameters_of(method)}
     if name not in parameters:
-        takes = ", ".join(parameters) or "none"
-        raise ParameterError(f"{method.name} has no parameter {name!r}. It takes: {takes}.")
+        raise ParameterError(f"{method.name} has no parameter {name!r}. It takes: {', '.join(parameters)}.")
     parameter = parameters[name]
     if isinstance(values, str):
         values = [

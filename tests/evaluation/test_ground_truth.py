@@ -64,6 +64,32 @@ def test_classes_that_are_called_train_and_test_stay_classes(tmp_path):
     assert (collection.queries, set(collection.labels.values())) == (None, {"train", "test", "bus"})
 
 
+@pytest.mark.parametrize(("below", "message"), [("{}", "evaluate one part alone"), ("", "has no classes")])
+def test_the_parts_of_a_split_are_never_scored_as_classes(tmp_path, below, message):
+    for number in range(8):
+        save(
+            stripes(number),
+            tmp_path / ("train", "test")[number % 2] / below.format(number % 4) / f"{number}.png",
+        )
+    with pytest.raises(Error, match=message):
+        evaluate(open_collection(tmp_path), ["histogram"])
+
+
+def test_a_ground_truth_searches_only_the_gallery_of_a_split_without_classes(tmp_path):
+    for name, red in {"query/a": 9, "query/b": 8, "gallery/c": 6, "gallery/d": 0}.items():
+        save(stripes(red), tmp_path / f"{name}.png")
+    (tmp_path / "qrels").write_text("a 0 c 1\nb 0 d 1")
+    evaluation = evaluate(open_collection(tmp_path, truth=tmp_path / "qrels"), ["histogram"])
+    assert [evaluation.ranking("histogram", name).ranks.tolist() for name in "ab"] == [[1], [2]]
+
+
+def test_a_row_marked_both_displaces_no_other_part(tmp_path):
+    (tmp_path / "labels.csv").write_text("file,label,split\na.jpg,x,train\nb.jpg,x,test\nc.jpg,x,both")
+    collection = open_collection(tmp_path / "labels.csv")
+    assert names(collection, collection.queries) == {"b.jpg", "c.jpg"}
+    assert names(collection, collection.database) == {"a.jpg", "c.jpg"}
+
+
 def test_junk_is_neither_a_query_nor_a_wrong_answer(tmp_path):
     rows = {"a": (10, "one"), "j": (9, "-1"), "k": (9, "-1"), "b": (7, "one"), "x": (0, "two")}
     for name, (red, _) in rows.items():

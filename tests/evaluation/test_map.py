@@ -104,6 +104,12 @@ def test_every_method_finds_the_neighbors_for_its_map(library, tmp_path, monkeyp
         assert (corpus.classes[graphs[-1][:, 1]] == corpus.classes).all(), method.name
 
 
+def test_the_queries_of_a_ground_truth_are_on_the_map_once(library, tmp_path, quick):
+    (banded(tmp_path, 3) / "qrels").write_text("red/0.png 0 red/1.png 1")
+    photos = open_collection(tmp_path, truth=tmp_path / "qrels")
+    assert len(collection_map(photos, HISTOGRAM, DescriptorMemory(), library, Task())[0]) == 9
+
+
 def test_canceling_ends_the_layouts_process_and_stores_nothing(library, tmp_path, monkeypatch):
     library.index(banded(tmp_path, 3))
     started, start = [], subprocess.Popen

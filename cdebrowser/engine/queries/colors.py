@@ -26,6 +26,7 @@ from cdebrowser.engine.queries.features import (
     unpack_places,
 )
 from cdebrowser.errors import ParameterError
+from cdebrowser.wording import listed
 
 Spread: TypeAlias = Literal["any", "patch", "scattered"]
 SPREADS: tuple[Spread, ...] = get_args(Spread)
@@ -296,8 +297,7 @@ def _reason(query: Descriptor, fit: _Fit) -> str:
         if target["spread"] and amount >= 0.005:
             found += f", {_how_it_lies(patchiness)}"
         clauses.append(f"{found} ({target['share']:.0%} asked)")
-    listed = " and ".join(filter(None, [", ".join(clauses[:-1]), clauses[-1]]))
-    return f"The picture is about {listed}."
+    return f"The picture is about {listed(clauses)}."
 
 
 def main_colors(pixels: Pixels) -> tuple[ColorTarget, ...]:

@@ -35,9 +35,7 @@ _SCATTER = 0.05  # keeps equal pictures apart at the highest zoom
 _BATCH, _FETCHED = 32, 2048
 
 Places: TypeAlias = NDArray[Any]  # of PLACE; the point of a picture that has no place is NaN
-Fetch: TypeAlias = Callable[
-    [Ints], Mapping[int, Descriptor]
-]  # by row, without those that cannot be described
+Fetch: TypeAlias = Callable[[Ints], Mapping[int, Descriptor]]  # by row, of those that can be described
 
 
 def without_reranking(method: Method) -> Method:
@@ -108,14 +106,15 @@ def _place_the_rest(
     marked, rest = np.flatnonzero(places["landmark"]), np.flatnonzero(~has_place(places))
     matrix, points, rng = None, np.empty((0, 2)), np.random.default_rng(seed)
     for start in range(0, len(rest), _FETCHED):
-        found = fetch(rest[start : start + _FETCHED])
-        if found and matrix is None:
+        if not (found := fetch(rest[start : start + _FETCHED])):
+            continue
+        if matrix is None:
             if not (landmarks := fetch(marked)):
                 return
             matrix = method.build(list(landmarks.values()), tiebreak[list(landmarks)])
             points = places["point"][list(landmarks)]
         rows = list(found)
-        for done, batch in _scores(method, list(found.values()), matrix) if matrix else ():
+        for done, batch in _scores(method, list(found.values()), matrix):
             task.report("Placing pictures", start + done, len(rest))
             among = _among(points[_nearest(batch, _ANCHORS)[0]])
             places["point"][rows[done : done + len(batch)]] = among + rng.normal(0, _SCATTER, among.shape)

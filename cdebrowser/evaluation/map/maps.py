@@ -66,7 +66,7 @@ def collection_map(
     seed: int = 0,
 ) -> tuple[PictureMap, Corpus]:
     """The map, and the corpus whose rows it has. Filters apply to the pictures that `library` holds too."""
-    corpus = Corpus(replace(collection, database=None), features_of([method]), memory, task)
+    corpus = Corpus(replace(collection, database=None, judged=()), features_of([method]), memory, task)
     method = layout.without_reranking(method)
     descriptors, hashes = corpus.descriptors[method.feature], corpus.tiebreak.tolist()
     key = (method, method.feature, seed)

@@ -99,16 +99,11 @@ class QualityReport(Report):
     def pair_table(self, metric: Metric, *, best_only: bool = False) -> Table:
         """Every two methods once, the better one first."""
         ranked = self._ranked(metric)
-        pairs = {
-            (one["method"], one["against"], one["measure"]): one for one in self.records.get("pairs", ())
-        }
         rows = []
         for first, second in itertools.combinations([record["method"] for record in ranked], 2):
             if not best_only or first == ranked[0]["method"]:
-                record = pairs[first, second, metric.key]
-                lead, p = estimate(record, "difference"), record["p"]
-                clear = p is not None and not lead.low <= 0 <= lead.high
-                cells = [Cell(lead.signed_text, lead.mean, best=clear), p_cell(p)]
+                lead = self.run.difference(first, second, metric.key)
+                cells = [Cell(lead.signed_text, lead.mean, best=lead.clear), p_cell(lead.p)]
                 rows.append([self._method_cell(first), self._method_cell(second), *cells])
         head = ["Method", "Against", f"Difference in {metric.label}", "p-value"]
         caption = (

@@ -69,16 +69,14 @@ class CollectionController(QObject):
     def use_queries(self, query_list: Path | None, truth: Path | None = None) -> None:
         self.query_list, self.truth, self.listing, self.failure = query_list, truth, None, None
         if self.source:
-            self.jobs.start(self.lister(with_truth=True))
+            self.jobs.start(self.lister())
         self.replaced.emit()
         self.changed.emit()
 
-    def lister(self, *, with_truth: bool = False) -> "partial[Collection]":
+    def lister(self) -> "partial[Collection]":
         """Work that lists the collection anew, since the user may have sorted it meanwhile."""
         assert self.source
-        return partial(
-            open_collection, self.source, queries=self.query_list, truth=self.truth if with_truth else None
-        )
+        return partial(open_collection, self.source, queries=self.query_list, truth=self.truth)
 
     def thumbnail(self, path: Path, side: float) -> QImage | None:
         if path not in self._numbers:

@@ -116,9 +116,7 @@ class ExperimentController(QObject):
     def run(self, plan: Plan) -> None:
         self.plan = plan
         self.failures.pop(plan.experiment, None)
-        self.jobs.start(
-            partial(_measure, plan, self._collection.lister(with_truth=True), self._collection.memory)
-        )
+        self.jobs.start(partial(_measure, plan, self._collection.lister(), self._collection.memory))
         self.changed.emit()
 
     def is_running(self, experiment: Experiment) -> bool:
