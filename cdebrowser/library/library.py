@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Self, TypedDict, TypeVar, Unpack
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from cdebrowser.engine.core.arrays import Box, Descriptor, Floats, Pixels
@@ -36,7 +37,7 @@ from cdebrowser.library.indexing.report import Report
 from cdebrowser.library.indexing.thumbnails import read_thumbnails
 from cdebrowser.library.info import Info, info_of, stored_infos
 from cdebrowser.library.meaning import MeaningAnalysis, WordsQuery
-from cdebrowser.library.notebook import PairDisplay, displayed_hits, to_keep
+from cdebrowser.library.notebook import AnswerDisplay, HitDisplay, Hits, PairDisplay, to_keep
 from cdebrowser.library.picks import Picks
 from cdebrowser.library.search.parts import PartQuery
 from cdebrowser.library.search.picture_source import PictureSource
@@ -65,6 +66,14 @@ def _checked_count(k: int) -> int:
     if not isinstance(k, numbers.Integral) or k < 1:
         raise ParameterError(f"k must be a whole number of at least 1, not {k!r}.")
     return int(k)
+
+
+def _several(images: Iterable[ImageSource]) -> tuple[ImageSource, ...]:
+    """One path or array would pass for a list of its letters or rows."""
+    is_one_array = isinstance(images, np.ndarray) and images.dtype.kind in "biuf" and images.ndim < 4
+    if is_one_array or isinstance(images, str | bytes) or not isinstance(images, Iterable):
+        raise ParameterError("like and unlike each take a list of pictures. Write one as [picture].")
+    return tuple(images)
 
 
 class Library:
@@ -127,7 +136,7 @@ class Library:
         **settings: object,
     ) -> list[Hit]:
         """The k closest pictures, best first, without the files that were asked with."""
-        query = PictureQuery(image, self.method(method, **settings), tuple(like), tuple(unlike))
+        query = PictureQuery(image, self.method(method, **settings), _several(like), _several(unlike))
         return self._hits(query, k, task, within, where, image if hide_own_folder else None)
 
     def search_words(
@@ -141,7 +150,7 @@ class Library:
         **options: Unpack[SearchOptions],
     ) -> list[Hit]:
         """Pictures that show what the words say, and are like `image` if there is one. Needs the model."""
-        return self._hits(WordsQuery(text, image, tuple(like), tuple(unlike)), k, **options)
+        return self._hits(WordsQuery(text, image, _several(like), _several(unlike)), k, **options)
 
     def search_text(
         self,
@@ -158,7 +167,8 @@ class Library:
         """
         count, work = _checked_count(k), task or Task()
         scope, to_read = self.scope(within, where, work), self.scope(within)
-        return self._recovering(lambda: self.text.search(text, count, scope, to_read, work), work)
+        hits = self._recovering(lambda: self.text.search(text, count, scope, to_read, work), work)
+        return Hits.shown_by(HitDisplay(self.cache, "Text"), hits)
 
     def search_part(
         self,
@@ -247,7 +257,7 @@ class Library:
 
     def vectors(
         self,
-        method: str | Method = DEFAULT_METHOD,
+        method: str = DEFAULT_METHOD,
         *,
         within: PathLike | None = None,
         where: str | None = None,
@@ -255,7 +265,7 @@ class Library:
         **settings: object,
     ) -> tuple[list[Path], Floats]:
         """The files, and a row of any method's values for each."""
-        chosen, work = self.method(method, **settings) if isinstance(method, str) else method, task or Task()
+        chosen, work = self.method(method, **settings), task or Task()
         return self._recovering(
             lambda: vectors_of(self.searcher, chosen, self.scope(within, where, work), work), work
         )
@@ -372,7 +382,8 @@ class Library:
         scope = self.scope(within, where, task).hiding_folder_of(
             None if beside is None else self.source(beside).path
         )
-        return displayed_hits(self.cache, self.ask(query, k, scope, task or Task()))
+        answer = self.ask(query, k, scope, task or Task())
+        return Hits.shown_by(AnswerDisplay(self.cache, answer), answer.found.hits)
 
     def _scan(self, folders: list[Path], task: Task) -> Report:
         self.copies.marks.remember_looks()  # before the scan replaces a marked picture

@@ -7,7 +7,7 @@ import base64
 import html
 import itertools
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -60,6 +60,10 @@ _CARD_STYLE = (
 class Hits(list[Hit]):
     """A list that a notebook shows as cards."""
 
+    @classmethod
+    def shown_by(cls, display: "HitDisplay", hits: Iterable[Hit]) -> "Hits":
+        return cls(hit.shown_by(display) for hit in hits)
+
     def __getitem__(self, index: Any) -> Any:
         found = super().__getitem__(index)
         return Hits(found) if isinstance(index, slice) else found
@@ -80,14 +84,36 @@ class _Card(NamedTuple):
     box: Box | None = None
 
 
-def displayed_hits(cache: Cache, answer: Answer) -> Hits:
-    display = _SearchDisplay(cache, answer)
-    return Hits(hit.shown_by(display) for hit in answer.found.hits)
+class HitDisplay:
+    """Cards with a picture, its score and any box."""
+
+    def __init__(self, cache: Cache, title: str) -> None:
+        self._cache, self._title = cache, title
+
+    def html(self, hits: list[Hit]) -> str | None:
+        shown = hits[:_MOST_CARDS]
+        try:
+            query, explained = self._explain(shown)
+            thumbnails = read_thumbnails(self._cache, {hit.picture for hit in shown})
+        except Error:
+            return None
+        cards = [query] if query else []
+        for hit in shown:
+            measured, _, ringed = explained.get(hit.picture, Explained())
+            name, score = _name_of(hit.image), score_text(hit.score, 1)
+            cards.append(_Card(name, score, thumbnails.get(hit.picture), measured, ringed, hit.box))
+        title = self._title if shown == hits else f"{self._title}: the first {len(shown)} of {len(hits):,}"
+        return _page(title, cards, query.measured if query else None)
+
+    def _explain(self, hits: list[Hit]) -> tuple[_Card | None, Mapping[int, Explained]]:
+        return None, {}
 
 
-class _SearchDisplay:
+class AnswerDisplay(HitDisplay):
+    """With the query's card, and rings and plots."""
+
     def __init__(self, cache: Cache, answer: Answer) -> None:
-        self._cache = cache
+        super().__init__(cache, answer.matcher.title)
         # The source holds all that was worked out of its picture, and a program may keep many results.
         self._answer = replace(answer, found=replace(answer.found, hits=[]), source=None)
         self._image: imaging.ImageSource | None = None
@@ -96,29 +122,14 @@ class _SearchDisplay:
         elif source:
             self._image = source.picture().pixels
 
-    def html(self, hits: list[Hit]) -> str | None:
-        try:
-            return self._html(hits[:_MOST_CARDS], len(hits))
-        except Error:
-            return None
-
-    def _html(self, hits: list[Hit], count: int) -> str:
-        source = None if self._image is None else PictureSource(self._cache, self._image)
+    def _explain(self, hits: list[Hit]) -> tuple[_Card | None, Mapping[int, Explained]]:
+        if self._image is None:
+            return None, {}
+        source = PictureSource(self._cache, self._image)
         answer = replace(self._answer, source=source)
         by_colors = isinstance(answer.matcher, Method | WordsMatcher)
         query, explained = explain_hits(self._cache, answer, hits, Task(), by_colors=by_colors)
-        thumbnails = read_thumbnails(self._cache, {hit.picture for hit in hits})
-        cards = [_Card(_name_of(self._image), "query", source.visible()[0], query)] if source else []
-        for hit in hits:
-            measured, _, ringed = explained.get(hit.picture, Explained())
-            pixels = thumbnails.get(hit.picture)
-            cards.append(
-                _Card(_name_of(hit.image), score_text(hit.score, 1), pixels, measured, ringed, hit.box)
-            )
-        title = answer.matcher.title
-        return _page(
-            title if count == len(hits) else f"{title}: the first {len(hits)} of {count:,}", cards, query
-        )
+        return _Card(_name_of(self._image), "query", source.visible()[0], query), explained
 
 
 @dataclass(frozen=True, eq=False)

@@ -55,6 +55,12 @@ def test_hits_stay_plain_values(hits):
     assert "display" not in dataclasses.asdict(hits[0])
 
 
+def test_one_liked_picture_is_not_taken_for_a_list_of_its_rows(hits, library):
+    for one in (disc(50, BLUE), str(hits[0].path), hits[0].path):
+        with pytest.raises(cdebrowser.Error, match="a list of pictures"):
+            library.search(disc(50, BLUE), "cde", like=one)
+
+
 def test_every_kind_of_search_and_comparison_displays(hits, library):
     query = disc(50, BLUE)
     for method in USABLE:

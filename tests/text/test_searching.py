@@ -67,6 +67,7 @@ def test_a_hit_has_the_line_and_the_box_of_its_words(library):
     assert hit.box == pytest.approx((4 / 40, 1 / 10, 14 / 40, 1 / 10), abs=1e-4)
     assert library.info(hit.path).text == "Hardware\nTwo years WARRANTY\nTotal 1,250.00"
     assert library.search_text("warranty flight hardware") == []
+    assert '<rect x="10.00%" y="10.00%" width="35.00%"' in hit._repr_html_()
 
 
 def test_a_folder_is_read_alone_and_filters_narrow_the_hits(library, photos, scribe):
