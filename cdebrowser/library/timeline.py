@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import date
 from enum import Enum
 from typing import NamedTuple
 
@@ -19,10 +20,8 @@ from cdebrowser.library.filters.fields import HEIGHT, WIDTH
 from cdebrowser.store.metadata import NO_DATE
 from cdebrowser.wording import MONTHS, day_text
 
-# With fewer pictures on an average day, headings for days would leave most of each row empty.
-_PICTURES_FOR_DAYS = 6
-_MOST_SPARSE_DAYS = 3  # so few headings waste no room
-_FEWEST_FOR_A_DAY = 4  # days with fewer cards share an automatic heading with such days beside them
+_CARDS_FOR_A_HEADING = 6  # fewer would leave most of their row empty
+_MOST_SPARSE_HEADINGS = 3  # so few waste no room
 CARD_HEIGHT = 1000  # in the units of `Timeline.edges`
 _NARROWEST, _WIDEST = 400, 4000  # a card shows only the middle of a picture that is longer still
 
@@ -65,6 +64,7 @@ class Timeline:
     starts: Ints  # each section's first card, and then the number of cards
     keys: Ints  # each section's directory, or its date, which can be `NO_DATE`
     by_day: bool
+    years: dict[int | None, int]  # the first card of each, if sorted by date; None stands for no date
     stack: Ints | None  # as in `Stacks`
     piles: Ints  # a column for each stack: its top file's row, in rising order, its versions and its shots
     edges: Ints  # with the cards side by side in their pictures' shapes, each one's left and the last's right
@@ -128,20 +128,17 @@ class Timeline:
             return "No date"
         last_card = self.leader(int(self.starts[section + 1]) - 1)
         ends = self.keys[section], self.catalog.derived(own_dates_of)[self.rows[last_card]]
-        day, last = sorted(datetime_of(int(end) // 1000).date() for end in ends)
-        if self.by_day and day != last:
-            return f"{day.day} {MONTHS[day.month - 1]} to {last.day} {MONTHS[last.month - 1]} {last.year}"
-        return day_text(day) if self.by_day else f"{MONTHS[day.month - 1]} {day.year}"
+        first, last = sorted(datetime_of(int(end) // 1000).date() for end in ends)
+        if self.by_day and first == last:
+            return day_text(first)
+        start, end = (self._without_year(day) for day in (first, last))
+        if first.year != last.year:
+            return f"{start} {first.year} to {end} {last.year}"
+        return f"{end} {last.year}" if start == end else f"{start} to {end} {last.year}"
 
-    def years(self) -> dict[int | None, int]:
-        """The first section of each year, in the timeline's order. None stands for no date."""
-        dates = self.keys[self.keys != NO_DATE]
-        years = _years_of(dates)
-        sections = _run_starts(years)
-        starts: dict[int | None, int] = dict(zip(years[sections].tolist(), sections.tolist(), strict=True))
-        if len(dates) < len(self.keys):
-            starts[None] = len(dates)
-        return starts
+    def _without_year(self, day: date) -> str:
+        month = MONTHS[day.month - 1]
+        return f"{day.day} {month}" if self.by_day else month
 
 
 def lay_out(
@@ -159,18 +156,20 @@ def lay_out(
         rows, sizes, piles = _stacked(passing, stacks, opened)
     leaders = np.flatnonzero(sizes)  # the rest of an open stack stays under its leader's heading
     keys: Ints = np.zeros(len(leaders), np.int64)
-    runs, by_day = keys, False
+    runs, by_day, is_dated = keys, False, order in (Order.NEWEST, Order.OLDEST)
     if order is Order.FOLDER:
         keys = runs = catalog.file_directories[rows[leaders]]
-    elif order in (Order.NEWEST, Order.OLDEST):
+    elif is_dated:
         keys = catalog.derived(own_dates_of)[rows[leaders]]
         runs, dated = keys // DAY, keys != NO_DATE
         by_day = headings is Headings.DAYS or (headings is Headings.AUTOMATIC and _fills_days(runs[dated]))
         if not by_day:
             runs[dated] = catalog.derived(months_of)[rows[leaders[dated]]]
     firsts = _run_starts(runs)
-    if by_day and headings is Headings.AUTOMATIC and len(firsts) > _MOST_SPARSE_DAYS:
-        firsts = _joining_sparse_days(firsts, keys)
+    years = _year_starts(keys[firsts], leaders[firsts]) if is_dated else {}
+    if is_dated and headings is Headings.AUTOMATIC and len(firsts) > _MOST_SPARSE_HEADINGS:
+        firsts = _joining_sparse(firsts, keys, across_years=False)
+        firsts = _joining_sparse(firsts, keys, across_years=True)
     starts, stack = np.append(leaders[firsts], len(rows)), stacks.stack if stacks else None
     widths = catalog.derived(_card_widths)[rows]
     edges = np.append(0, np.cumsum(widths, dtype=np.int64))
@@ -185,6 +184,7 @@ def lay_out(
         starts,
         keys[firsts],
         by_day,
+        years,
         stack,
         piles,
         edges,
@@ -227,14 +227,26 @@ def _distinct(ids: Ints, firsts: Ints) -> Ints:
 
 
 def _fills_days(days: Ints) -> bool:
-    return len(_run_starts(days)) <= max(_MOST_SPARSE_DAYS, len(days) / _PICTURES_FOR_DAYS)
+    return len(_run_starts(days)) <= max(_MOST_SPARSE_HEADINGS, len(days) / _CARDS_FOR_A_HEADING)
 
 
-def _joining_sparse_days(firsts: Ints, dates: Ints) -> Ints:
-    """No heading spans two years, which the track of years has to tell apart."""
-    sparse = (np.diff(firsts, append=len(dates)) < _FEWEST_FOR_A_DAY) & (dates[firsts] != NO_DATE)
-    joins = sparse[1:] & sparse[:-1] & (np.diff(_years_of(dates[firsts])) == 0)
+def _joining_sparse(firsts: Ints, dates: Ints, *, across_years: bool) -> Ints:
+    """Sections with few cards become one with such sections beside them."""
+    sparse = (np.diff(firsts, append=len(dates)) < _CARDS_FOR_A_HEADING) & (dates[firsts] != NO_DATE)
+    joins = sparse[1:] & sparse[:-1]
+    if not across_years:
+        joins &= np.diff(_years_of(dates[firsts])) == 0
     return np.asarray(firsts[np.append(True, ~joins)])
+
+
+def _year_starts(dates: Ints, cards: Ints) -> dict[int | None, int]:
+    """Of these cards, the first in each year. Those without a date come last."""
+    years = _years_of(dates[dates != NO_DATE])
+    firsts = _run_starts(years)
+    starts: dict[int | None, int] = dict(zip(years[firsts].tolist(), cards[firsts].tolist(), strict=True))
+    if len(years) < len(dates):
+        starts[None] = int(cards[len(years)])
+    return starts
 
 
 def _years_of(dates: Ints) -> Ints:

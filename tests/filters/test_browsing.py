@@ -79,7 +79,7 @@ def sections(timeline):
     ],
 )
 def test_orders_and_their_sections(library, order, expected):
-    assert sections(lay_out(library.catalog(), scope_of(""), order, Headings.AUTOMATIC)) == expected
+    assert sections(lay_out(library.catalog(), scope_of(""), order, Headings.MONTHS)) == expected
 
 
 def test_the_largest_file_comes_first(library):
@@ -91,24 +91,31 @@ def test_the_largest_file_comes_first(library):
 def test_headings_name_the_day_or_the_month(library):
     days, months = (
         lay_out(library.catalog(), scope_of(""), Order.NEWEST, one)
-        for one in (Headings.DAYS, Headings.AUTOMATIC)
+        for one in (Headings.DAYS, Headings.MONTHS)
     )
     assert (days.heading(4), months.heading(1)) == ("Wednesday, 5 May 1965", "July 2019")
-    assert months.years() == {2019: 0, 2018: 2, 1965: 4, None: 5}
+    assert months.years == {2019: 0, 2018: 3, 1965: 5, None: 6}
     assert days.heading(5) == months.heading(5) == "No date"
 
 
-def test_days_with_few_pictures_share_a_heading_within_their_year(fresh, tmp_path):
-    for number in range(30):
+def test_months_with_few_pictures_share_a_heading(library):
+    timeline = lay_out(library.catalog(), scope_of(""), Order.NEWEST, Headings.AUTOMATIC)
+    assert sections(timeline) == ["img_10 img_9 img_100 cafe wide old", "plan"]
+    assert [timeline.heading(one) for one in range(2)] == ["May 1965 to December 2019", "No date"]
+    assert timeline.years == {2019: 0, 2018: 3, 1965: 5, None: 6}
+
+
+def test_days_with_few_pictures_share_a_heading_across_years_only_to_fill_it(fresh, tmp_path):
+    for number in range(60):
         tagged(tmp_path / f"p/{number}.jpg", f"2020-06-01T10:{number:02}")
-    for day in ("2020-03-09", "2020-01-02", "2019-12-31"):
-        tagged(tmp_path / f"p/{day}.jpg", day)
+    for number, day in enumerate([*3 * ["2020-03-09", "2020-01-02"], "2019-12-31", "2017-05-04"]):
+        tagged(tmp_path / f"p/few{number}.jpg", day)
     fresh.index(tmp_path / "p")
     timeline = lay_out(fresh.catalog(), scope_of(""), Order.NEWEST, Headings.AUTOMATIC)
     assert [(timeline.heading(one), timeline.files_in(one)) for one in range(3)] == [
-        ("Monday, 1 June 2020", 30),
-        ("2 January to 9 March 2020", 2),
-        ("Tuesday, 31 December 2019", 1),
+        ("Monday, 1 June 2020", 60),
+        ("2 January to 9 March 2020", 6),
+        ("4 May 2017 to 31 December 2019", 2),
     ]
 
 

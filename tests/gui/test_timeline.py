@@ -3,6 +3,7 @@
 import shutil
 import threading
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from cdebrowser.gui.library.preview import Preview
 from cdebrowser.gui.widgets import theme
+from cdebrowser.gui.widgets.images import to_pixels
 from cdebrowser.imaging import opening
 from cdebrowser.library.catalog.catalog import Catalog
 from cdebrowser.library.filters.language import parse_filter
@@ -17,6 +19,7 @@ from tests.duplicates.test_stacks import shots
 from tests.edits import photo as scene
 from tests.edits import write
 from tests.filters.tagged import album, tagged
+from tests.pictures import save
 
 CONTROL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
 
@@ -45,7 +48,7 @@ def open_preview(user):
 def test_pictures_are_listed_by_date_and_sorted_otherwise_until_the_next_start(user, root):
     user.start(root)
     assert shown(user) == ["IMG_10", "IMG_9", "IMG_100", "Café", "wide", "old", "plan"]
-    assert user.page.view.heading(5) == ("No date", "1 picture")
+    assert user.page.view.heading(1) == ("No date", "1 picture")
     user.click_card(root / "Holiday/IMG_9.jpg")
     user.choose_from(user.page.sort_menu, "Folder")
     assert (shown(user)[:3], selected(user)) == (["IMG_9", "IMG_10", "IMG_100"], ["IMG_9"])
@@ -56,6 +59,7 @@ def test_pictures_are_listed_by_date_and_sorted_otherwise_until_the_next_start(u
 
 def test_keys_and_clicks_select_across_headings(user, root):
     user.start(root)
+    user.choose_from(user.page.sort_menu, "A heading for each month")
     user.press("Home", "Down", "Right")
     assert selected(user) == ["IMG_100"]
     user.press("Up", "Shift+Down", "Shift+Right")
@@ -104,6 +108,7 @@ def test_the_scrubber_jumps_to_a_year_and_new_pictures_do_not_move_the_view(user
     for year in range(2010, 2020):
         tagged(tmp_path / f"p/{year}.jpg", f"{year}-06-01")
     page = user.start(tmp_path / "p").pages.front
+    user.choose_from(page.sort_menu, "A heading for each month")
 
     def at_top():
         return page.view.paths([page.view.cell_at(QPoint(40, 100))])[0].stem
@@ -138,9 +143,9 @@ def test_a_card_selects_opens_and_picks_and_nothing_moves_until_info_is_asked_fo
         return [view.rect_of(card).translated(view.viewport().mapTo(window, QPoint())) for card in range(7)]
 
     before = places()
+    user.click(view.viewport(), view.card_places(0).pick_button.center())
     for card in (0, 2, 1, 2):
         user.click(view.viewport(), view.card_places(card).select_button.center())
-    user.click(view.viewport(), view.card_places(0).pick_button.center())
     user.context.notices.say("Something happened")
     user.wait()
     assert (selected(user), user.page.selection_bar.count.text()) == (["IMG_10", "IMG_9"], "2 selected")
@@ -150,6 +155,36 @@ def test_a_card_selects_opens_and_picks_and_nothing_moves_until_info_is_asked_fo
     user.press("Esc")
     user.click(view.viewport(), view.card_places(1).open_button.center())
     assert (window.findChild(Preview).name.text(), inspector.isVisible()) == ("IMG_9.jpg", False)
+
+
+def test_after_a_tick_clicks_select_until_none_is_selected(user, root):
+    user.start(root)
+    first, second = root / "Holiday/IMG_10.jpg", root / "Holiday/IMG_9.jpg"
+    user.click_card(first)
+    user.click_picture(second)
+    assert selected(user) == ["IMG_10", "IMG_9"]
+    user.click_picture(first)
+    assert selected(user) == ["IMG_9"]
+    user.click_picture(second)
+    assert (selected(user), user.context.search.input.path) == ([], None)
+    user.click_picture(second)
+    assert user.context.search.input.path == second
+
+
+def test_info_leaves_its_picture_in_sight(user, tmp_path):
+    for number in range(40):
+        tagged(tmp_path / f"p/{number}.jpg", f"2020-06-01T10:{number:02}")
+    view = user.start(tmp_path / "p").pages.front.view
+    card = max(one for one in range(40) if view.viewport().rect().contains(view.rect_of(one)))
+    user.show_info(view.paths([card])[0])
+    assert view.viewport().rect().contains(view.rect_of(card).center())
+
+
+def test_a_panorama_is_drawn_from_its_file_and_not_from_its_thin_thumbnail(user, tmp_path):
+    stripes = np.zeros((300, 3000, 3), np.uint8)
+    stripes[:, np.arange(3000) % 16 < 8] = 255  # too fine for a thumbnail, where they are gray
+    view = user.start(save(stripes, tmp_path / "p/wide.png").parent).pages.front.view
+    user.until(lambda: to_pixels(view.viewport().grab(view.rect_of(0)).toImage())[50, 20:400].std() > 60)
 
 
 def test_a_burst_and_an_edit_stack_by_themselves_and_count_as_their_files(user, tmp_path):
@@ -172,6 +207,7 @@ def test_info_leads_to_the_same_day_to_a_keyword_and_to_similar_pictures(user, r
     assert [term.label for term in user.context.scope.terms] == ["1 Jul 2019", "Keyword: bus"]
     user.context.scope.set_terms(())
     user.wait()
+    user.page.view.selection.clear()
     user.click_picture(photo)
     assert (user.context.search.input.path, len(user.matches)) == (photo, 6)
     assert not user.open_tab("Library").view.selection.count

@@ -29,12 +29,14 @@ class Looks(NamedTuple):
     scrubbed_to: Frame | None
     info: Info | None
     picked: bool
+    ticking: bool  # a click selects, so the card has its circle and no other button
 
     @property
     def key(self) -> tuple[object, ...]:
         """Equal where the card would be drawn the same, and quick to compare."""
         image, frame = self.image, self.scrubbed_to
-        return self.state, image and image.cacheKey(), frame and frame.time, self.info, self.picked
+        pixels = (image and image.cacheKey(), frame and frame.time)
+        return self.state, pixels, self.info, self.picked, self.ticking
 
 
 class CardPlaces:
@@ -150,16 +152,18 @@ def _draw_border(painter: QPainter, picture: QRectF, state: CellState) -> None:
 
 def _draw_buttons(painter: QPainter, places: CardPlaces, looks: Looks) -> None:
     colors, state = theme.colors(), looks.state
-    if (state.hovered or state.selected) and (circle := places.select_button):
+    if (state.hovered or state.selected or looks.ticking) and (circle := places.select_button):
         ink = colors.on_accent if state.selected else QColor("white")
         painter.setPen(QPen(ink, 1.5))
         painter.setBrush(colors.accent if state.selected else QColor(0, 0, 0, 150))
         painter.drawEllipse(inside(circle, 1))
         painter.setPen(QPen(ink, 2, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin))
-        painter.drawPolyline([circle.center() + point for point in _CHECK])
-    if state.hovered and places.open_button:
+        if state.hovered or state.selected:
+            painter.drawPolyline([circle.center() + point for point in _CHECK])
+    has_buttons = state.hovered and not looks.ticking
+    if has_buttons and places.open_button:
         draw_pill(painter, places.open_button, "Open")
-    if state.hovered and places.pick_button:
+    if has_buttons and places.pick_button:
         draw_pill(painter, places.pick_button, "Picked" if looks.picked else "Pick", lit=looks.picked)
     elif looks.picked:
         tag = pill_rect("Picked")
@@ -194,8 +198,6 @@ def _details(timeline: Timeline, card: int, info: Info, *, offline: bool) -> lis
         fact = size_text(info.size)
     elif not info.taken:
         fact = "No date"
-    elif timeline.is_dated and info.has_time:
-        fact = f"{date.day} {MONTHS[date.month - 1][:3]}, {date:%H:%M}"
     else:
         fact = f"{date.day} {MONTHS[date.month - 1][:3]} {date.year}"
     stars = f"★{info.rating} " if (info.rating or 0) > 0 else ""

@@ -2,12 +2,12 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QActionGroup, QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPen, QWheelEvent
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from cdebrowser.gui.context import Context
-from cdebrowser.gui.library.timeline import TimelineController, TimelineGrid
+from cdebrowser.gui.library.timeline import TimelineController, TimelineGrid, counted
 from cdebrowser.gui.state.preferences import Setting
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.charts import CENTER, Chart, clamp, draw_text
@@ -30,6 +30,7 @@ from cdebrowser.wording import plural
 
 THUMBNAIL_WIDTH = Setting("thumbnail_width", 200)
 _HINT = "Click a picture to find others like it. Point at it to open, select or pick it."
+_TICKING_HINT = "Click more pictures to select them too. Esc selects none."
 _NO_YEAR = "—"  # “No date” would not fit on the track
 _END_ROOM = 12  # above and below the track, for half a label
 
@@ -72,6 +73,8 @@ class LibraryPage(Page):
 
     @property
     def status(self) -> str:
+        if self.grid.is_ticking:
+            return _TICKING_HINT
         return _HINT if self.grid.count else ""
 
     @property
@@ -140,7 +143,7 @@ class LibraryPage(Page):
 def _summary(timeline: Timeline) -> str:
     """It counts files, as the sidebar and the headings do."""
     stacks = timeline.piles.shape[1]
-    return plural(timeline.total, "picture") + (f", with {plural(stacks, 'stack')}" if stacks else "")
+    return counted(timeline, timeline.total) + (f", with {plural(stacks, 'stack')}" if stacks else "")
 
 
 class SelectionBar(QWidget):
@@ -231,8 +234,9 @@ class Scrubber(Chart):
     def _follow(self) -> None:
         places, timeline, self._years = self._view.places, self._view.timeline, {}
         if places and timeline and timeline.is_dated:
-            starts = timeline.years().items()
-            self._years = {str(year or _NO_YEAR): places.top_of(section) for year, section in starts}
+            for year, card in timeline.years.items():
+                top = places.rect(card).top() - places.heading_height
+                self._years[str(year or _NO_YEAR)] = top
         self.update()
 
     def _repaint(self) -> None:
@@ -240,7 +244,13 @@ class Scrubber(Chart):
         self.update()
 
     def _year_at(self, offset: int) -> str:
-        return next((year for year, top in reversed(self._years.items()) if top <= offset), "")
+        """That of the first card in sight."""
+        places, timeline = self._view.places, self._view.timeline
+        if not (places and timeline and timeline.years):
+            return ""
+        card = places.nearest(QPoint(0, offset + places.heading_height))
+        year = next(year for year, first in reversed(timeline.years.items()) if first <= card)
+        return str(year or _NO_YEAR)
 
     def _y_of(self, offset: int) -> float:
         return _END_ROOM + (self.height() - 2 * _END_ROOM) * min(1, offset / max(1, self._bar.maximum()))

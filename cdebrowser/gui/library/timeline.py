@@ -23,6 +23,7 @@ from cdebrowser.gui.widgets.jobs import Jobs
 from cdebrowser.gui.widgets.page import Selected
 from cdebrowser.library.catalog.catalog import Catalog
 from cdebrowser.library.catalog.order import Order
+from cdebrowser.library.filters.fields import Type
 from cdebrowser.library.info import Info, info_lines
 from cdebrowser.library.timeline import CARD_HEIGHT, Headings, Timeline, lay_out
 from cdebrowser.progress import Task
@@ -141,7 +142,10 @@ class TimelineController(QObject):
 
 
 class TimelineGrid(Grid):
-    """A click searches with the picture. The buttons on a card select, open or pick it, or open its stack."""
+    """A click searches with the picture. The buttons on a card select, open or pick it, or open its stack.
+
+    Once a card's circle is ticked, a click anywhere on a card ticks it, until none is selected.
+    """
 
     cell_width_range = (80, 320)
     cell_margin = 0  # the ground of an open stack runs from card to card
@@ -151,8 +155,9 @@ class TimelineGrid(Grid):
         self._controller, self._context = controller, context
         self._picks, self._cache = context.shared(PicksController), CellCache(self)
         self.timeline: Timeline | None = None
+        self.is_ticking = False
         context.commands.equip(self)
-        self.clicked.connect(self._search)
+        self.selection.changed.connect(self._end_ticking_if_empty)
         controller.changed.connect(self._show)
         controller.infos_loaded.connect(self.announce)
         for signal in (context.thumbnails.loaded, controller.infos_loaded, self._picks.changed):
@@ -176,7 +181,7 @@ class TimelineGrid(Grid):
 
     def heading(self, section: int) -> tuple[str, str]:
         assert self.timeline
-        return self.timeline.heading(section), plural(self.timeline.files_in(section), "picture")
+        return self.timeline.heading(section), counted(self.timeline, self.timeline.files_in(section))
 
     def describe(self, card: int) -> Sequence[object]:
         if not (info := self._controller.info(card)):
@@ -194,7 +199,7 @@ class TimelineGrid(Grid):
             (places.open_button, "See it large (Space)"),
             (places.pick_button, "Keep it among your picks (P)"),
         )
-        if found := [tip for button, tip in tips if button.contains(point)]:
+        if not self.is_ticking and (found := [tip for button, tip in tips if button.contains(point)]):
             return found
         # Elsewhere a tooltip would only cover other photos.
         return self.describe(card) if point.y() > places.above_tags.bottom() - _DETAILS_HEIGHT else ()
@@ -214,9 +219,9 @@ class TimelineGrid(Grid):
         assert self.timeline
         picture, info = self.timeline.picture(card), self._controller.info(card)
         thumbnails = self._context.thumbnails
-        image = thumbnails.get(picture, max(area.width(), area.height()) * self.devicePixelRatioF())
+        image = thumbnails.covering(picture, area.size() * self.devicePixelRatioF())
         frame = scrubbed(thumbnails, info, area, self.pointer) if state.hovered else None
-        looks = Looks(state, image, frame, info, picture in self._picks.pictures)
+        looks = Looks(state, image, frame, info, picture in self._picks.pictures, self.is_ticking)
         draw = partial(draw_card, area, self.timeline, card, looks)
         # Each timeline gets a layout of its own, so `places` stands for both.
         key = (self.places, theme.colors(), looks.key)
@@ -226,11 +231,14 @@ class TimelineGrid(Grid):
     def press_button(self, card: int, point: QPointF) -> bool:
         assert self.timeline
         places = self.card_places(card)
-        if places.select_button.contains(point):
-            self.selection.toggle(card)
-        elif places.stack_button.contains(point):
+        if places.stack_button.contains(point):
             self.selection.move_to(card)
             self._controller.toggle_stack(card)
+        elif places.select_button.contains(point) or (self.is_ticking and not self.selection.mask[card]):
+            self.is_ticking = True
+            self.selection.toggle(card)
+        elif self.is_ticking:
+            return False  # it may start to drag the selected files
         elif places.open_button.contains(point):
             self.selection.select(card)
             self._context.commands.preview.trigger()
@@ -241,10 +249,17 @@ class TimelineGrid(Grid):
             return False
         return True
 
-    def _search(self) -> None:
-        """The picture does not stay selected, or it would join whatever the user selects on coming back."""
-        self._context.commands.search_with.trigger()
-        self.selection.clear()
+    def click(self, card: int) -> None:
+        if self.is_ticking:
+            self.selection.toggle(card)
+        else:
+            super().click(card)
+            self._context.commands.search_with.trigger()
+            self.selection.clear()  # or it would join whatever the user selects on coming back
+
+    def _end_ticking_if_empty(self) -> None:
+        if not self.selection.count:
+            self.is_ticking = False
 
     def _show(self) -> None:
         """What is in sight stays there. Another filter or order starts at the selection, or at the top."""
@@ -264,6 +279,10 @@ class TimelineGrid(Grid):
             self.scroll_by(self.rect_of(current).center().y() - self.viewport().height() // 2)
         elif not is_same_list:
             self.scroll_bar.setValue(0)
+
+
+def counted(timeline: Timeline, files: int) -> str:
+    return plural(files, "video" if Type("video") in timeline.scope.filters else "picture")
 
 
 def _same_selection(old: Timeline, selection: GridSelection, new: Timeline) -> tuple[Mask, int | None]:

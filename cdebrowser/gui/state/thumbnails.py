@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QImage
 
 from cdebrowser import imaging
@@ -19,7 +19,8 @@ from cdebrowser.progress import Task
 _MEMORY = 72_000_000
 _BATCH = 24
 _MOST_WANTED = 600  # older requests have scrolled out of sight
-_SMALL = imaging.WORKING_SIZE // 2
+_LONG_SHAPE = 2.5  # the thumbnail of a picture this long has too few pixels across to fill a card
+_LONG_SIZE = 1536  # such a picture is read from its file, at most this large
 
 _MOST_FILES = 200  # more than a search's pictures and a tray of picks
 
@@ -29,13 +30,13 @@ _Loader = Callable[[list[int]], Mapping[int, imaging.Pixels]]  # leaves out thos
 
 
 class Thumbnails(QObject):
-    """Ask while painting, and repaint on `loaded`. A full thumbnail has the working picture's size."""
+    """Ask while painting, and repaint on `loaded`. A thumbnail has the long side `size`, or half of it."""
 
     loaded = Signal()
 
-    def __init__(self, load: _Loader, parent: QObject) -> None:
+    def __init__(self, load: _Loader, parent: QObject, size: int = imaging.WORKING_SIZE) -> None:
         super().__init__(parent)
-        self._loader = load
+        self._loader, self._size = load, size
         self._held: OrderedDict[_Key, QImage] = OrderedDict()
         self._bytes = 0
         self._wanted: dict[_Key, None] = {}
@@ -48,7 +49,7 @@ class Thumbnails(QObject):
 
     def get(self, picture: int, side: float = imaging.WORKING_SIZE) -> QImage | None:
         """None until it is loaded. `side` is the size it is shown at, in device pixels."""
-        key = (picture, _SMALL if side <= _SMALL else imaging.WORKING_SIZE)
+        key = (picture, self._size // 2 if side <= self._size // 2 else self._size)
         if (image := self._held.get(key)) is not None:
             self._held.move_to_end(key)
             return None if image.isNull() else image
@@ -92,6 +93,8 @@ class LibraryThumbnails(Thumbnails):
     def __init__(self, library: Library, parent: QObject) -> None:
         super().__init__(library.thumbnails, parent)
         self._library = library
+        self._long_ones = Thumbnails(partial(_read_originals, library), self, _LONG_SIZE)
+        self._long_ones.loaded.connect(self.loaded)
         self._files: dict[_File, QImage] = {}
         self._fresh: set[_File] = set()  # loaded or on their way
         self._unread: dict[_File, None] = {}
@@ -104,6 +107,16 @@ class LibraryThumbnails(Thumbnails):
         self._sought: tuple[Path, float] | None = None
         self._frames = FrameReader(library, self)
         self._frames.read.connect(self._keep_frame)
+
+    def covering(self, picture: int, room: QSizeF) -> QImage | None:
+        """To fill that many device pixels. A panorama's thumbnail stands in until its file is read."""
+        if (image := self.get(picture, max(room.width(), room.height()))) is None:
+            return None
+        shown = QSizeF(image.size()).scaled(room, Qt.AspectRatioMode.KeepAspectRatioByExpanding)
+        across, along = sorted((shown.width(), shown.height()))
+        if along >= _LONG_SHAPE * across and along > imaging.WORKING_SIZE:
+            return self._long_ones.get(picture, along) or image
+        return image
 
     def of(self, source: _File | imaging.Pixels | None) -> QImage | None:
         """None until it is loaded, and for a file that cannot be read."""
@@ -156,6 +169,15 @@ def _load(load: _Loader, keys: list[_Key], task: Task) -> dict[_Key, QImage]:
         (picture, side): to_image(imaging.shrink(found[picture], side)) if picture in found else QImage()
         for picture, side in keys
     }
+
+
+def _read_originals(library: Library, pictures: list[int]) -> dict[int, imaging.Pixels]:
+    everything, read = library.catalog().select(), {}
+    files = [file for picture in pictures for file in everything.files_of(picture)[:1]]
+    for entry in library.entries(files).values():
+        with suppress(imaging.UnreadableError):
+            read[entry.picture] = library.source(entry.path).read(_LONG_SIZE)
+    return read
 
 
 def _load_files(library: Library, paths: list[_File], task: Task) -> dict[_File, QImage]:

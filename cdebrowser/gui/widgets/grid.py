@@ -116,6 +116,11 @@ class Grid(QAbstractScrollArea):
         """Whether a button that is painted on the cell took this press."""
         return False
 
+    def click(self, cell: int) -> None:
+        """A press that no button took has ended on the same cell."""
+        self.selection.select(cell)
+        self.clicked.emit(cell)
+
     # Cells and their places
 
     @property
@@ -170,7 +175,9 @@ class Grid(QAbstractScrollArea):
     def lay_out(self) -> None:
         """Call it when `cell_height` changes. The cell that the user looks at stays where it is."""
         old, room = self.places, self.viewport().size()
-        held = self.held_cell() if old and old.starts is self._starts and self.offset.y() else None
+        held = self.held_cell() if old and old.starts is self._starts and not self.is_strip else None
+        if not (self.offset.y() or held == self.selection.current):
+            held = None  # the top stays the top
         top = 0 if held is None else self.rect_of(held).top()
         title_height = QFontMetricsF(theme.font(_TITLE_TEXT, bold=True)).height()
         heading_height = round(2.1 * title_height) if self._has_headings else 0
@@ -190,7 +197,7 @@ class Grid(QAbstractScrollArea):
         """The one to keep in its place: the current one if it is in sight, or else the first in sight."""
         assert self.places
         current = self.selection.current
-        if current is not None and self.viewport().rect().contains(self.rect_of(current).center()):
+        if current is not None and 0 <= self.rect_of(current).center().y() < self.viewport().height():
             return current
         return self.places.nearest(self.offset)
 
@@ -320,8 +327,7 @@ class Grid(QAbstractScrollArea):
         press_point, self._press_point = self._press_point, None
         cell = self.cell_at(event.position().toPoint())
         if press_point is not None and cell is not None and cell == self._pressed:
-            self.selection.select(cell)
-            self.clicked.emit(cell)
+            self.click(cell)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if event.modifiers() or event.button() != _LEFT_BUTTON:
