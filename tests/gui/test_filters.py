@@ -1,6 +1,7 @@
 """Narrowing the library from the sidebar."""
 
 import pytest
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QScrollBar
 
 from cdebrowser.gui.library.count_rows import ROW
@@ -28,15 +29,9 @@ def chips(user):
     return [term.label for term in user.context.scope.terms]
 
 
-def test_choices_narrow_the_timeline_and_the_search_and_move_nothing(user, root):
+def test_choices_narrow_the_timeline_and_the_search(user, root):
     user.start(root)
-    sections = user.sidebar.filters.sections.values()
     user.click(user.sidebar.filters.sections["Camera"].header)
-
-    def places():
-        return [one.mapTo(user.window, one.rect().topLeft()).y() for one in sections]
-
-    before = places()
     assert rows(user, "Camera") == {"Canon": "3", "Nikon": "2"}
     click_choice(user, "Camera", "Nikon")
     assert (user.page.view.count, rows(user, "Place")) == (2, {"Brazil": "1", "Portugal": "1"})
@@ -45,9 +40,22 @@ def test_choices_narrow_the_timeline_and_the_search_and_move_nothing(user, root)
     assert (chips(user), user.page.view.count) == (["Camera: Canon", "Place: Portugal"], 2)
     user.search_with(root / "home/old.jpg")
     assert sorted(path.stem for path in user.matches) == ["IMG_10", "IMG_9"]
-    assert places() == before
     click_choice(user, "Place", "Portugal")
     assert len(user.matches) == 3
+
+
+def test_a_section_that_a_filter_empties_goes_but_never_from_above_the_pointer(user, root):
+    user.start(root)
+    sections = user.sidebar.filters.sections
+    user.click(sections["Keyword"].header)
+    user.click(sections["Rating"].header)
+    rejected = sections["Rating"].list
+    QTest.mouseMove(user.window.windowHandle(), rejected.mapTo(user.window, rejected.rect().center()))
+    before = sections["Rating"].y()
+    click_choice(user, "Rating", "Rejected")
+    assert (sections["Rating"].y(), sections["Keyword"].isVisible()) == (before, False)
+    QTest.mouseMove(user.window.windowHandle(), user.window.rect().center())
+    assert not sections["Place"].isVisible()
 
 
 def test_keywords_add_up_by_keys_and_can_be_hidden(user, root):

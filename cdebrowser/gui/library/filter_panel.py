@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QObject, QPoint, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractButton, QListWidget, QListWidgetItem, QMenu, QWidget
 
@@ -25,7 +25,7 @@ from cdebrowser.wording import plural
 
 OPEN_SECTIONS = Setting("open_sections", ["People", "Place"])
 _FEWEST_ROWS, _MOST_ROWS = 2, 8  # of each list, by the height of the window
-# Each title with its fields. A section shows only if the library has a choice for it.
+# Each title with its fields. A section shows only while it has a choice.
 _SECTIONS = {
     "People": ("person",),
     "Camera": ("camera",),
@@ -94,15 +94,22 @@ class FilterPanel(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()
 
+    def leaveEvent(self, event: QEvent) -> None:
+        self._fit()
+
     def _height_with(self, rows: int) -> int:
         dates = 0 if self._dates.isHidden() else self._dates.sizeHint().height()
         return dates + sum(one.height_with(rows) for one in self.sections.values())
 
     def _fit(self) -> None:
-        """The lists shorten so that every heading stays in sight."""
+        """The lists shorten so that every heading stays in sight. Nothing moves under the pointer."""
+        sections = list(self.sections.values())
+        pointed_at = next((place for place, one in enumerate(sections) if one.underMouse()), 0)
+        for section in sections[pointed_at:]:
+            section.follow_choices()
         fitting = (rows for rows in range(_MOST_ROWS + 1) if self._height_with(rows) <= self.height())
         rows = max((_FEWEST_ROWS, *fitting))
-        for section in self.sections.values():
+        for section in sections[pointed_at:]:
             section.limit_to(rows)
         self.updateGeometry()
 
@@ -245,14 +252,12 @@ class _Header(QAbstractButton):
 
 
 class ChoiceSection(QWidget):
-    """Its height follows the whole library and not the filters, so that a click moves nothing."""
-
     resized = Signal()  # it asks for another height
 
     def __init__(self, title: str, fields: tuple[str, ...]) -> None:
         super().__init__()
         self.fields = fields
-        self._known, self._whole = 0, False
+        self._rows, self._whole = 0, False
         self.header, self.list = _Header(title), ChoiceList(title)
         self.more_button = button("", self._toggle_whole, "quiet")
         self.header.setLayout(row(STRETCH, self.more_button, 18))
@@ -264,11 +269,13 @@ class ChoiceSection(QWidget):
 
     def show_counts(self, counts: Counts) -> None:
         choices = [choice for field in self.fields for choice in counts.choices[field]]
-        self._known = sum(counts.known[field] for field in self.fields)
         self.list.show_choices(choices)
-        self.setVisible(bool(self._known))
         self.header.marked = any(choice.chosen for choice in choices)
         self.update()
+
+    def follow_choices(self) -> None:
+        self._rows = self.list.count()
+        self.setVisible(bool(self._rows))
 
     def height_with(self, rows: int) -> int:
         if self.isHidden():
@@ -284,7 +291,7 @@ class ChoiceSection(QWidget):
         self.more_button.setAccessibleName(f"{self.header.text()}: {self.more_button.text()}")
 
     def _list_height(self, rows: int) -> int:
-        return max(1, self.list.count() if self._whole else min(self._known, rows)) * row_height(self)
+        return (self._rows if self._whole else min(self._rows, rows)) * row_height(self)
 
     def _toggle_whole(self) -> None:
         self._whole = not self._whole

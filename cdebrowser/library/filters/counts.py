@@ -71,7 +71,6 @@ class Counts:
     months: Ints  # pictures with a date of their own, in each month from the library's first to its last
     all_months: Ints  # the same without any filter
     choices: dict[str, list[Choice]]  # by field
-    known: dict[str, int]  # for each field, how many choices the whole library has, nested ones included
 
 
 class _WholeLibrary:
@@ -85,10 +84,6 @@ class _WholeLibrary:
         self.first_month = int(months[self.dated].min()) if self.dated.any() else 0
         self.months = months - self.first_month
         self.histogram = np.bincount(self.months[self.dated])
-        self.labels: dict[str, int] = {}
-        for kind in _LABELED:
-            _, counts = catalog.label_counts(kind.column, self.listed)
-            self.labels[kind.field] = _count(counts > 0)
         terms: dict[Term, str] = {Rating(value): name for value, name in _RATINGS.items()}
         terms |= {term: term.label for term in (*map(Shape, SHAPES), *map(Type, FORMAT_NAMES))}
         terms |= {term: term.label for term in (Has(name, negated=True) for name in _LACKING)}
@@ -119,9 +114,8 @@ def count(catalog: Catalog, scope: Scope) -> Counts:
 
     choices = {kind.field: _labels(catalog, scope, kind, among(kind)) for kind in _LABELED}
     choices |= {kind.field: fixed(kind) for kind in (Rating, Shape, Type, Has)}
-    known = {field: len(some) for field, some in choices.items()} | whole.labels
     months = np.bincount(whole.months[among(Date) & whole.dated], minlength=len(whole.histogram))
-    return Counts(_count(passing), whole.first_month, months, whole.histogram, choices, known)
+    return Counts(_count(passing), whole.first_month, months, whole.histogram, choices)
 
 
 def store_columns(cache: Cache, catalog: Catalog, task: Task) -> None:
