@@ -74,7 +74,7 @@ class Exporter(QObject):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._context = context
-        self._jobs: Jobs[tuple[str, Path]] = Jobs(self)
+        self._jobs: Jobs[tuple[str, Path]] = Jobs(self, saves_files=True)
         self._jobs.succeeded.connect(self._report)
         context.status.add_progress(self._jobs)
 

@@ -1,10 +1,12 @@
+import threading
+
 import pytest
 from PIL import Image
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QInputDialog
+from PySide6.QtGui import QCloseEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QInputDialog
 
-from cdebrowser.gui.export import ExportDialog
+from cdebrowser.gui.export import ExportDialog, Exporter
 from cdebrowser.gui.picks import PicksPanel
 from cdebrowser.gui.widgets import desktop, theme
 
@@ -49,6 +51,21 @@ def test_picks_are_reordered_and_removed_with_keys_and_come_back_after_a_move(us
     next(photos.rglob(picked[0])).rename(photos / "moved.png")
     user.start()
     assert shown(user) == [picked[1], "moved.png"]
+
+
+def test_closing_asks_while_an_export_runs(user, picked, monkeypatch, answer, tmp_path):
+    go_on = threading.Event()
+    monkeypatch.setattr("cdebrowser.library.export.copy_files", lambda *asked: go_on.wait(60) and [])
+    answer("choose_folder", tmp_path)
+    user.context.shared(Exporter).copy([tmp_path / "a.png"])
+    answer("confirm", False)
+    user.context.commands.quit.trigger()
+    QApplication.sendEvent(user.window.windowHandle(), QCloseEvent())  # as the title bar's button does
+    assert user.window.isVisible()
+    go_on.set()
+    user.wait()
+    user.context.commands.quit.trigger()
+    assert not user.window.isVisible()
 
 
 def test_a_drop_reorders_picks_or_adds_a_picture(user, picked, photos):

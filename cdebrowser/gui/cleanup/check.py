@@ -58,7 +58,7 @@ class CheckController(QObject):
         self.copied: Copied | None = None  # by the last copy
         self.checking: Jobs[CheckResult] = Jobs(self, show_failure=self.give_up)
         self.checking.succeeded.connect(self._show)
-        self.copying: Jobs[Copied] = Jobs(self)
+        self.copying: Jobs[Copied] = Jobs(self, saves_files=True)
         self.copying.succeeded.connect(self._note_copied)
         self.copying.busy_changed.connect(self.changed)
         self._trash = context.shared(TrashController)

@@ -287,7 +287,7 @@ class ExportMenu(QMenu):
     def __init__(self, context: Context, parent: QWidget) -> None:
         super().__init__(parent)
         self._context = context
-        self._jobs: Jobs[Path] = Jobs(self)
+        self._jobs: Jobs[Path] = Jobs(self, saves_files=True)
         self._jobs.succeeded.connect(self._report_saved)
         context.status.add_progress(self._jobs)
         self._by_method = {

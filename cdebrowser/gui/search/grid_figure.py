@@ -58,7 +58,7 @@ class GridFigure(QObject):
         super().__init__(grid)
         self._context, self._grid = context, grid
         self._saving: _Saving | None = None
-        self.jobs: Jobs[str] = Jobs(self)
+        self.jobs: Jobs[str] = Jobs(self, saves_files=True)
         self.jobs.succeeded.connect(context.status.flash)
         self.jobs.busy_changed.connect(self._drop_if_ended)
         self._loaded.connect(self._draw_batch)

@@ -35,7 +35,7 @@ class PictureCommands(QObject):
         super().__init__(context)
         self._context = context
         commands, selection, search = context.commands, context.selection, context.search
-        self.writing: Jobs[str] = Jobs(self)
+        self.writing: Jobs[str] = Jobs(self, saves_files=True)
         self._launching: Jobs[None] = Jobs(self)
         self._dating: Jobs[date] = Jobs(self)
         self._dating.succeeded.connect(context.navigation.show_day)

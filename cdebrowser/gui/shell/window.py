@@ -191,6 +191,9 @@ class MainWindow(QMainWindow):
             self.context.navigation.search_with(query, kind=PICTURE)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if event.spontaneous() and not self._may_close():
+            event.ignore()
+            return
         preferences = self.context.preferences
         preferences[GEOMETRY] = bytes(self.saveGeometry().toHex().data()).decode()
         preferences[OVERLAYS] = self.context.commands.overlays.isChecked()
@@ -246,7 +249,7 @@ class MainWindow(QMainWindow):
             commands.check_card: self._check_card,
             commands.open_picture: self.file_drop.choose_pictures,
             commands.paste: lambda: self.file_drop.take(QGuiApplication.clipboard().mimeData()),
-            commands.quit: self.close,
+            commands.quit: self._quit,
             commands.back: lambda: context.navigation.go(-1),
             commands.forward: lambda: context.navigation.go(1),
             commands.next_color: lambda: context.match.step(1),
@@ -274,6 +277,16 @@ class MainWindow(QMainWindow):
         self.status.show_page(page)
         self.context.selection.show(page.view.selected if page.view else Selected())
         self.picture_commands.enable(matches_shown=page.shows_matches)
+
+    def _quit(self) -> None:
+        if self._may_close():
+            self.close()
+
+    def _may_close(self) -> bool:
+        if not any(jobs.saves_files and jobs.busy for jobs in self.findChildren(Jobs)):
+            return True
+        consequence = "If you quit now, the files that are not saved yet will be missing."
+        return dialogs.confirm(self, "Files are still being exported or copied", consequence, "Quit anyway")
 
     def _check_card(self) -> None:
         if folder := dialogs.choose_folder(self, "Check a card or folder against the library", "check"):

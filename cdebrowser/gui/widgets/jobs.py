@@ -55,8 +55,10 @@ class Jobs(QObject, Generic[T]):
         show_failure: Callable[[str], object] | None = None,
         low_priority: bool = False,
         finish_at_close: bool = False,  # for small writes of what the user decided
+        saves_files: bool = False,  # for the user, who is asked before closing ends that
     ) -> None:
         super().__init__(parent)
+        self.saves_files = saves_files
         self._finish_at_close = finish_at_close
         self._worker = _Worker(self, low_priority)
         self._worker.progressed.connect(self._forward_progress)
