@@ -42,9 +42,10 @@ class MeaningController(AnalysisController):
     def __init__(self, context: Context) -> None:
         super().__init__(context, context.library.meaning)
         self.folder = ModelFolder.locate()
-        self.enabled_changed.connect(self._choose_method)
+        self.enabled_changed.connect(self._tell_search)
+        self.running.succeeded.connect(self._choose_method)
         context.commands.meaning.triggered.connect(self.offer)
-        self._choose_method()
+        self._tell_search()
 
     def install_model(self, files: Path | None = None) -> None:
         """Download the model, or take it from `files`, and turn it on. It needs the user's consent."""
@@ -61,15 +62,21 @@ class MeaningController(AnalysisController):
         self._context.library.meaning.load_for_words()
         return super()._run(task)
 
-    def _choose_method(self) -> None:
-        preferences, search = self._context.preferences, self._context.search
-        chosen = isinstance(search.options.method, Meaning)
-        if self.enabled and not chosen and not preferences[WAS_ON]:
-            search.set_options(method=Meaning())
-        elif chosen and not self.enabled:
-            search.set_options(method=make_method())
+    def _tell_search(self) -> None:
+        search = self._context.search
+        if not self.enabled:
+            self._context.preferences[WAS_ON] = False
+            if isinstance(search.options.method, Meaning):
+                search.set_options(method=make_method())
         search.set_options(meaning_on=self.enabled)
-        preferences[WAS_ON] = self.enabled
+
+    def _choose_method(self) -> None:
+        """Not before the model has seen every picture, or a click would search only some for hours."""
+        preferences, search = self._context.preferences, self._context.search
+        if self.enabled and not preferences[WAS_ON]:
+            preferences[WAS_ON] = True
+            if search.options.method == make_method():
+                search.set_options(method=Meaning())
 
 
 class MeaningDialog(AnalysisDialog):

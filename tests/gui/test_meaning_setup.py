@@ -71,6 +71,13 @@ def test_the_users_choices_outlast_a_restart(user, photos, tiny_model):
     assert (method(user), described(user)) == ("meaning", 13)
 
 
+def test_a_choice_is_stored_while_the_window_is_still_open(user, photos, tiny_model):
+    user.start(photos)
+    user.context.shared(MeaningController).turn_off()
+    user.wait()
+    assert user.context.library.user_data.settings()["meaning_turned_off"]
+
+
 def test_removing_the_model_turns_it_off(user, photos, tiny_files, answer):
     install(folder := ModelFolder.locate(), Task(), tiny_files)
     user.start(photos)
@@ -109,8 +116,8 @@ def test_a_pause_outlasts_a_scan_and_a_restart_goes_on(user, photos, tiny_model,
     user.until(lambda: not indexing.jobs.busy)
     assert controller.running.task.paused
     assert "paused" in line.text.text()
-    assert described(user) < 12
+    assert (described(user) < 12, method(user)) == (True, "fusion")
     user.quit()
     slowly.set()
     user.start()
-    assert described(user) == 12
+    assert (described(user), method(user)) == (12, "meaning")

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from cdebrowser.engine.core.contract import Method
 from cdebrowser.errors import Error
+from cdebrowser.gui.widgets.jobs import Jobs
 from cdebrowser.library.library import Library
 
 T = TypeVar("T")
@@ -30,6 +31,7 @@ class Preferences(QObject):
         self._library = library
         self._stored: dict[str, Any] = {}
         self._changed: dict[str, Any] = {}
+        self._writes: Jobs[None] = Jobs(self, finish_at_close=True)
         with suppress(Error):  # the window says what is wrong with the file when it reads the folders
             self._stored = self._library.user_data.settings()
 
@@ -38,7 +40,12 @@ class Preferences(QObject):
         return value if isinstance(value, type(setting.default)) else setting.default
 
     def __setitem__(self, setting: Setting[T], value: T) -> None:
+        """It is stored at once, since the computer may be shut down with the window open."""
+        is_new = value != self[setting]
         self._stored[setting.name] = self._changed[setting.name] = value
+        if is_new:
+            changed = dict(self._changed)
+            self._writes.start(lambda task: self._write(changed), interrupt=False)
 
     def restored_method(self, stored: StoredMethod) -> Method:
         """The default, if the library has no such method or this version no such setting."""
@@ -50,8 +57,11 @@ class Preferences(QObject):
 
     def save(self) -> None:
         self.saving.emit()
+        self._write(self._changed)
+
+    def _write(self, values: dict[str, Any]) -> None:
         with suppress(Error):  # a full disk must not keep the window from closing
-            self._library.user_data.put_settings(self._changed)
+            self._library.user_data.put_settings(values)
 
 
 def stored_method(method: Method) -> StoredMethod:
