@@ -191,3 +191,16 @@ def test_the_map_is_saved_with_its_legend_and_a_shape_for_each_dot(user, photos,
     assert all(view.legend.item(row).text() in svg for row in range(view.legend.count()))
     assert saved("dots.pdf").startswith(b"%PDF")
     assert saved("dots.png").startswith(b"\x89PNG")
+
+
+def test_a_map_that_is_finished_behind_another_page_fills_the_view(user, photos, monkeypatch):
+    embed, go_on = tsne.embed, threading.Event()
+    monkeypatch.setattr(tsne, "embed", lambda *given: go_on.wait(60) and embed(*given))
+    view = open_map(user, photos, wait=False)
+    user.click(user.page.choice.buttons[3], wait=False)
+    go_on.set()
+    user.wait()
+    user.click(user.page.choice.buttons[2])
+    shown = view.canvas.camera
+    user.click(view.tools.fit_button)
+    assert view.canvas.camera == shown

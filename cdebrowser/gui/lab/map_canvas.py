@@ -148,6 +148,7 @@ class MapCanvas(ZoomView):
         self.controller = controller
         self.colors: NDArray[np.uint32] = np.zeros(0, np.uint32)  # of each picture, as 0xffRRGGBB
         self._whole = self.chosen_camera = Camera(QPointF(), 1)
+        self._fitted = self._whole  # on the pictures that pass the filters
         self.as_dots = False
         self.lasso: list[QPointF] = []
         self._pressed: QPointF | None = None  # where the pointer was last, while its button is down
@@ -172,7 +173,8 @@ class MapCanvas(ZoomView):
     def fit(self) -> None:
         """Show all pictures that pass the filters."""
         self._whole, shown = self._showing(self.points), self.controller.shown
-        self.look(self._showing(self.points[shown]) if shown.any() else self._whole)
+        self._fitted = self._showing(self.points[shown]) if shown.any() else self._whole
+        self.look(self._fitted)
 
     def mosaic(self) -> Mosaic:
         """Tiles grow as the view closes in, and are larger on a map of few pictures."""
@@ -210,9 +212,9 @@ class MapCanvas(ZoomView):
         return rows[enclosed(x, y, outline, self.width(), self.height())]
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        was_whole, self._whole = self.camera == self._whole, self._showing(self.points)
-        if was_whole and event.size().width() != event.oldSize().width():
-            self.look(self._whole)
+        self._whole = self._showing(self.points)
+        if self.camera == self._fitted and event.size().width() != event.oldSize().width():
+            self.fit()
 
     def draw(self, painter: QPainter, area: QRectF) -> None:
         colors = theme.colors()
