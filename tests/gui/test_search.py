@@ -11,6 +11,8 @@ from PySide6.QtTest import QTest
 import cdebrowser
 from cdebrowser.engine.color.marks import AXIS_WIDTH
 from cdebrowser.engine.registry import METHODS
+from cdebrowser.gui.inspector.inspection import Inspecting
+from cdebrowser.gui.library.preview import Preview
 from cdebrowser.gui.search.card_bars import bar_slots
 from cdebrowser.gui.search.cards import CardButton, button_places
 from cdebrowser.gui.widgets.desktop import file_data
@@ -281,11 +283,35 @@ def test_the_heading_counts_cards_as_they_are_stacked(user, photos):
     (photos / "bay/bay2.png").write_bytes((photos / "bay/bay1.png").read_bytes())
     user.start(photos, photos / "bay/bay0.png")
     assert (user.cards.first_weak_cell, user.search.heading.text()) == (1, "1 good match")
+    user.click_cell(user.cards, 1)
+    assert (user.cards.card.rank, user.figure.inspection.rank) == (3, 2)
     user.click(user.search.stack_switch)
     assert (user.cards.first_weak_cell, user.search.heading.text()) == (2, "2 good matches, best first")
     user.click(user.search.stack_switch)
     user.choose_method("CDE")
     assert user.search.heading.text() == "The 11 closest of 12 pictures, with 1 copy in stacks"
+
+
+def test_a_match_opens_from_its_card_and_the_heading_names_the_chosen_folder(user, photos):
+    user.start(photos, photos / "bay/bay0.png")
+    user.context.scope.set_folder(photos / "park")
+    user.wait()
+    assert user.search.heading.text().endswith(" · Only in “park”")
+    buttons = button_places(user.cards.card_places(user.cards.area_of(1)).picture, likable=True)
+    user.click(user.cards.viewport(), buttons[CardButton.OPEN].center())
+    assert user.window.findChild(Preview).name.text() == user.matches[1].name
+
+
+def test_the_inspector_drops_the_last_querys_reasons_at_once(user, photos, monkeypatch):
+    user.start(photos, photos / "bay/bay0.png")
+    inspect, go_on = Inspecting.inspect, threading.Event()
+    monkeypatch.setattr(Inspecting, "inspect", lambda *asked: go_on.wait(60) and inspect(*asked))
+    user.context.search.search_with(photos / "park/park0.png")
+    user.until(lambda: user.cards.cards and user.matches[0].parent.name == "park")
+    assert not user.figure.isVisible()
+    go_on.set()
+    user.wait()
+    assert user.figure.inspection.query.name == "park0.png"
 
 
 def test_a_query_that_cannot_be_read_leads_on_to_another(user, photos, tmp_path, answer):

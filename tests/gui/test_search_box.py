@@ -81,7 +81,7 @@ def test_words_that_match_nothing_say_so_and_offer_a_way_on(user, album):
     user.start(album)
     user.type("date:2011 harbor")
     view = user.search.matches
-    assert view.placeholder.title.text() == "No picture matches “harbor”"
+    assert view.placeholder.title.text() == "No file name or tag has “harbor”"
     assert view.meaning_button.isVisible()
     user.click(view.widen_button)
     assert names(user) == ["harbor.jpg"]

@@ -209,8 +209,10 @@ class Inspecting:
         self._open = lru_cache(4)(_open_source)
         self._source = lru_cache(4)(self._source_of)
 
-    def inspect(self, results: Results, card: Card | None, matcher: Matcher, topic: Topic) -> Inspection:
-        """`matcher` may be another than the results', whose own are not in yet."""
+    def inspect(
+        self, results: Results, card: Card | None, matcher: Matcher, topic: Topic, rank: int | None = None
+    ) -> Inspection:
+        """`matcher` may be another than the results', whose own are not in yet. `rank` is as shown."""
         answer, pictures = results.answer, self._pictures(results, card)
         same_matrix = matcher.matrix_key == results.matcher.matrix_key
         pair = Pair(matcher, answer.found.learned if same_matrix else matcher.learn([]), pictures, None)
@@ -220,7 +222,7 @@ class Inspecting:
             pair = replace(
                 pair,
                 comparison=_ranked_comparison(results, card, pictures[-1].descriptor(matcher.feature)),
-                rank=card.rank,
+                rank=rank or card.rank,
                 agreement=card.hit.agreement,
                 words=followable_words(answer),
                 supporters=partial(self._supporters, card),
@@ -358,9 +360,9 @@ def explain(inspection: Inspection) -> str:
 def _explain_cue(inspection: Inspection) -> str:
     comparison, sentences = inspection.comparison, []
     if inspection.written_in:
-        sentences.append(f"The words stand in its {inspection.written_in}, which puts it first.")
+        sentences.append(f"The words are in its {inspection.written_in}, which puts it first.")
     if not comparison:
-        return " ".join([*sentences, "Select a match to see why it fits."])
+        return " ".join(sentences) or "Select a match to see why it fits."
     cue, cues = inspection.cue, comparison.by_cue()
     if cue in _ACTIONS and not inspection.agreement:
         sentences.append(_change(comparison, cue))
@@ -370,6 +372,8 @@ def _explain_cue(inspection: Inspection) -> str:
         sentences.append(inspection.caption)
     if cue in (POINTS, ADDED_WORDS) or not (cue in comparison.context or cue in _UNLIT):
         sentences.append(comparison.reason)
+    if inspection.agreement and cue == POINTS and abs(cues[cue]) < _HALF_A_POINT:
+        sentences.append("The score is the same without them.")
     return " ".join(sentence for sentence in dict.fromkeys(sentences) if sentence)
 
 

@@ -17,6 +17,8 @@ from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.controls import STRETCH, button, column, dropdown, label, row, scrolling, surface
 from cdebrowser.gui.widgets.jobs import Jobs
 
+_WORKING = "Working it out…"
+
 
 class InspectorController(QObject):
     """A choice holds from match to match, until the query changes."""
@@ -62,6 +64,8 @@ class InspectorController(QObject):
             return
         if not (self._asked and self._asked.same_subject(results.input)):
             self._cue = None
+            self.jobs.cancel()
+            self._fail(_WORKING)  # the last query's reasons must not stand beside these matches
         self._asked = results.input
         if not self._visible:
             return
@@ -71,8 +75,8 @@ class InspectorController(QObject):
         by_color = view is matcher and (self._cue == matcher.color_cue if self._cue else not matcher.reranks)
         if view and (by_color or match.follows_color or not match.card):
             topic = Topic(bin=match.bin_among(view.color_bins))
-        card = match.card
-        self.jobs.start(lambda task: self._inspecting.inspect(results, card, matcher, topic), interrupt=False)
+        work = partial(self._inspecting.inspect, results, match.card, matcher, topic, match.rank)
+        self.jobs.start(lambda task: work(), interrupt=False)
 
     def _show(self, inspection: Inspection) -> None:
         self.inspection, self.problem = inspection, ""

@@ -55,6 +55,7 @@ _SMALL_TEXT = 0.8
 
 
 class CardButton(Enum):
+    OPEN = "See it large (Space)"
     SEARCH = "Search with this picture (Enter)"
     LESS = "Less like this (L)"
     MORE = "More like this (M)"
@@ -65,7 +66,9 @@ def button_places(picture: QRectF, *, likable: bool) -> dict[CardButton, QRectF]
     corner = QRectF(
         picture.right() - _BUTTON_SIZE - theme.TIGHT, picture.top() + theme.TIGHT, _BUTTON_SIZE, _BUTTON_SIZE
     )
-    shown = [CardButton.SEARCH, CardButton.LESS, CardButton.MORE] if likable else [CardButton.SEARCH]
+    shown = [CardButton.OPEN, CardButton.SEARCH]
+    if likable:
+        shown += [CardButton.LESS, CardButton.MORE]
     return {
         one: corner.translated(-place * (_BUTTON_SIZE + theme.TIGHT), 0) for place, one in enumerate(shown)
     }
@@ -81,6 +84,11 @@ def draw_button(painter: QPainter, button: CardButton, area: QRectF) -> None:
     if button == CardButton.SEARCH:
         painter.drawEllipse(QPointF(-1.2, -1.2), 4, 4)
         painter.drawLine(QLineF(2, 2, 5.2, 5.2))
+    elif button == CardButton.OPEN:
+        for _ in range(2):  # two arrows that point apart
+            painter.drawPolyline([QPointF(1, -5), QPointF(5, -5), QPointF(5, -1)])
+            painter.drawLine(QLineF(5, -5, 1.5, -1.5))
+            painter.rotate(180)
     else:
         painter.rotate(0 if button == CardButton.MORE else 180)
         painter.setPen(QPen(QColor("white"), 1, j=Qt.PenJoinStyle.RoundJoin))
@@ -101,8 +109,13 @@ class StackedGrid(ResultGrid):
 
     @property
     def shows_ranks(self) -> bool:
-        """Among stacks, ranks would have gaps."""
         return bool(self.results) and not self._stacked
+
+    def rank_of(self, card: Card) -> int:
+        """Stacked copies share one."""
+        if self._stacked and self._matches:
+            return self._matches.stacks.index(self._stack_of[card]) + 1
+        return card.rank
 
     def show_matches(self, matches: Matches | None) -> None:
         """Leaves nothing selected."""
@@ -273,6 +286,8 @@ class MatchGrid(StackedGrid):
         if button is CardButton.STACK:
             self.toggle_stack(cell)
         elif button:
+            if button is CardButton.OPEN:
+                self.selection.select(cell)
             self.button_pressed.emit((button, self.cards[cell].hit.image))
         elif (measured := self.cards[cell].measured) and (bin := self._bin_at(cell, point)) is not None:
             self.selection.select(cell)

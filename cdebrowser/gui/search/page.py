@@ -142,9 +142,13 @@ class SearchPage(Page):
         found = (
             heading_text(matches, stacked=self._context.commands.stack_copies.isChecked()) if matches else ""
         )
+        if found and (folder := self._context.scope.folder) and not input.kind.nothing_found:
+            found += f" · Only in “{folder.name}”"
         self.heading.show_text(input.kind.busy_text if busy else found)
         self.busy_bar.setVisible(busy)
         self._context.commands.save_matches.setEnabled(self.matches.cards.isVisible())
+        for control in (self.stack_switch, self.overlay_switch, self.save_button):
+            control.setVisible(self.matches.currentWidget() is self.matches.cards)
         self.query.show_failed(bool(self.controller.message and self.controller.message.can_retry))
         by_model = bool(input.words and self._context.search.options.meaning_on)
         by_method = input.kind.uses_method and input.has_picture and not by_model

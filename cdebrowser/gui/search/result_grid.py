@@ -65,12 +65,15 @@ class ResultGrid(Grid):
         value = (
             f"score {score_text(hit.score, 1)}" if hit.distance is None else f"distance {hit.distance:.4g}"
         )
-        why = [f"Rank {card.rank}, {value}"] if self.results else []
+        why = [f"Rank {self.rank_of(card)}, {value}"] if self.results else []
         why = [f"The words are in its {card.written_in}"] if card.written_in else why
         return [hit.path.name, *why, *filter(None, [badge_text(card.info, hit.time)]), hit.path.parent]
 
     def paths(self, cells: Sequence[int]) -> list[Path]:
         return [self.cards[cell].hit.path for cell in cells]
+
+    def rank_of(self, card: Card) -> int:
+        return card.rank
 
     def is_weak(self, card: Card) -> bool:
         return bool(self.results and card.rank > self.results.good_count)

@@ -163,13 +163,16 @@ class MatchesView(QStackedWidget):
 
     def _publish(self, card: Card | None) -> None:
         results = self._shown.results if self._shown else None
+        rank = self.cards.rank_of(card) if card else None
         if card and card.written_in and not card.hit.score:
             card = replace(card)  # it was not ranked, so the inspector has to score it anew
-        self._context.match.show(results, card if results else None)
+        self._context.match.show(results, card if results else None, rank)
 
     def _press(self, pressed: tuple[CardButton, Path | FrameAt]) -> None:
         which, path = pressed
-        if which == CardButton.SEARCH:
+        if which == CardButton.OPEN:
+            self._context.commands.preview.trigger()
+        elif which == CardButton.SEARCH:
             self._context.navigation.search_with(path)
         else:
             self._context.search.add_examples([path], liked=which == CardButton.MORE)
@@ -235,16 +238,14 @@ def why_none(search: SearchController, results: Results | None) -> Message:
         return Message(*input.kind.nothing_found)
     narrowed = " Only the chosen folder and filters were searched." if options.scope.filters else ""
     if input.words and input.has_picture:
-        text = f"The words were added to the search with {input.picture_name}, and no picture fits both."
-        return Message(f"Nothing like this picture matches “{input.words}”", f"{text}{narrowed}")
+        text = f"The words were added to the search with {input.picture_name}."
+        return Message(f"No good match for this picture with “{input.words}”", f"{text}{narrowed}")
     if input.words and not options.meaning_on:
-        text = "No name or tag has these words. If you remember its colors, try Colors above."
-        return Message(f"No picture matches “{input.words}”", f"{text}{narrowed}")
-    if input.words and results:
-        text = "No name or tag has these words, and there is no picture here for the model to look at."
-        if results.answer.found.left_out:
-            text = f"{_seen(results)} so far. More are added as the model learns what they show."
-        return Message(f"No picture matches “{input.words}”", f"{text}{narrowed}")
+        text = "What the pictures show was not searched, since that is not turned on."
+        return Message(f"No file name or tag has “{input.words}”", f"{text}{narrowed}")
+    if results and results.answer.found.left_out:
+        text = f"{_seen(results)} so far. More are added as the model learns what they show."
+        return Message("No match yet", f"{text}{narrowed}")
     title = "No other pictures here" if input.has_picture else "No pictures here"
     if options.hide_own_folder and input.has_picture:
         return Message(title, "The pictures in the query’s own folder are hidden. Untick that above.")

@@ -76,19 +76,20 @@ class MatchSelection(QObject):
         super().__init__(parent)
         self.results: Results | None = None
         self.card: Card | None = None  # may come from other results for the same query
+        self.rank: int | None = None  # the card's place as it is shown, if that may differ from its own
         self.method_ahead: Method | None = None  # chosen, while its results are still being worked out
         self.overlays = True
         self.follows_color = False  # the user chose a color, which the inspector then shows in place of a cue
         self.word: str | None = None  # the one word of the query that a heat map is for
         self._chosen: dict[ColorBins, int] = {}
 
-    def show(self, results: Results | None, card: Card | None = None) -> None:
+    def show(self, results: Results | None, card: Card | None = None, rank: int | None = None) -> None:
         if not (results and self.results and results.input.same_subject(self.results.input)):
             self._chosen.clear()
             self.follows_color, self.word = False, None
         if results is not self.results:
             self.method_ahead = None
-        self.results, self.card = results, card
+        self.results, self.card, self.rank = results, card, rank
         self.changed.emit()
 
     def look_ahead(self, method: Method) -> None:

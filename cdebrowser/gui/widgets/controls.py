@@ -147,7 +147,10 @@ def focus_first(area: QWidget) -> None:
     # A page's own tabs come last, since the user has just chosen where to be.
     for one in sorted((area, *area.findChildren(QWidget)), key=lambda one: one.property("kind") == "tab"):
         if one.focusPolicy() & Qt.FocusPolicy.TabFocus and one.isVisibleTo(area.window()) and one.isEnabled():
-            one.setFocus()
+            # A ring on a segment that is off would look like a second choice.
+            choice = one.parent()
+            target = choice.buttons[choice.current] if isinstance(choice, Choice) else one
+            target.setFocus()
             return
 
 
