@@ -9,6 +9,7 @@ import pytest
 import cdebrowser
 from cdebrowser import imaging
 from cdebrowser.cli.main import main
+from cdebrowser.engine.queries.proving import lay_over
 from tests.overlays import screen
 from tests.pictures import landscape, save
 from tests.videos import RATE, save_video
@@ -75,6 +76,16 @@ def test_it_names_the_very_photo(indexed, tmp_path, pixels, name):
 )
 def test_it_finds_none_rather_than_a_wrong_one(indexed, pixels):
     assert indexed.find_original(pixels.astype(np.uint8)) is None
+
+
+@pytest.mark.parametrize("speck", [0, 8])
+def test_a_blank_part_proves_nothing_also_with_a_speck_in_it(speck):
+    part = np.full((120, 160, 3), 160, np.uint8)
+    part[:speck, :speck] = 0
+    specked = np.full_like(PHOTO, 170)
+    specked[-40:, -40:] = 0
+    for picture in (haze(4), specked, np.full_like(PHOTO, 160)):
+        assert not lay_over(part, picture, np.eye(3)).is_proof
 
 
 def test_a_file_that_cannot_be_read_is_not_proved(tmp_path):

@@ -19,6 +19,7 @@ _COARSE_SIDE = 100
 _LEAST_SIDE = 16
 _ALIGNING = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 1e-4)
 _UPRIGHT = 0.25  # pixels
+_ROUNDING = 0.2  # levels; blank areas agree more closely than this, but that proves no more
 _BLUR = 2.5  # pixels
 _CELLS = 12  # along the long side
 _RIM = 0.2  # of the height, at the top and the bottom, where captions and an app's bars lie
@@ -38,7 +39,7 @@ class Fit:
     color_gap: float
     retoned_gap: float  # the same after the change of tones that closes it best
     noise: float  # the gap between their fine detail
-    relief: float  # how far the blurred picture is from an even slope, which would fit in many places
+    relief: float  # where they agree, how far the plainer is from an even slope, which fits in many places
     differing: float  # the share that differs outright, as under a caption
     differing_inside: float  # the same without the rim
 
@@ -47,12 +48,12 @@ class Fit:
         if self.differing > 0.25 or self.differing_inside > 0.06:
             return False
         if self.gap < 0.75 + 0.15 * self.noise and self.color_gap < 1.5 + 0.3 * self.noise:
-            return self.relief > self.gap
+            return self.relief > max(self.gap, _ROUNDING)
         # A filter or a screen has changed the tones, or else it is another shot.
         return (
             self.retoned_gap < 0.45 + 0.05 * self.noise
             and self.turn < _UPRIGHT
-            and self.relief > 8 * self.retoned_gap
+            and self.relief > 8 * max(self.retoned_gap, _ROUNDING)
         )
 
     @property
@@ -157,7 +158,7 @@ def _judged(part: Floats, picture: Floats, placement: Floats) -> Fit | None:
         return np.sqrt(cv2.resize(values * values, cells, interpolation=cv2.INTER_AREA), dtype=np.float32)
 
     judged = by_cell(inside.astype(np.float32)) > 0.97
-    if judged.sum() < 4:
+    if judged.sum() < 4 or not np.linalg.det(placement[:2, :2]):
         return None
 
     def usual(values: Floats) -> float:
@@ -180,7 +181,7 @@ def _judged(part: Floats, picture: Floats, placement: Floats) -> Fit | None:
         color_gap=max(usual(gaps[..., 1]), usual(gaps[..., 2])),
         retoned_gap=usual(closer),
         noise=usual(fine),
-        relief=_relief(theirs[..., 0]),
+        relief=min(_relief(one[..., 0], judged & ~differs) for one in (ours, theirs)),
         differing=differs.sum() / judged.sum(),
         differing_inside=differs[inner].sum() / max(judged[inner].sum(), 1),
     )
@@ -209,7 +210,8 @@ def _upright(placement: Floats) -> Floats:
     return upright
 
 
-def _relief(light: Floats) -> float:
-    small = cv2.resize(light, (16, 16), interpolation=cv2.INTER_AREA).ravel()
-    planes = np.column_stack([*np.indices((16, 16)).reshape(2, -1), np.ones(len(small))])
+def _relief(light: Floats, cells: Mask) -> float:
+    kept = cv2.resize(cells.astype(np.uint8), (16, 16), interpolation=cv2.INTER_NEAREST) > 0
+    small = cv2.resize(light, (16, 16), interpolation=cv2.INTER_AREA)[kept]
+    planes = np.column_stack([*np.nonzero(kept), np.ones(len(small))])
     return float((small - planes @ np.linalg.lstsq(planes, small, rcond=None)[0]).std())
