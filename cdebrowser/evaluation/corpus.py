@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
+from numbers import Integral
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -291,8 +292,8 @@ class Corpus:
         """`size` of the rows, each equally likely, with every class in proportion. None is all."""
         if seed < 0:
             raise ParameterError(f"The seed must be 0 or more, not {seed}.")
-        if size is not None and size < 1:
-            raise ParameterError(f"The number of queries must be 1 or more, not {size}.")
+        if not (size is None or (isinstance(size, Integral) and size >= 1)):
+            raise ParameterError(f"The number of queries must be a whole number of 1 or more, not {size!r}.")
         if size is None or size >= len(rows):
             return rows
         rng = np.random.default_rng(seed)

@@ -83,13 +83,12 @@ def _write(
 
 
 def write_trec(
-    evaluation: Evaluation, folder: Path, depth: int | None = None, task: Task | None = None
+    evaluation: Evaluation, folder: PathLike, depth: int | None = None, task: Task | None = None
 ) -> list[Path]:
     """qrels.txt, and METHOD.run for each method with the best `depth` results of each query, or all."""
     if depth is not None and depth < 1:
         raise ParameterError(f"The depth of a TREC run must be 1 or more, not {depth}.")
-    task = task or Task()
-    make_folder(folder)
+    task, folder = task or Task(), make_folder(folder)
     ids = [quote(os.fsencode(name)) for name in evaluation.corpus.names]
     files = {folder / "qrels.txt": _judgments(evaluation, ids, task)}
     for key in evaluation.results:

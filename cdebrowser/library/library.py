@@ -246,7 +246,7 @@ class Library:
     def add_vectors(
         self,
         name: str,
-        paths: Sequence[PathLike],
+        paths: Iterable[PathLike],
         rows: ArrayLike,
         *,
         metric: str = "cosine",

@@ -5,7 +5,7 @@ Those that were made elsewhere are the user's data, and follow their pictures by
 
 import os
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
@@ -111,11 +111,12 @@ class VectorSets:
     def names(self) -> list[str]:
         return sorted(file.stem for file in self._folder.glob("*.npz"))
 
-    def add(self, name: str, paths: Sequence[PathLike], rows: ArrayLike, metric: str, task: Task) -> None:
+    def add(self, name: str, paths: Iterable[PathLike], rows: ArrayLike, metric: str, task: Task) -> None:
         """Replaces an earlier set of that name."""
         file = self._folder / f"{checked_name(name)}.npz"
         check_not_built_in(file.stem)
         metric = str(CustomMethod.accepted("metric", metric))
+        paths = [paths] if isinstance(paths, str | bytes | os.PathLike) else list(paths)
         vectors = _checked(paths, rows)
         hashes = []
         for done, path in enumerate(paths):
@@ -164,10 +165,8 @@ def _method(file: Path) -> type[Method]:
 
 def _checked(paths: Sequence[PathLike], rows: Any) -> Floats:
     count = len(rows) if hasattr(rows, "__len__") else 0
-    is_one_path = isinstance(paths, str | bytes | os.PathLike)
-    listed = 1 if is_one_path else len(paths)
-    if not count or is_one_path or listed != count:
-        raise ParameterError(f"Give one row for each picture. There are {listed:,} paths and {count:,} rows.")
+    if not count or len(paths) != count:
+        raise ParameterError(f"Give each picture one row. There are {len(paths):,} paths and {count:,} rows.")
     vectors = []
     for path, row in zip(paths, rows, strict=True):
         try:

@@ -157,7 +157,7 @@ def test_graded_qrels_give_the_measures_of_pytrec_eval(tmp_path, method):
     (tmp_path / "qrels").write_text("\n".join(lines))
 
     evaluation = evaluate(open_collection(photos, truth=tmp_path / "qrels"), [method])
-    _, run = write_trec(evaluation, tmp_path / "trec")
+    _, run = write_trec(evaluation, str(tmp_path / "trec"))
     judge = pytrec_eval.RelevanceEvaluator(qrels, {"map", "P", "recall", "Rprec"})
     expected = judge.evaluate(pytrec_eval.parse_run(run.read_text().splitlines()))
     assert expected.keys() == qrels.keys()

@@ -104,7 +104,7 @@ def test_a_fault_in_vectors_names_the_picture(library, files):
         with pytest.raises(cdebrowser.Error, match=words):
             library.add_vectors("mine", paths, values)
     assert "mine" not in library.methods()
-    library.add_vectors("mine", files[:6], rows[:6])
+    library.add_vectors("mine", iter(files[:6]), rows[:6])
     assert len(library.search(files[0], "mine")) == 5
     with pytest.raises(cdebrowser.Error, match=r"08\.png"):
         library.search(files[8], "mine")

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -17,7 +18,7 @@ from cdebrowser.evaluation.reports.tables import Cell, Record, Table
 from cdebrowser.evaluation.retrieval import Evaluation
 from cdebrowser.evaluation.robustness import Robustness
 from cdebrowser.library.disk.atomic import write_file
-from cdebrowser.library.disk.paths import printable
+from cdebrowser.library.disk.paths import PathLike, printable
 from cdebrowser.library.export import csv_text
 from cdebrowser.wording import plural
 
@@ -70,9 +71,9 @@ class Report(ABC):
         csv.writer(text).writerows([rows[0], *(map(_csv_cell, row.values()) for row in rows)])
         return text.getvalue().encode("utf-8-sig", "backslashreplace")
 
-    def export(self, folder: Path) -> list[Path]:
+    def export(self, folder: PathLike) -> list[Path]:
         """results.json, and a CSV of each table."""
-        make_folder(folder)
+        folder = make_folder(folder)
         files = {folder / f"{name}.csv": self.csv_file(name) for name in self.records}
         files[folder / "results.json"] = self.json_file()
         for path, content in files.items():
@@ -102,11 +103,13 @@ class Report(ABC):
         }
 
 
-def make_folder(folder: Path) -> None:
+def make_folder(path: PathLike) -> Path:
+    folder = Path(os.fsdecode(path))
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise Error(f"The folder “{printable(folder)}” could not be made: {error.strerror}.") from error
+    return folder
 
 
 def _csv_cell(value: object) -> object:
