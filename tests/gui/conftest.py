@@ -8,6 +8,12 @@ from tests.gui.user import User
 from tests.pictures import save, scene
 
 
+@pytest.fixture(autouse=True)
+def full_priority(monkeypatch):
+    """On a busy machine, background work that gives way to all else would outlast a test's patience."""
+    monkeypatch.setattr("cdebrowser.gui.widgets.jobs._NICENESS", 0)
+
+
 @pytest.fixture
 def user(qtbot):
     someone, before = User(qtbot), set(threading.enumerate())
