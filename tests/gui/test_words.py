@@ -154,3 +154,4 @@ def test_words_in_a_picture_come_before_the_models_guesses(user, photos, all_fit
     assert (user.matches[0], len(user.matches), user.cards.cards[0].hit.line) == (paper, 13, "Flight LH441")
     inspection = user.figure.inspection
     assert (inspection.written_in, inspection.match.box) == ("text", user.cards.cards[0].hit.box)
+    assert user.figure.sentence.text() == "The words are in its text, which puts it first."

@@ -216,9 +216,9 @@ class Inspecting:
         answer, pictures = results.answer, self._pictures(results, card)
         same_matrix = matcher.matrix_key == results.matcher.matrix_key
         pair = Pair(matcher, answer.found.learned if same_matrix else matcher.learn([]), pictures, None)
-        if card:
-            pair = replace(pair, written_in=card.written_in)
-        if card and card in results.cards and matcher is results.matcher:
+        if card and card.written_in:  # that, and not the model, is why it matched
+            pair = replace(pair, written_in=card.written_in, rank=rank or card.rank)
+        elif card and card in results.cards and matcher is results.matcher:
             pair = replace(
                 pair,
                 comparison=_ranked_comparison(results, card, pictures[-1].descriptor(matcher.feature)),
@@ -358,11 +358,11 @@ def explain(inspection: Inspection) -> str:
 
 
 def _explain_cue(inspection: Inspection) -> str:
-    comparison, sentences = inspection.comparison, []
     if inspection.written_in:
-        sentences.append(f"The words are in its {inspection.written_in}, which puts it first.")
+        return f"The words are in its {inspection.written_in}, which puts it first."
+    comparison, sentences = inspection.comparison, []
     if not comparison:
-        return " ".join(sentences) or "Select a match to see why it fits."
+        return "Select a match to see why it fits."
     cue, cues = inspection.cue, comparison.by_cue()
     if cue in _ACTIONS and not inspection.agreement:
         sentences.append(_change(comparison, cue))

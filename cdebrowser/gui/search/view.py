@@ -164,8 +164,6 @@ class MatchesView(QStackedWidget):
     def _publish(self, card: Card | None) -> None:
         results = self._shown.results if self._shown else None
         rank = self.cards.rank_of(card) if card else None
-        if card and card.written_in and not card.hit.score:
-            card = replace(card)  # it was not ranked, so the inspector has to score it anew
         self._context.match.show(results, card if results else None, rank)
 
     def _press(self, pressed: tuple[CardButton, Path | FrameAt]) -> None:
