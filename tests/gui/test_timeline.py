@@ -132,7 +132,7 @@ def test_copies_share_a_card_whose_count_opens_them(user, root):
     user.press("Right", "C")
     assert (view.count, selected(user)) == (7, shown(user)[:1])
     user.click(user.page.stack_switch)
-    assert view.count == 8
+    assert (view.count, user.context.commands.toggle_stack.isEnabled()) == (8, False)
 
 
 def test_a_card_selects_opens_and_picks_and_nothing_moves_until_info_is_asked_for(user, root):

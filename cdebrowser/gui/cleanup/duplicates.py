@@ -317,7 +317,7 @@ class DuplicatesView(QWidget):
             if review.safe:
                 parts.append(f"{size_text(review.safe_bytes)} safe to remove")
         elif self.part is Part.TO_REVIEW:
-            parts = [f"{held} that “Tick all” leaves to you"]
+            parts = [f"{held} that only you can decide on"]
         else:
             parts = [plural(len(review.bursts), "burst")]
         if review.offline:

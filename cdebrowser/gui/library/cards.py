@@ -155,7 +155,7 @@ def _draw_buttons(painter: QPainter, places: CardPlaces, looks: Looks) -> None:
     if (state.hovered or state.selected or looks.ticking) and (circle := places.select_button):
         ink = colors.on_accent if state.selected else QColor("white")
         painter.setPen(QPen(ink, 1.5))
-        painter.setBrush(colors.accent if state.selected else QColor(0, 0, 0, 150))
+        painter.setBrush(colors.accent if state.selected else QColor(0, 0, 0, 150 if state.hovered else 60))
         painter.drawEllipse(inside(circle, 1))
         painter.setPen(QPen(ink, 2, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin))
         if state.hovered or state.selected:

@@ -28,7 +28,8 @@ from cdebrowser.library.catalog.order import Order
 from cdebrowser.library.timeline import Headings, Timeline
 from cdebrowser.wording import plural
 
-THUMBNAIL_WIDTH = Setting("thumbnail_width", 200)
+THUMBNAIL_WIDTH = Setting("thumbnail_width", 0)  # 0 until a window has been closed
+_FIRST_WIDTHS = (200, 240)  # on a small screen, and from a large one up
 _HINT = "Click a picture to find others like it. Point at it to open, select or pick it."
 _TICKING_HINT = "Click more pictures to select them too. Esc selects none."
 _NO_YEAR = "—"  # “No date” would not fit on the track
@@ -42,7 +43,8 @@ class LibraryPage(Page):
         super().__init__()
         self._context = context
         self.controller = controller = TimelineController(context)
-        self.grid = TimelineGrid(controller, context, context.preferences[THUMBNAIL_WIDTH])
+        first_width = clamp(self.screen().size().width() // 8, *_FIRST_WIDTHS)
+        self.grid = TimelineGrid(controller, context, context.preferences[THUMBNAIL_WIDTH] or first_width)
         context.commands.toggle_stack.triggered.connect(self._toggle_stack)
         self.scrubber, self.summary = Scrubber(self.grid), ElidedLabel("muted")
         self.sort_menu = QMenu(self)

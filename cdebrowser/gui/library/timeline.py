@@ -170,7 +170,12 @@ class TimelineGrid(Grid):
             return Selected()
         info = self._controller.info(leading)
         path = info.path if info else None
-        return Selected(self.selection.count, path, lambda: timeline.catalog.paths(timeline.rows[mask]))
+        return Selected(
+            self.selection.count,
+            path,
+            lambda: timeline.catalog.paths(timeline.rows[mask]),
+            in_stack=timeline.pile(leading) is not None,
+        )
 
     def paths(self, cards: Sequence[int]) -> list[Path]:
         """Reads the library, so it is not for the GUI thread of the running app."""

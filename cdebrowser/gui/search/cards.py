@@ -1,6 +1,7 @@
 """The grid of matches. A card has its picture under one color's rings, a caption, and a plot."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import Enum
 from functools import partial
 from pathlib import Path
@@ -39,6 +40,7 @@ from cdebrowser.gui.widgets.cell_cache import CellCache
 from cdebrowser.gui.widgets.charts import clamp, draw_pill, draw_text, pill_rect
 from cdebrowser.gui.widgets.grid import CellState, draw_frame, draw_picture, inside
 from cdebrowser.gui.widgets.images import fitted
+from cdebrowser.gui.widgets.page import Selected
 from cdebrowser.gui.widgets.signals import TypedSignal
 from cdebrowser.imaging import FrameAt
 from cdebrowser.library.info import faces_asked_for
@@ -110,6 +112,10 @@ class StackedGrid(ResultGrid):
     @property
     def shows_ranks(self) -> bool:
         return bool(self.results) and not self._stacked
+
+    @property
+    def selected(self) -> Selected:
+        return replace(super().selected, in_stack=bool(self.card and len(self._stack_of[self.card]) > 1))
 
     def rank_of(self, card: Card) -> int:
         """Stacked copies share one."""

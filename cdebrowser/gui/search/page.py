@@ -129,7 +129,7 @@ class SearchPage(Page):
 
     def _toggle_stack(self) -> None:
         if self.isVisible():
-            self.matches.cards.toggle_stack(self.matches.cards.selection.current)
+            self.matches.cards.toggle_stack(self.matches.cards.selection.leading)
 
     def _open_settings(self, opened: bool) -> None:
         self._refresh()
@@ -164,4 +164,4 @@ class SearchPage(Page):
 def _overlays_text(input: SearchInput, *, by_model: bool) -> str:
     if input.kind.uses_method and input.has_picture:
         return "Rings and bars"
-    return "Light" if input.kind.uses_method and by_model else "Bars"
+    return "Light what fits" if input.kind.uses_method and by_model else "Bars"

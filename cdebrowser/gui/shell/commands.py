@@ -52,11 +52,11 @@ class Commands:
         self.undo_trash = make("&Undo the move to the trash", "Ctrl+Z")
         self.undo_trash.setEnabled(False)
         # These keys mean something else in a text field or on a button.
-        self._in_views = [self.search_with, self.more, self.less, self.same_day, self.toggle_stack]
+        self._in_views = [self.search_with, self.more, self.less, self.same_day]
         self._in_views += [self.find_original, self.preview, self.copy_path, self.trash]
         self._in_views += [self.pick, self.export_pictures]
         self._for_selection = [*self._in_views, self.view_outside, self.show_in_folder]
-        self._in_views.append(self.undo_trash)
+        self._in_views += [self.toggle_stack, self.undo_trash]
         for action in self._in_views:
             action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
 

@@ -63,6 +63,7 @@ class PictureCommands(QObject):
         results = context.match.results if matches_shown else None
         for action in (commands.more, commands.less):
             action.setEnabled(bool(context.selection.count and results and results.input.kind.uses_method))
+        commands.toggle_stack.setEnabled(context.selection.in_stack)
         commands.export.setEnabled(bool(results and results.cards))
         for action in (
             commands.save_inspector,

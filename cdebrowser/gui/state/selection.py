@@ -35,6 +35,10 @@ class PictureSelection(QObject):
     def current(self) -> Path | None:
         return self._selected.current
 
+    @property
+    def in_stack(self) -> bool:
+        return self._selected.in_stack
+
     def show(self, selected: Selected) -> None:
         """For the window, which reads it from the page in front."""
         before, self._selected = self._selected, selected

@@ -17,6 +17,7 @@ class Selected:
     current: Path | None = None  # the one to preview and describe
     read_paths: Callable[[], Sequence[Path]] = tuple  # all, in the view's order; runs on a worker thread
     times: Mapping[Path, float] = field(default_factory=dict)  # for videos that are shown at one moment
+    in_stack: bool = False  # whether the current one is
 
     @classmethod
     def of(cls, paths: Sequence[Path], current: Path | None = None) -> "Selected":
