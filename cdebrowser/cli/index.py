@@ -75,23 +75,18 @@ def _index(args: argparse.Namespace) -> None:
 
 def _folders(args: argparse.Namespace) -> None:
     with Library(args.cache_dir) as library:
-        folders = library.folders
-        for folder in args.remove:
-            folders.remove(folder)
-        for folder in args.exclude:
-            folders.exclude(folder)
-        for folder in args.include:
-            folders.include(folder)
-        for folder in args.forget:
-            folders.forget(folder)
-        for folder in args.protect:
-            library.protect(folder)
-        for folder in args.unprotect:
-            library.unprotect(folder)
-        for folder in args.prefer:
-            library.prefer(folder)
-        for folder in args.unprefer:
-            library.unprefer(folder)
+        for change, folders in (
+            (library.folders.remove, args.remove),
+            (library.folders.exclude, args.exclude),
+            (library.folders.include, args.include),
+            (library.folders.forget, args.forget),
+            (library.protect, args.protect),
+            (library.unprotect, args.unprotect),
+            (library.prefer, args.prefer),
+            (library.unprefer, args.unprefer),
+        ):
+            for folder in folders:
+                change(folder)
         rows = _folder_rows(library)
         note_questions(library)
     if args.json:

@@ -370,9 +370,7 @@ def _nothing_readable(collection: Collection, failed: Sequence[Failure]) -> Erro
     name = printable(collection.source.name)
     if not failed:
         return Error(f"“{name}” has no pictures. {LAYOUT}")
-    hint = (
-        "" if collection.source == collection.root else " Paths in a CSV start at the folder that it lies in."
-    )
+    hint = "" if collection.source == collection.root else " Paths in a CSV start at its own folder."
     return Error(
         f"No picture of “{name}” could be read. {printable(failed[0].path)}: {failed[0].reason}.{hint}"
     )

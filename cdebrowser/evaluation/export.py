@@ -49,10 +49,8 @@ def write_vectors(evaluation: Evaluation, key: str, path: PathLike, task: Task |
     """`rows` has a vector for each of `paths`, as the library's own export does."""
     corpus, method, work = evaluation.corpus, evaluation.result(key).method, task or Task()
     order = sorted(range(corpus.picture_count), key=corpus.names.__getitem__)
-    descriptors, learned = (
-        [corpus.descriptors[method.feature][row] for row in order],
-        corpus.matrix(method).learned,
-    )
+    descriptors = [corpus.descriptors[method.feature][row] for row in order]
+    learned = corpus.matrix(method).learned
 
     def rows() -> Iterable[Floats]:
         for start in range(0, len(order), _VECTORS_AT_ONCE):

@@ -266,9 +266,8 @@ def draw_descriptor(axes: "Axes", pixels: Pixels, measured: Measured, bin: int) 
     outline = patches.Rectangle((frame.left, frame.top), columns, rows, transform=axes.transData)
     for ring in _rings(measured, bin, frame, columns):
         style = {"linewidth": ring.width, "edgecolor": hex_code(ring.color), "alpha": ring.opacity}
-        axes.add_patch(patches.Circle((ring.x, ring.y), ring.radius, fill=False, **style)).set_clip_path(
-            outline
-        )
+        circle = axes.add_patch(patches.Circle((ring.x, ring.y), ring.radius, fill=False, **style))
+        circle.set_clip_path(outline)
     axes.set_title(f"{bin_name(bins, bin).capitalize()}, bin {bin}\n{bin_range(bins, bin)}", fontsize="small")
 
     # The room for the plot goes by the longer side, so that a tall or a flat picture still has a usable one.

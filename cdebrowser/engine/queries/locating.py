@@ -43,15 +43,12 @@ def refine(part: Pixels, thumbnails: Sequence[Pixels]) -> list[Located]:
     for index in {*order[:count], *range(count)}:
         if found[index].score < _FITS:
             others = [sought.fit(pyramids[index], box, _ALIGN_SIDE) for box in starts[index][1:]]
-            found[index] = max([found[index], *others], key=_score)
+            found[index] = max([found[index], *others], key=lambda place: place.score)
     for index, place in enumerate(found):
         if place.score > _PROMISING:
-            found[index] = max(place, sought.fit(pyramids[index], place.box, _JUDGE_SIDE), key=_score)
+            finer = sought.fit(pyramids[index], place.box, _JUDGE_SIDE)
+            found[index] = finer if finer.score > place.score else place
     return found
-
-
-def _score(place: Located) -> float:
-    return place.score
 
 
 class _Part:

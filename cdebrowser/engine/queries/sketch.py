@@ -50,8 +50,6 @@ class SketchMatcher(Matcher):
 
     def query(self, rgba: NDArray[np.uint8]) -> Descriptor:
         """One record for each paint, with its weight in each cell. All weights sum to 1."""
-        if not (isinstance(rgba, np.ndarray) and rgba.dtype == np.uint8 and rgba.shape[2:] == (4,)):
-            raise ParameterError("A sketch must be a height × width × 4 array of uint8: RGB and opacity.")
         colors, opacity, cells = _painted(rgba)
         shades, first, which = np.unique(shade_of(colors), return_index=True, return_inverse=True)
         paints, owners = main_shades(shades, np.bincount(which, opacity), _MOST_PAINTS, _SAME_PAINT)

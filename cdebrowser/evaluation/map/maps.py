@@ -97,9 +97,8 @@ def collection_map(
         FOLDER: Grouping.of(rows, lambda row: corpus.names[row].rpartition("/")[0] or collection.root.name),
         YEAR: Grouping.of(np.array(corpus.years), str),
     }
-    return PictureMap(
-        places["point"], corpus.paths.__getitem__, None, groupings, passing, len(corpus.failed)
-    ), corpus
+    made = PictureMap(places["point"], corpus.paths.__getitem__, None, groupings, passing, len(corpus.failed))
+    return made, corpus
 
 
 def library_map(library: Library, method: Method, task: Task, seed: int = 0) -> PictureMap:

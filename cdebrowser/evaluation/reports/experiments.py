@@ -106,9 +106,7 @@ class QualityReport(Report):
                 cells = [Cell(lead.signed_text, lead.mean, best=lead.clear), p_cell(lead.p)]
                 rows.append([self._method_cell(first), self._method_cell(second), *cells])
         head = ["Method", "Against", f"Difference in {metric.label}", "p-value"]
-        caption = (
-            "Paired on the same queries, with the 95% interval. p is not corrected for many comparisons."
-        )
+        caption = "Paired on the same queries, with 95% intervals. p is not corrected for many comparisons."
         return Table(list(map(Cell, head)), rows, caption)
 
     def ranking_json(self, key: str, query: PathLike) -> Record:
