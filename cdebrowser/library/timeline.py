@@ -108,6 +108,12 @@ class Timeline:
         """With those that lie under others."""
         return int(self.sizes[self.starts[section] : self.starts[section + 1]].sum())
 
+    def files_under(self, cards: Ints) -> int:
+        """How many lie hidden under these cards, in closed stacks."""
+        next_sizes = self.sizes[np.minimum(cards + 1, len(self) - 1)]
+        closed = cards[(self.sizes[cards] > 1) & (next_sizes > 0)]
+        return int(self.sizes[closed].sum()) - len(closed)
+
     def card_of(self, file: int) -> int | None:
         """The card that shows a file, or else the top of the stack that holds it."""
         row = np.searchsorted(self.catalog.files, file)

@@ -195,6 +195,11 @@ def test_a_burst_and_an_edit_stack_by_themselves_and_count_as_their_files(user, 
     assert shown(user) == ["burst0", "IMG_7"]
     assert [view.card_places(card).stack_text for card in (0, 1)] == ["Burst of 3", "2 versions"]
     assert (view.heading(0)[1], user.page.summary.text()) == ("3 pictures", "5 pictures, with 2 stacks")
+    user.press("Ctrl+A")
+    assert user.page.selection_bar.count.text() == "2 selected, without 3 more in closed stacks"
+    user.press("Home", "C")
+    user.press("Ctrl+A")
+    assert user.page.selection_bar.count.text() == "4 selected, without 1 more in closed stacks"
 
 
 def test_info_leads_to_the_same_day_to_a_keyword_and_to_similar_pictures(user, root):

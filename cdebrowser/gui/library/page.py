@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QActionGroup, QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPen, QWheelEvent
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
@@ -113,8 +114,11 @@ class LibraryPage(Page):
             self.clear_button.setVisible(bool(timeline.scope.filters))
 
     def _show_selection(self) -> None:
-        count = self.grid.selection.count
-        self.selection_bar.count.setText(f"{count:,} selected")
+        selection, timeline = self.grid.selection, self.grid.timeline
+        count, text = selection.count, f"{selection.count:,} selected"
+        if timeline and (hidden := timeline.files_under(np.flatnonzero(selection.mask))):
+            text += f", without {hidden:,} more in closed stacks"
+        self.selection_bar.count.setText(text)
         self.summary.setVisible(not count)
         self.selection_bar.setVisible(bool(count))
 
