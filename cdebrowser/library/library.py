@@ -346,9 +346,8 @@ class Library:
 
     def warm_up(self, matcher: Matcher, task: Task) -> None:
         """Load a matrix ahead of its first search, unless that would take reading the pictures."""
-        matrices = self.searcher.matrices
-        if matcher.feature in DEFAULT_FEATURES or matcher.feature in matrices.in_background:
-            matrices.current(matcher, self.catalog(), task)
+        if matcher.feature in DEFAULT_FEATURES or matcher.feature in self.searcher.matrices.in_background:
+            self.searcher.prepared(matcher, self.catalog(), task)
 
     def catalog(self) -> Catalog:
         """The files as they are now, whichever program indexed them."""

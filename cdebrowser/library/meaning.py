@@ -22,7 +22,7 @@ from cdebrowser.engine.methods.meaning.words import GOOD_COSINE, UNWANTED, Words
 from cdebrowser.engine.registry import register_method
 from cdebrowser.errors import ParameterError
 from cdebrowser.imaging import ImageSource
-from cdebrowser.library.analysis import Analysis
+from cdebrowser.library.analysis import Analysis, Cores
 from cdebrowser.library.catalog.scope import OfPictures, Scope
 from cdebrowser.library.filters.fields import InTags, Text
 from cdebrowser.library.filters.language import split_unwanted
@@ -250,6 +250,22 @@ class MeaningAnalysis(Analysis):
 
     def unavailable(self) -> str | None:
         return Meaning().unavailable()
+
+    def run(
+        self,
+        task: Task,
+        workers: int | None = None,
+        *,
+        scope: Scope | None = None,
+        cores: Cores | None = None,
+    ) -> int:
+        """A very large library's codes are then stored, so that even its first search need not make them."""
+        count = super().run(task, workers, scope=scope, cores=cores)
+        catalog = self._searcher.catalog()
+        matcher = Meaning().for_library(len(catalog.all_pictures))
+        if count and scope is None and matcher.stores_matrix:
+            self._searcher.matrices.current(matcher, catalog, task)
+        return count
 
     def load_for_words(self) -> None:
         """Spares the first search by words a second."""

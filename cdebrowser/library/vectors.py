@@ -205,7 +205,7 @@ def vectors_of(searcher: Searcher, method: Method, scope: Scope, task: Task) -> 
     """Any method's vectors in the order of the paths, without the pictures that it cannot describe now."""
     method.require_available()
     catalog = searcher.catalog()
-    learned = searcher.matrices.current(method, catalog, task).matrix.learned if method.sample_size else {}
+    learned = searcher.prepared(method, catalog, task).matrix.learned if method.sample_size else {}
     files = catalog.select(scope).files.tolist()
     entries = sorted(searcher.entries(files).values(), key=lambda entry: entry.path)
     paths, blocks = [], []

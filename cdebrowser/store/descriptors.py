@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 import xxhash
 
 from cdebrowser.store.database import Connection, DamagedError, Database
+from cdebrowser.store.matrices import delete_made_of
 from cdebrowser.store.records import FeatureKey
 from cdebrowser.store.sql import LISTED, listed, numbers
 
@@ -80,6 +81,7 @@ class Descriptors:
     def clear(self, key: str) -> None:
         with self._database.writing() as connection:
             _drop(connection, key)
+            delete_made_of(connection, key)
 
 
 def tables(connection: Connection) -> list[str]:

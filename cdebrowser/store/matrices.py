@@ -136,6 +136,13 @@ def delete_made_from_all(connection: Connection) -> None:
     connection.execute("DELETE FROM matrices WHERE pictures IS NULL")
 
 
+def delete_made_of(connection: Connection, feature: str) -> None:
+    """Delete the matrices whose key begins with this feature's."""
+    for (key,) in connection.execute("SELECT key FROM matrices").fetchall():
+        if key.startswith(f"{feature} "):
+            _delete(connection, key)
+
+
 def _delete(connection: Connection, key: str) -> None:
     connection.execute("DELETE FROM blocks WHERE key = ?", (key,))
     connection.execute("DELETE FROM matrices WHERE key = ?", (key,))

@@ -170,6 +170,12 @@ class ColumnReader:
             ).fetchone()
         return latest, numbers(joined)
 
+    def files_with_lettering(self) -> Ids:
+        query = "SELECT group_concat(f.id) FROM lettering l CROSS JOIN files f ON f.picture = l.picture"
+        with self._database.connection() as connection:
+            [(joined,)] = connection.execute(query)
+        return numbers(joined)
+
     def numbers(self, detail: str, files: Ids) -> Iterator[tuple[Ids, Ids]]:
         for places, found, joined in self._pages(detail, files, ","):
             yield places, numbers(joined.decode())[found]

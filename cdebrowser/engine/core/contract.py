@@ -96,6 +96,10 @@ class Matcher(ABC):
         """Matchers with equal keys share a matrix. Leave out parameters that only act on the query."""
         return repr(self)
 
+    def for_library(self, pictures: int) -> "Matcher":
+        """The matcher that ranks for this one among so many pictures. It learns all that this one does."""
+        return self
+
     def learn(self, sample: Sequence[Descriptor]) -> Arrays:
         """Arrays that adapt the matcher to a collection, from a sample of it that may be empty."""
         return {}

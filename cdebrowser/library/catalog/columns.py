@@ -1,6 +1,6 @@
 """One detail of every file as one array. A column is read when first needed, and then only what changed.
 
-A large library's numbers and labels are also stored as arrays, which load many times faster than their rows.
+A large library's columns are also stored as arrays, which load many times faster than their rows.
 They leave the cache whenever a file does.
 """
 
@@ -59,9 +59,11 @@ class _Loaded(NamedTuple):
     position: int  # in the cache's record of changes
 
 
-def _key(column: NumberColumn | LabelColumn) -> str:
-    reading = column.labels_of if isinstance(column, LabelColumn) else column.of_text or int
-    return f"column {column.detail} {reading.__name__}"
+def _key(column: NumberColumn | TextColumn) -> str:
+    if isinstance(column, NumberColumn):
+        return f"column {column.detail} {(column.of_text or int).__name__}"
+    reading = column.labels_of.__name__ if isinstance(column, LabelColumn) else "text"
+    return f"column {column.detail} {reading}"
 
 
 def _version() -> str:
@@ -83,13 +85,13 @@ class Columns:
     def values(self, column: NumberColumn | TextColumn, files: Ids) -> NDArray[Any]:
         with self._lock(column):
             old = self._loaded.get(column)
-            if old is None and isinstance(column, NumberColumn | LabelColumn) and len(files) >= STORED_FROM:
+            if old is None and column is not _LETTERING and len(files) >= STORED_FROM:
                 self._loaded[column] = self._by_way_of_store(column, files)
             elif old is None or old.files is not files:
                 self._loaded[column], _ = self._renewed(column, files, old)
             return self._loaded[column].values
 
-    def is_stored(self, column: NumberColumn | LabelColumn, files: Ids) -> bool:
+    def is_stored(self, column: NumberColumn | TextColumn, files: Ids) -> bool:
         """Whether the cache has it for nearly as many files as these."""
         stamp = self._stamp_of(column)
         return stamp is not None and len(files) <= (1 + MOST_NEWER) * json.loads(stamp)["files"]
@@ -129,7 +131,7 @@ class Columns:
             )
         return self._pools[column]
 
-    def _by_way_of_store(self, column: NumberColumn | LabelColumn, files: Ids) -> _Loaded:
+    def _by_way_of_store(self, column: NumberColumn | TextColumn, files: Ids) -> _Loaded:
         """Only a column's first reading is stored, since a pool keeps the labels of files that leave."""
         revision = self._cache.files.revision()
         loaded, read = self._renewed(column, files, self._load(column))
@@ -138,29 +140,29 @@ class Columns:
                 self._store(column, loaded, revision)
         return loaded
 
-    def _stamp_of(self, column: NumberColumn | LabelColumn) -> str | None:
+    def _stamp_of(self, column: NumberColumn | TextColumn) -> str | None:
         state = self._cache.matrices.state(_key(column))
         return state.stamp if state and json.loads(state.stamp)["version"] == _version() else None
 
-    def _load(self, column: NumberColumn | LabelColumn) -> _Loaded | None:
+    def _load(self, column: NumberColumn | TextColumn) -> _Loaded | None:
         stamp = self._stamp_of(column)
         if stamp is None or not (found := self._cache.matrices.load(_key(column), stamp)):
             return None
         arrays, _ = found
         if isinstance(column, LabelColumn):
             self._pools[column] = LabelPool.of(arrays, nested=column.nested)
+        elif isinstance(column, TextColumn):
+            self._pools[column] = TextPool.of(arrays)
         stated = json.loads(stamp)
         files = stated["first"] + np.cumsum(arrays["steps"], dtype=np.int64)
         return _Loaded(files, arrays["values"], stated["position"])
 
-    def _store(self, column: NumberColumn | LabelColumn, loaded: _Loaded, revision: Revision) -> None:
+    def _store(self, column: NumberColumn | TextColumn, loaded: _Loaded, revision: Revision) -> None:
         first = int(loaded.files[0])
         steps = np.diff(loaded.files, prepend=first)  # most take one byte, and ids take eight
         arrays = {"steps": steps.astype(np.min_scalar_type(steps.max())), "values": loaded.values}
-        if isinstance(column, LabelColumn):
-            pool = self._pool(column)
-            assert isinstance(pool, LabelPool)
-            arrays |= pool.arrays()
+        if isinstance(column, TextColumn):
+            arrays |= self._pool(column).arrays()
         stated = {"version": _version(), "position": loaded.position, "first": first, "files": len(steps)}
         self._cache.matrices.replace(_key(column), json.dumps(stated), arrays, None, revision)
 
@@ -177,8 +179,10 @@ class Columns:
             places = np.searchsorted(old.files, files).clip(max=len(old.files) - 1)
             values = old.values[places]
             stale = (old.files[places] != files) | np.isin(files, changed)
+        values[stale] = 0
+        if column is _LETTERING and np.count_nonzero(stale) >= STORED_FROM:  # few pictures have any
+            stale &= np.isin(files, self.reader.files_with_lettering())
         rows = np.flatnonzero(stale)
-        values[rows] = 0
         for places, read in self._read(column, files[rows]):
             values[rows[places]] = read
         return _Loaded(files, values, position), len(rows)

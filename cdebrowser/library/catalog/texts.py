@@ -38,14 +38,24 @@ class TextPool:
         self._count = 0
         TextPool.add(self, [""])
 
+    @classmethod
+    def of(cls, arrays: Arrays) -> Self:
+        """The pool that gave these `arrays`."""
+        pool = cls()
+        for data in np.split(arrays["texts"], arrays["chunk ends"][:-1])[1:]:  # the first is the empty text
+            pool._add_chunk(data)
+        return pool
+
+    def arrays(self) -> Arrays:
+        chunks = [data for data, _ in self._chunks]
+        return {"texts": np.concatenate(chunks), "chunk ends": np.cumsum([len(data) for data in chunks])}
+
     def __len__(self) -> int:
         return self._count
 
     def add(self, texts: Sequence[str]) -> None:
         if texts:
-            data = np.frombuffer(_encoded(END + END.join(texts) + END), np.uint8)
-            self._chunks.append((data, np.flatnonzero(data == 0).astype(np.int32)))
-            self._count += len(texts)
+            self._add_chunk(np.frombuffer(_encoded(END + END.join(texts) + END), np.uint8))
 
     def containing(self, part: str) -> Mask:
         return self._matching(part)
@@ -56,6 +66,11 @@ class TextPool:
         for form in _other_numbers(word):
             mask |= self._matching(form, starts_word=True, ends_word=True)
         return mask
+
+    def _add_chunk(self, data: NDArray[np.uint8]) -> None:
+        ends = np.flatnonzero(data == 0).astype(np.int32)
+        self._chunks.append((data, ends))
+        self._count += len(ends) - 1
 
     def _matching(self, part: str, *, starts_word: bool = False, ends_word: bool = False) -> Mask:
         needle = _encoded(part)

@@ -7,7 +7,7 @@ import numpy as np
 
 from cdebrowser.engine.core.arrays import Ints, Mask
 from cdebrowser.library.catalog.catalog import Catalog
-from cdebrowser.library.catalog.columns import STORED_FROM, Columns, LabelColumn, NumberColumn
+from cdebrowser.library.catalog.columns import STORED_FROM, Columns, NumberColumn, TextColumn
 from cdebrowser.library.catalog.dates import dates_of, months_of, undated_of
 from cdebrowser.library.catalog.scope import Filter, Scope
 from cdebrowser.library.catalog.texts import fold
@@ -19,10 +19,12 @@ from cdebrowser.library.filters.fields import (
     SHAPES,
     WIDTH,
     Camera,
+    Caption,
     Date,
     Has,
     Keyword,
     Lens,
+    Name,
     Person,
     Place,
     Rating,
@@ -36,9 +38,9 @@ from cdebrowser.store.cache import Cache
 MOST_CHOICES = 200  # of one kind; the rarer ones are found by typing
 _Labeled = type[Camera | Place | Keyword | Person]
 _LABELED: tuple[_Labeled, ...] = (Camera, Place, Keyword, Person)
-_STORED: tuple[NumberColumn | LabelColumn, ...] = (
+_STORED: tuple[NumberColumn | TextColumn, ...] = (
     *(kind.column for kind in _LABELED),
-    *(Lens.column, FORMAT, RATING, WIDTH, HEIGHT),
+    *(Lens.column, Name.column, Caption.column, FORMAT, RATING, WIDTH, HEIGHT),
 )
 _ADDING_UP = (Keyword, Person, Has)  # a photo has many of these, but one date, camera and place
 _LACKING = ("date", "place", "keyword", "person")
@@ -119,7 +121,7 @@ def count(catalog: Catalog, scope: Scope) -> Counts:
 
 
 def store_columns(cache: Cache, catalog: Catalog, task: Task) -> None:
-    """After a scan: read what a large library's counts need, which stores it for the next start."""
+    """After a scan: read what a large library's counts and words need, which stores it for the next start."""
     columns = Columns(cache)
     if len(catalog.files) < STORED_FROM or all(columns.is_stored(one, catalog.files) for one in _STORED):
         return

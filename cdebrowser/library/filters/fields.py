@@ -150,8 +150,11 @@ class Text(TextTerm):
 
     def matches(self, catalog: Catalog) -> Mask:
         mask = np.ones(len(catalog.files), bool)
-        for word, scores in zip(self.words, catalog.lettering_scores(self.wanted), strict=True):
-            mask &= catalog.passing(Scope((InTags(Text(word)),))) | (scores > 0)
+        in_picture = dict(zip(self.words, catalog.lettering_scores(self.wanted), strict=True))
+        for word in sorted(self.words, key=len, reverse=True):  # a long word is likelier to rule all out
+            mask &= catalog.passing(Scope((InTags(Text(word)),))) | (in_picture[word] > 0)
+            if not mask.any():
+                break
         return mask
 
 

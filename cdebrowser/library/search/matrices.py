@@ -91,6 +91,11 @@ class Prepared:
         return self.matrix.learned[_SAMPLE]
 
     @property
+    def waiting(self) -> int:
+        """How many pictures an analysis in the background has yet to reach."""
+        return self.as_of.waiting if self.as_of else 0
+
+    @property
     def size(self) -> int:
         return sum(array.nbytes for block in self.matrix.blocks for array in block.values())
 
@@ -110,7 +115,7 @@ class Matrices:
     def current(self, matcher: Matcher, catalog: Catalog, task: Task) -> Prepared:
         """The matrix with a row for every picture in the catalog that has a descriptor."""
         with self._turn(matcher, task):
-            prepared = self._held.get(matcher.matrix_key)
+            prepared = self._held.get(matcher.matrix_key) or self._stored(matcher, None)
             wanted = self._wanted(matcher, catalog, prepared)
             if prepared and prepared.as_of == wanted.as_of and not prepared.lags:
                 return self._hold(matcher, prepared)
@@ -176,13 +181,22 @@ class Matrices:
         whole = _Wanted(pictures, tiebreak, _AsOf(catalog.revision, 0), catalog.pictures, catalog.tiebreak)
         if matcher.feature not in self.in_background or (held and held.as_of == whole.as_of):
             return whole
-        stored = self._cache.descriptors.pictures_with(stored_key(matcher.feature))
-        described = np.fromiter(stored, np.int64, len(stored))
+        described = self._described(matcher, pictures, held)
         rows, firsts = np.isin(pictures, described), np.isin(catalog.pictures, described)
         as_of = _AsOf(catalog.revision, waiting=int(np.count_nonzero(~rows)))
         return _Wanted(
             pictures[rows], tiebreak[rows], as_of, catalog.pictures[firsts], catalog.tiebreak[firsts]
         )
+
+    def _described(self, matcher: Matcher, pictures: Ints, held: Prepared | None) -> Ints:
+        """Listing a million descriptors takes a second, but a stored matrix vouches for those of its rows."""
+        feature = stored_key(matcher.feature)
+        if held and held.stamp == self._stored_stamp(matcher):
+            others = pictures[np.isin(pictures, held.pictures, invert=True)]
+            if len(others) < LARGE_FROM:
+                newer = self._cache.descriptors.get(feature, others.tolist())
+                return np.concatenate([held.pictures, np.fromiter(newer, np.int64)])
+        return np.fromiter(self._cache.descriptors.pictures_with(feature), np.int64)
 
     def _may_lag(self, matcher: Matcher, prepared: Prepared, wanted: _Wanted) -> bool:
         """Whether new pictures may join under what was learned before they came."""

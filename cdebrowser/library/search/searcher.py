@@ -119,6 +119,10 @@ class Searcher:
         """Details by file id, for those that are still in the cache."""
         return {file: Entry.of(row) for file, row in self.cache.files.rows(files).items()}
 
+    def prepared(self, matcher: Matcher, catalog: Catalog, task: Task) -> Prepared:
+        """The matrix that a search with this matcher goes through."""
+        return self.matrices.current(matcher.for_library(len(catalog.all_pictures)), catalog, task)
+
     def settle(self, task: Task) -> bool:
         """After a scan: store what makes the next program's first search quick. False if that was done."""
         default = make_method()
@@ -160,7 +164,7 @@ class Searcher:
                 self.catalog().select(scope)
                 loading.result()
         catalog = self.catalog()
-        prepared = self.matrices.current(matcher, catalog, task)
+        prepared = self.prepared(matcher, catalog, task)
         selection = catalog.select(scope)
         skipped = {row.id for row in (*leave_out, *marked)}
         in_scope = self._rows_in(selection, prepared)
@@ -169,14 +173,15 @@ class Searcher:
             unmarked, allowed = allowed, _without([*leave_out, *marked], in_scope)
             query = replace(query, marked_rows=np.flatnonzero(unmarked & ~allowed).tolist())
         left_out = 0
-        if len(prepared.unreadable) or matcher.feature in self.matrices.in_background:
+        if len(prepared.unreadable) or prepared.waiting:
             left_out = int(np.isin(selection.pictures, prepared.pictures, invert=True).sum())
 
         def descriptors_of(rows: Ints) -> list[Descriptor]:
             pictures = prepared.pictures[rows].tolist()
             found = fetch_descriptors(self.cache, matcher.feature, pictures, task)
             # Another program may just have removed a picture, which is then left out of the hits anyway.
-            return [found.get(picture, query.descriptor) for picture in pictures]
+            stand_in = next(iter(found.values()), query.descriptor)
+            return [found.get(picture, stand_in) for picture in pictures]
 
         matrix = replace(prepared.matrix, descriptors_of=descriptors_of, videos=in_scope.videos)
         if sought:
@@ -188,7 +193,7 @@ class Searcher:
         judged = max(k, _JUDGED) if k and matcher.good_score is not None else k
         depth = min(catalog.moments.most_pictures_in(judged), len(allowed))
         with one_blas_thread():
-            ranking = matcher.rank(query, matrix, depth, allowed)
+            ranking = matcher.for_library(len(catalog.all_pictures)).rank(query, matrix, depth, allowed)
         pictures = prepared.pictures[ranking.rows].tolist()
         files = self._best_files(pictures, selection, skipped, judged)
         moments = self.cache.pictures.moments(pictures[rank] for rank, _ in files) if catalog.moments else {}

@@ -7,12 +7,12 @@ import numpy as np
 
 from cdebrowser.engine.core.arrays import Arrays, Descriptor, Floats, Ints, Mask
 from cdebrowser.engine.core.comparison import Comparison, PartKey
-from cdebrowser.engine.core.contract import Method, rerank_parameter
+from cdebrowser.engine.core.contract import Matcher, Method, rerank_parameter
 from cdebrowser.engine.core.matrix import Matrix
 from cdebrowser.engine.core.parameters import parameter
 from cdebrowser.engine.core.vector_method import scan_blocks, unit_rows
 from cdebrowser.engine.methods.fusion.sameness import COPY_SCORE, SAME, suspects, with_copies
-from cdebrowser.engine.methods.meaning import space
+from cdebrowser.engine.methods.meaning import codes, space
 from cdebrowser.engine.methods.sun import Cde
 
 SUBJECT, COLORS = "What it shows", "Its colors"
@@ -26,7 +26,7 @@ class MeaningMethod(Method):
     name = "meaning"
     label = "Meaning"
     summary = "What the pictures show, as a neural network on your computer sees it."
-    sample_size = 2048
+    sample_size = space.SAMPLE_SIZE
     good_score = 0.45
     copy_score = COPY_SCORE
     shortlist_size = 600
@@ -50,6 +50,9 @@ class MeaningMethod(Method):
     def matrix_key(self) -> str:
         return self.feature.key
 
+    def for_library(self, pictures: int) -> Matcher:
+        return codes.Coded(self) if pictures >= codes.CODED_FROM else self
+
     def learn(self, sample: Sequence[Descriptor]) -> Arrays:
         return space.learn_space(sample)
 
@@ -65,7 +68,8 @@ class MeaningMethod(Method):
         return matrix.map(lambda block: self._exact(ours, block, matrix.learned)[0])
 
     def scan(self, examples: Sequence[Descriptor], matrix: Matrix) -> Floats:
-        probes = space.Probes(self.prepare(examples, matrix.learned), matrix.learned)
+        kind = codes.Probes if codes.is_coded(matrix) else space.Probes
+        probes = kind(self.prepare(examples, matrix.learned), matrix.learned)
         return scan_blocks(matrix, len(examples), lambda block: _likeness(self._cosines(probes, block)))
 
     def shortlist(self, query: Descriptor, scores: Floats, matrix: Matrix, allowed: Mask) -> Ints:

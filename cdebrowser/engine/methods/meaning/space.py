@@ -15,6 +15,7 @@ from cdebrowser.engine.core.picture import Picture
 from cdebrowser.engine.core.vector_method import unit_rows
 from cdebrowser.engine.methods.fusion import measures, sameness
 
+SAMPLE_SIZE = 2048
 _KEPT_TINTS = 64
 _TINT_LEVEL_BITS = 6  # a tint is stored as its number followed by its level
 _TOP_LEVEL = (1 << _TINT_LEVEL_BITS) - 1
@@ -81,7 +82,7 @@ def learn_space(sample: Sequence[Descriptor]) -> Arrays:
         "center": _center(rows),
         "axes": axes[:, -_AXES:].copy(),
         "gains": (1 + variances[-_AXES:].clip(0) / _RIDGE) ** -_WHITENING,
-        "tint center": _center(_tint_rows(tints).toarray()),
+        "tint center": _center(tint_rows(tints).toarray()),
     }
 
 
@@ -96,7 +97,7 @@ def prepare(descriptors: Sequence[Descriptor], learned: Arrays) -> Arrays:
         "lengths": lengths,
         "spans": np.sqrt(1 - 2 * (rows @ center) / lengths + center @ center),
         "tints": tints,
-        "tint spans": np.sqrt(1 - 2 * (_tint_rows(tints) @ tint_center) + tint_center @ tint_center),
+        "tint spans": np.sqrt(1 - 2 * (tint_rows(tints) @ tint_center) + tint_center @ tint_center),
         "mosaics": mosaics,
         "bands": sameness.bands(mosaics),
     }
@@ -131,17 +132,20 @@ class Probes:
     def __init__(self, pictures: Arrays, learned: Arrays) -> None:
         self._model = learned
         self._vectors = unit_rows(centered(pictures, learned))
-        self._tints = unit_rows(_tint_rows(pictures["tints"]).toarray() - learned["tint center"])
+        self._tints = unit_rows(tint_rows(pictures["tints"]).toarray() - learned["tint center"])
 
     def meaning_cosines(self, block: Arrays) -> Floats:
         offsets = self._vectors @ self._model["center"]
-        cosines: Floats = (plain_products(self._vectors, block) - offsets[:, None]) / block["spans"]
+        cosines: Floats = (self._products(block) - offsets[:, None]) / block["spans"]
         return cosines
 
     def tint_cosines(self, block: Arrays) -> Floats:
-        products = _tint_rows(block["tints"]) @ self._tints.T - self._tints @ self._model["tint center"]
+        products = tint_rows(block["tints"]) @ self._tints.T - self._tints @ self._model["tint center"]
         cosines: Floats = products.T / block["tint spans"]
         return cosines
+
+    def _products(self, block: Arrays) -> Floats:
+        return plain_products(self._vectors, block)
 
 
 def _center(rows: Floats) -> Floats:
@@ -149,7 +153,7 @@ def _center(rows: Floats) -> Floats:
     return mean * min(1, _USUAL_COSINE / float(mean @ mean))
 
 
-def _tint_rows(tints: NDArray[np.uint16]) -> "csr_array[np.float32, tuple[int, int]]":
+def tint_rows(tints: NDArray[np.uint16]) -> "csr_array[np.float32, tuple[int, int]]":
     """The histograms as rows of length 1."""
     from scipy.sparse import csr_array
 

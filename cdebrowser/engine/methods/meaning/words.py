@@ -11,7 +11,7 @@ from cdebrowser.engine.core.contract import ColorMethod, Feature, Matcher
 from cdebrowser.engine.core.matrix import Examples, Matrix, Ranking
 from cdebrowser.engine.core.ranking import FEEDBACK, score_without_feedback
 from cdebrowser.engine.core.vector_method import scan_blocks, unit_rows
-from cdebrowser.engine.methods.meaning import space
+from cdebrowser.engine.methods.meaning import codes, space
 from cdebrowser.engine.methods.meaning.method import MeaningMethod
 from cdebrowser.engine.methods.meaning.vocabulary import Sense
 
@@ -80,6 +80,9 @@ class WordsMatcher(Matcher):
     @property
     def matrix_key(self) -> str:
         return self.method.matrix_key
+
+    def for_library(self, pictures: int) -> Matcher:
+        return codes.Coded(self) if pictures >= codes.CODED_FROM else self
 
     def learn(self, sample: Sequence[Descriptor]) -> Arrays:
         return self.method.learn(sample)
@@ -157,7 +160,10 @@ class WordsMatcher(Matcher):
 
     def _fits(self, query: Descriptor, matrix: Matrix) -> Floats:
         texts = _texts_of(query)
-        cosines = scan_blocks(matrix, len(texts), lambda block: space.plain_products(texts, block))
+        if codes.is_coded(matrix):
+            cosines = scan_blocks(matrix, len(texts), codes.Products(texts, matrix.learned))
+        else:
+            cosines = scan_blocks(matrix, len(texts), lambda block: space.plain_products(texts, block))
         wanted, cost = self._wanted_and_cost(cosines)
         return _on_one_scale(wanted - cost, GOOD_COSINE, _WORDS_STEP)
 

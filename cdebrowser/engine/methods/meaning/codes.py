@@ -1,0 +1,180 @@
+"""Short codes for a very large library: they estimate every score, and the best rows are then scored exactly.
+
+A code holds a vector's place along the library's strongest axes, and the sign of each value that these leave
+over. Words need the signs, since they point far away from those axes. Tints get only their strongest axes.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cdebrowser.engine.core.arrays import Arrays, Descriptor, Floats, Ints, Mask
+from cdebrowser.engine.core.contract import Feature, Matcher
+from cdebrowser.engine.core.matrix import BLOCK_SIZE, Examples, Matrix, Ranking
+from cdebrowser.engine.core.ranking import combine
+from cdebrowser.engine.core.vector_method import unit_rows
+from cdebrowser.engine.methods.fusion.sameness import suspects
+from cdebrowser.engine.methods.meaning import space
+
+CODED_FROM = 200_000  # pictures; fewer are all scored exactly in about the same time
+CANDIDATES = 2000
+_CANDIDATES_FOR_A_RESULT = 4
+_MOMENTS_OF_A_VIDEO = 6  # more than a ranking keeps, since estimates may put them in another order
+_AXES, _TINT_AXES = 64, 32
+_STEPS = 127  # in a unit's length
+_TELLING = 0.55  # the share of a probe's values, the largest, whose signs are compared
+_SIGN_GAIN = 1.5  # signs alone understate how alike two close vectors are
+
+
+@dataclass(frozen=True)
+class Coded(Matcher):
+    """Stands in for a matcher of `meaning`'s matrix, whose `scan` takes codes too."""
+
+    name = "codes"
+    label = "Meaning"
+    sample_size = space.SAMPLE_SIZE
+
+    exact: Matcher
+
+    @property
+    def feature(self) -> Feature:
+        return self.exact.feature
+
+    @property
+    def stores_matrix(self) -> bool:
+        return True
+
+    @property
+    def matrix_key(self) -> str:
+        return f"{self.feature.key} codes"
+
+    def learn(self, sample: Sequence[Descriptor]) -> Arrays:
+        if not sample:
+            return {}
+        learned, (vectors, tints, _) = self.exact.learn(sample), space.unpack(sample)
+        tint_rows = space.tint_rows(tints).toarray() - learned["tint center"]
+        _, tint_axes = np.linalg.eigh(tint_rows.T @ tint_rows)
+        return {
+            **learned,
+            "mean": unit_rows(vectors.astype(np.float32)).mean(axis=0),
+            "code axes": learned["axes"][:, -_AXES:].copy(),
+            "tint axes": tint_axes[:, -_TINT_AXES:].copy(),
+        }
+
+    def prepare(self, descriptors: Sequence[Descriptor], learned: Arrays) -> Arrays:
+        """Pictures lie along the last axis, which is quick to scan."""
+        block, tint_axes = self.exact.prepare(descriptors, learned), learned["tint axes"]
+        rows = block["vectors"] / block["lengths"][:, None] - learned["mean"]
+        places, rest = _along_axes(rows, learned)
+        tint_places = space.tint_rows(block["tints"]) @ tint_axes - learned["tint center"] @ tint_axes
+        return {
+            "places": _in_steps(places),
+            "signs": _bits(rest > 0).T.copy(),
+            "sign sizes": np.abs(rest).mean(axis=1),
+            "tint places": _in_steps(tint_places / block["tint spans"][:, None]),
+            "spans": block["spans"],
+            "bands": block["bands"],
+        }
+
+    def score(self, query: Descriptor, matrix: Matrix) -> Floats:
+        return np.asarray(self.exact.scan([query], matrix)[0])
+
+    def rank(self, query: Examples, matrix: Matrix, k: int, allowed: Mask) -> Ranking:
+        """The exact matcher's ranking of the candidates."""
+        if not (k and allowed.any()):
+            return Ranking(np.empty(0, np.intp), np.empty(0, np.float32))
+        candidates = self._candidates(query, matrix, k, allowed)
+        rows = np.unique(np.concatenate([candidates, query.nominees, query.marked_rows])).astype(np.intp)
+        verify = query.verify
+        among = replace(
+            query,
+            verify=(lambda places: verify(rows[places])) if verify else None,
+            nominees=np.searchsorted(rows, query.nominees).tolist(),
+            marked_rows=np.searchsorted(rows, query.marked_rows).tolist(),
+        )
+        ranking = self.exact.rank(among, self._exact_matrix(matrix, rows), k, allowed[rows])
+        supporters = {place: rows[others] for place, others in ranking.supporters.items()}
+        return replace(ranking, rows=rows[ranking.rows], supporters=supporters)
+
+    def _candidates(self, query: Examples, matrix: Matrix, k: int, allowed: Mask) -> Ints:
+        count = max(CANDIDATES, _CANDIDATES_FOR_A_RESULT * k)
+        if np.count_nonzero(allowed) <= count:
+            return np.flatnonzero(allowed)
+        by_example = self.exact.scan([query.descriptor, *query.liked, *query.disliked], matrix)
+        estimates = combine(by_example, 1 + len(query.liked))
+        moments = matrix.with_best_moments(estimates, _MOMENTS_OF_A_VIDEO, allowed)
+        found = [matrix.best(estimates, count, moments)]
+        if len(by_example) > 1:  # to tell what the feedback changed
+            found.append(matrix.best(by_example[0], self.exact.shortlist_size, allowed))
+        if self.exact.reranks:
+            found.append(suspects(space.unpack([query.descriptor]).mosaics[0], matrix, allowed))
+        return np.concatenate(found)
+
+    def _exact_matrix(self, matrix: Matrix, rows: Ints) -> Matrix:
+        assert matrix.descriptors_of
+        starts = range(0, len(rows), BLOCK_SIZE)
+        parts = (matrix.descriptors_of(rows[start : start + BLOCK_SIZE]) for start in starts)
+        blocks = tuple(self.exact.prepare(part, matrix.learned) for part in parts)
+        videos = None if matrix.videos is None else matrix.videos[rows]
+        return Matrix(
+            matrix.learned, blocks, np.array([*starts, len(rows)]), matrix.tiebreak[rows], videos=videos
+        )
+
+
+def is_coded(matrix: Matrix) -> bool:
+    return any("signs" in block for block in matrix.blocks[:1])
+
+
+class Products:
+    """Estimates `space.plain_products` for some vectors."""
+
+    def __init__(self, vectors: Floats, learned: Arrays) -> None:
+        places, rest = _along_axes(vectors, learned)
+        sizes = np.abs(rest)
+        telling = sizes >= np.quantile(sizes, 1 - _TELLING, axis=1, keepdims=True)
+        self._places, self._offsets = places / _STEPS, (vectors @ learned["mean"])[:, None]
+        self._signs, self._telling = _bits(rest > 0)[..., None], _bits(telling)[..., None]
+        self._halves = telling.sum(axis=1, keepdims=True, dtype=np.float32) / 2
+        self._weights = 2 * _SIGN_GAIN * sizes.mean(axis=1, keepdims=True, where=telling)
+
+    def __call__(self, block: Arrays) -> Floats:
+        differing = block["signs"] ^ self._signs
+        differing &= self._telling
+        agreement = self._halves - np.bitwise_count(differing).sum(axis=1, dtype=np.uint16)
+        along_axes = self._places @ block["places"].astype(np.float32)
+        products: Floats = self._offsets + along_axes + self._weights * agreement * block["sign sizes"]
+        return products
+
+
+class Probes(space.Probes):
+    """Estimates the cosines with a block of codes."""
+
+    def __init__(self, pictures: Arrays, learned: Arrays) -> None:
+        super().__init__(pictures, learned)
+        self._estimate = Products(self._vectors, learned)
+        self._tint_places = self._tints @ learned["tint axes"] / _STEPS
+
+    def tint_cosines(self, block: Arrays) -> Floats:
+        cosines: Floats = self._tint_places @ block["tint places"].astype(np.float32)
+        return cosines
+
+    def _products(self, block: Arrays) -> Floats:
+        return self._estimate(block)
+
+
+def _along_axes(rows: Floats, learned: Arrays) -> tuple[Floats, Floats]:
+    """The rows' places along the strongest axes, and what is left of them."""
+    places = rows @ learned["code axes"]
+    return places, rows - places @ learned["code axes"].T
+
+
+def _in_steps(places: Floats) -> NDArray[np.int8]:
+    steps: NDArray[np.int8] = np.rint(places.T.clip(-1, 1) * _STEPS).astype(np.int8, order="C")
+    return steps
+
+
+def _bits(flags: Mask) -> NDArray[np.uint64]:
+    padded = np.pad(flags, [(0, 0), (0, -flags.shape[1] % 64)])
+    return np.packbits(padded, axis=1).view(np.uint64)
