@@ -11,6 +11,7 @@ from cdebrowser import Error, Library, imaging
 from cdebrowser.engine.core.picture import Picture
 from cdebrowser.engine.methods.meaning.vocabulary import vocabulary
 from cdebrowser.engine.methods.meaning.words import JUDGED
+from cdebrowser.library.filters.counts import store_columns
 from cdebrowser.library.indexing.extraction import stored_key
 from cdebrowser.library.meaning import Meaning
 from cdebrowser.models.encoder import picture_tower, text_tower
@@ -40,17 +41,25 @@ def meaning(workspace: Workspace) -> Iterator[Row]:
     yield Row("Its peak memory", f"{found['peak']:,.0f} MB")
     yield Row("Its cache", f"{found['bytes']:.0f} bytes a picture")
 
+    product = probe("baselines.product")
+    yield Row("A bare 1,000,000×128 float32 product", ms(product), minor=True)
     for size in workspace.sizes:
         cache = workspace.cache(size)
         probe("meaning.fill", cache, holidays)
+        probe("meaning.storing", cache)
         found = probe("meaning.searching", cache)
-        measured = f"{ms(found['words'])}, plus {ms(found['text'])} for the text"
+        words, picture = (_beside(found[name], product, size) for name in ("words", "picture"))
+        measured = f"{words}, plus {ms(found['text'])} for the text"
         measured += f"; the first takes {ms(found['first'])}"
         yield Row(f"Words over {size:,}", measured)
         measured = f"{ms(found['judging'])} a search, and {ms(found['list'])} to load the list"
-        yield Row("Of that, the cut-off at its most", measured)
-        yield Row(f"`meaning` query over {size:,}", ms(found["picture"]))
+        yield Row("Of that, the cut-off at its most", measured, minor=True)
+        yield Row(f"`meaning` query over {size:,}", picture)
     yield Row(f"Their peak memory over {size:,}", f"{found['peak']:,.0f} MB")
+
+
+def _beside(took: float, product: float, size: int) -> str:
+    return f"{ms(took)} ({took / product:.1f}× the bare product)" if size == 1_000_000 else ms(took)
 
 
 def describing(folder: str) -> dict[str, float]:
@@ -110,6 +119,13 @@ def fill(cache: str, folder: str) -> None:
             library.cache.descriptors.put(
                 stored_key(feature), dict(zip(batch, map(bytes, rows), strict=True))
             )
+
+
+def storing(cache: str) -> None:
+    """As at the end of a scan, and of describing."""
+    with Library(cache) as library:
+        store_columns(library.cache, library.catalog(), Task())
+        library.searcher.prepared(Meaning(), library.catalog(), Task())
 
 
 def searching(cache: str) -> dict[str, float]:
