@@ -27,6 +27,14 @@ from checks import (
 )
 from environment import ROOT
 
+# Those of its libraries that the app uses. The C++ runtime is not part of Windows.
+_IN_WINDOWS_10 = (
+    "advapi32 authz avicap32 bcrypt bcryptprimitives comctl32 comdlg32 crypt32 d3d9 d3d11 d3d12 dbghelp "
+    "dwmapi dwrite dxgi gdi32 icuuc imm32 iphlpapi kernel32 mpr mscms msvcrt ncrypt netapi32 ntdll ole32 "
+    "oleaut32 propsys psapi rpcrt4 secur32 setupapi shell32 shlwapi uiautomationcore user32 userenv uxtheme "
+    "version winmm ws2_32 wtsapi32"
+)
+
 # It runs inside the app, as a plug-in.
 _PROBE = """
 import importlib, io, os, sys, zoneinfo
@@ -38,6 +46,13 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # as the app does before it imports o
 for name in os.environ["MODULES"].split():
     importlib.import_module(name)
 assert sys.prefix not in os.environ.get("LD_LIBRARY_PATH", "").split(":")
+if sys.platform == "win32":
+    import ctypes
+    kernel, found = ctypes.windll.kernel32, ctypes.create_unicode_buffer(1000)
+    kernel.GetModuleHandleW.restype = ctypes.c_void_p
+    for library in ("msvcp140", "msvcp140_1", "vcomp140", "vcruntime140", "vcruntime140_1"):
+        kernel.GetModuleFileNameW(ctypes.c_void_p(kernel.GetModuleHandleW(library)), found, len(found))
+        assert found.value.lower().startswith(sys.prefix.lower()), f"{library} is {found.value}"
 zoneinfo.reset_tzpath([])
 zoneinfo.ZoneInfo("Europe/Lisbon")
 
@@ -74,6 +89,8 @@ def main() -> None:
             isolate(folder)
             query = draw_photos(folder)
             check_licenses(app)
+            if sys.platform == "win32":
+                check_windows_files(app)
             check_search(command, query, folder / "photos")
             check_words(command, folder / "photos")
             check_files(command, query, folder)
@@ -106,8 +123,31 @@ def check_licenses(app: Path) -> None:
     licenses = app / ("Contents/Resources/licenses" if sys.platform == "darwin" else "licenses")
     unknown = [line for line in (licenses / "README.txt").read_text("utf-8").splitlines() if UNKNOWN in line]
     require(not unknown, " ".join(["all that it carries has a license", *unknown]))
-    if sys.platform == "win32":
-        require((app / "_internal/msvcp140.dll").is_file(), "it carries the C++ runtime")
+
+
+def check_windows_files(app: Path) -> None:
+    """A builder's computer has libraries that a user's lacks, so running the app cannot show this."""
+    import pefile  # it comes with PyInstaller on Windows
+
+    files = [file for file in app.rglob("*") if file.suffix.lower() in (".exe", ".dll", ".pyd")]
+    supplied = {file.name.lower() for file in files} | {f"{name}.dll" for name in _IN_WINDOWS_10.split()}
+    needed = set()
+    for file in files:
+        with pefile.PE(file, fast_load=True) as binary:
+            imports = pefile.DIRECTORY_ENTRY["IMAGE_DIRECTORY_ENTRY_IMPORT"]
+            binary.parse_data_directories([imports], import_dllnames_only=True)
+            needed |= {one.dll.decode().lower() for one in getattr(binary, "DIRECTORY_ENTRY_IMPORT", [])}
+    lacking = sorted(name for name in needed - supplied if not name.startswith("api-ms-win-"))
+    require(
+        not lacking, " ".join([f"its {len(files)} binaries need only each other and Windows 10", *lacking])
+    )
+
+    for name, subsystem in (("CDE Browser.exe", "GUI"), ("cdebrowser.exe", "CUI")):
+        with pefile.PE(app / name) as program:
+            resources = {entry.id for entry in program.DIRECTORY_ENTRY_RESOURCE.entries}
+            require(pefile.RESOURCE_TYPE["RT_GROUP_ICON"] in resources, f"{name} has an icon")
+            expected = pefile.SUBSYSTEM_TYPE[f"IMAGE_SUBSYSTEM_WINDOWS_{subsystem}"]
+            require(program.OPTIONAL_HEADER.Subsystem == expected, f"{name} is a {subsystem} program")
 
 
 def check_inside(program: Path, folder: Path) -> None:

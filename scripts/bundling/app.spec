@@ -20,7 +20,10 @@ found = Analysis(
     hooksconfig={"matplotlib": {"backends": ["Agg", "svg", "pdf"]}},
 )
 found.exclude_system_libraries(contents.CARRIED_SYSTEM_LIBRARIES)
-files = contents.without_unused_files(found.binaries + found.datas)
+files = found.binaries + found.datas
+if sys.platform == "win32":
+    files = contents.in_their_folders(files, packages)
+files = contents.without_unused_files(files)
 scripts = [script for script in found.scripts if script[0] not in contents.UNWANTED_HOOKS]
 modules = PYZ(found.pure)
 
@@ -54,5 +57,8 @@ if sys.platform == "darwin":
 else:
     licenses.write(Path(folder.name, "licenses"), packages, sources)
 if sys.platform == "linux":
+    for name, _, kind in files:
+        if kind == "EXTENSION" or name.startswith("libpython"):
+            contents.strip_debug_symbols(Path(folder.name, "_internal", name), Path(workpath))
     for name in ("cdebrowser.desktop", "icon.svg"):
         shutil.copy(contents.RESOURCES / name, folder.name)

@@ -1,6 +1,9 @@
 """What the bundle carries beyond what PyInstaller finds, and what it leaves out."""
 
 import os
+import re
+import shutil
+import subprocess
 import sys
 import tomllib
 from fnmatch import fnmatch
@@ -32,10 +35,14 @@ UNWANTED_HOOKS = ["pyi_rth_mplconfig"]
 if sys.platform == "linux":
     UNWANTED_HOOKS.append("pyi_rth_pyside6")  # it loads Qt for every command, even where Qt cannot run
 
+# It serves all packages, and so stays where Windows finds it for any of them.
+_CPP_RUNTIME = re.compile(r"(msvcp|vcomp|vcruntime)140(_\w+)?\.dll", re.IGNORECASE)
+
 # No supported format is compressed with these.
 _UNUSED_CODECS = (
-    "aec apng avif bcn bitshuffle blosc blosc2 cms gif h5checksum jpegls lz4 lz4f lzf lzfse lzham lzo "
-    "meshopt pcodec pglz qoi quantize rcomp rgbe snappy sperr spng sz3 szip tiff ultrahdr zfp zlibng zopfli"
+    "aec apng avif bcn bitshuffle blosc blosc2 brunsli cms gif h5checksum heif jetraw jpegls jpegxs lz4 lz4f "
+    "lzf lzfse lzham lzo meshopt mozjpeg pcodec pglz qoi quantize rcomp rgbe snappy sperr spng sz3 szip tiff "
+    "ultrahdr zfp zlibng zopfli"
 )
 _UNUSED_MODULES = [
     *("curses", "readline", "tkinter", "PySide6.QtNetwork", "onnx.reference"),
@@ -46,6 +53,8 @@ _UNUSED_FILES = [
     "onnxruntime/capi/onnxruntime.dll",
     "cv2/opencv_videoio_ffmpeg*",  # videos are read by PyAV
     "PySide6/opengl32sw.dll",
+    "api-ms-win-*.dll",  # Windows 10 has these two of its own, and loads no others
+    "ucrtbase.dll",
     "PySide6/*translations/*",
     "PySide6/*plugins/egldeviceintegrations/*",
     "PySide6/*plugins/generic/*",
@@ -56,6 +65,10 @@ _UNUSED_FILES = [
     "*Qt6EglF[Ss]*",
     "*Qt6Network*",
     "matplotlib/mpl-data/sample_data/*",
+    *(  # the plots have no formulas, and use DejaVu Sans, plain and bold
+        f"matplotlib/mpl-data/fonts/{name}*"
+        for name in ("afm/", "pdfcorefonts/", "ttf/cm", "ttf/STIX", "ttf/*Serif", "ttf/*Mono", "ttf/*Oblique")
+    ),
     "sklearn/datasets/*",
 ]
 
@@ -86,7 +99,10 @@ def hidden_modules() -> list[str]:
         ".".join(file.relative_to(ROOT).with_suffix("").parts) for file in ROOT.glob("cdebrowser/**/[!_]*.py")
     ]
     codecs = collect_submodules("imagecodecs", lambda name: name.startswith("imagecodecs._"))
-    return [*own, *(name for name in codecs if name not in _UNUSED_MODULES), "rapidocr.main", "tzdata"]
+    others = ["rapidocr.main", "tzdata"]
+    if sys.platform == "darwin":
+        others.append("_cffi_backend")  # xattr's compiled module imports it
+    return [*own, *(name for name in codecs if name not in _UNUSED_MODULES), *others]
 
 
 def data_files() -> list[tuple[str, str]]:
@@ -120,3 +136,30 @@ def without_unused_files(entries: list[Entry]) -> list[Entry]:
         for name, source, kind in entries
         if not is_unused(name) and not (kind == "SYMLINK" and is_unused(source))
     ]
+
+
+def in_their_folders(entries: list[Entry], packages: list[metadata.Distribution]) -> list[Entry]:
+    """On Windows. PyInstaller moves the DLLs of packages outside site-packages, and then takes many twice."""
+    homes = {Path(package.locate_file("")) for package in packages}
+    placed = {}
+    for name, source, kind in entries:
+        home = next((parent for parent in Path(source).parents if parent in homes), None)
+        if home and kind == "BINARY" and not _CPP_RUNTIME.fullmatch(name):
+            name = str(Path(source).relative_to(home))
+        placed[name.lower()] = (name, source, kind)
+    return list(placed.values())
+
+
+def strip_debug_symbols(library: Path, scratch: Path) -> None:
+    """On Linux. `strip` lays out anew a library that a wheel's builder patched, and is known to break some.
+
+    So the result is taken only if all that gets loaded lies where it did.
+    """
+    stripped = scratch / "stripped"
+    run = subprocess.run(["strip", "--strip-debug", "-o", stripped, library], capture_output=True)
+    if run.returncode == 0 and _segments(stripped) == _segments(library):
+        shutil.copyfile(stripped, library)
+
+
+def _segments(library: Path) -> bytes:
+    return subprocess.run(["readelf", "--segments", "--wide", library], capture_output=True).stdout

@@ -12,6 +12,8 @@ HERE = Path(__file__).resolve().parent
 UNKNOWN = "Carried, with no license found:"
 
 _LICENSE_PATH = re.compile(r"licen[cs]e|copying|copyright|notice|patents", re.IGNORECASE)
+# A bill of materials names the libraries and Rust crates inside a wheel, with their licenses and authors.
+_BILL_OF_MATERIALS = re.compile(r"\.dist-info/sboms/.*\.(cdx|cyclonedx)\.json$")
 # Microsoft's C and C++ runtimes, which NOTICE.txt names.
 _MICROSOFT = re.compile(r"(msvcp|vcruntime|vcomp|concrt)140|ucrtbase|api-ms-win-", re.IGNORECASE)
 
@@ -48,10 +50,10 @@ def _add_python(folder: Path) -> str:
 
 
 def _add_package(folder: Path, package: metadata.Distribution) -> str:
-    texts = [
-        file for file in package.files or [] if _LICENSE_PATH.search(str(file)) and ".py" not in file.suffix
-    ]
-    for file in texts:
+    files = package.files or []
+    texts = [file for file in files if _LICENSE_PATH.search(str(file)) and ".py" not in file.suffix]
+    bills = [file for file in files if _BILL_OF_MATERIALS.search(str(file))]
+    for file in texts + bills:
         target = folder / package.name / Path(*file.parts[1:] or file.parts)
         target.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file.locate(), target)

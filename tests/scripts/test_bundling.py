@@ -1,10 +1,12 @@
 """What goes into the bundle. scripts/check_bundle.py tries the bundle itself."""
 
+import ctypes
 import os
 import shutil
 import subprocess
 import sys
 from importlib import metadata
+from importlib.util import find_spec
 
 import pytest
 
@@ -29,6 +31,34 @@ def test_a_file_that_is_left_out_takes_its_link_along():
     assert contents.without_unused_files(entries) == [kept]
 
 
+def test_a_library_is_carried_once_and_the_runtime_where_all_find_it():
+    package = metadata.distribution("av")
+    codec, runtime = os.path.join("av.libs", "x265.dll"), os.path.join("shiboken6", "msvcp140_1.dll")
+    in_place = (codec, str(package.locate_file(codec)), "BINARY")
+    at_the_top = [
+        ("msvcp140_1.dll", str(package.locate_file(runtime)), "BINARY"),
+        ("python3.dll", "/python/python3.dll", "BINARY"),
+    ]
+    entries = [("x265.dll", in_place[1], "BINARY"), in_place, *at_the_top]
+    assert contents.in_their_folders(entries, [package]) == [in_place, *at_the_top]
+
+
+@pytest.mark.skipif(sys.platform != "linux" or not shutil.which("strip"), reason="it needs Linux's binutils")
+def test_symbols_are_stripped_only_where_that_moves_nothing(tmp_path):
+    def stripped(module):
+        library = shutil.copyfile(find_spec(module).origin, tmp_path / "library.so")
+        before = library.read_bytes()
+        contents.strip_debug_symbols(library, tmp_path)
+        return before, library.read_bytes()
+
+    _, plain = stripped("kiwisolver._cext")
+    assert b".debug_info" not in plain
+    ctypes.CDLL(shutil.copy(tmp_path / "library.so", tmp_path / "loaded.so"))
+    before, patched = stripped("av.video.frame")  # its wheel's builder renamed the libraries that it needs
+    headers = slice(64, 64 + 56 * before[56])  # ELF's table of segments
+    assert patched[headers] == before[headers]
+
+
 def test_every_part_has_its_license_or_is_named_as_lacking_one(tmp_path):
     packages = [metadata.distribution(name) for name in ("imagecodecs", "shiboken6")]
     libraries = [tmp_path / "libstranger.so.1", tmp_path / "MSVCP140.dll"]
@@ -37,6 +67,12 @@ def test_every_part_has_its_license_or_is_named_as_lacking_one(tmp_path):
     assert [line for line in index if licenses.UNKNOWN in line] == [f"{licenses.UNKNOWN} libstranger.so.1"]
     assert any(line.startswith("shiboken6") and "LGPL-3.0" in line for line in index)
     assert (tmp_path / "licenses/imagecodecs/licenses/LICENSE-libpng").is_file()
+
+
+def test_the_crates_inside_a_wheel_are_named(tmp_path):
+    licenses.write(tmp_path / "licenses", [metadata.distribution("tzfpy")], [])
+    [bill] = (tmp_path / "licenses/tzfpy/sboms").glob("*cyclonedx.json")
+    assert "pyo3" in bill.read_text("utf-8")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only there the bundle changes the path")
