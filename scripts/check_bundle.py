@@ -56,7 +56,8 @@ if sys.platform == "win32":
 zoneinfo.reset_tzpath([])
 zoneinfo.ZoneInfo("Europe/Lisbon")
 
-import numpy, onnx.helper
+import matplotlib, numpy, onnx.helper
+assert matplotlib.get_cachedir().endswith("cdebrowser-fonts")
 from matplotlib.figure import Figure
 from sklearn.manifold import TSNE
 points = TSNE(perplexity=2, max_iter=250).fit_transform(numpy.eye(8))

@@ -3,6 +3,7 @@
 import os
 import sys
 
+from cdebrowser.locations import user_data_folder
 from cdebrowser.parallel import WORKER_OPTION, serve
 
 
@@ -18,6 +19,8 @@ def give_back_the_environment() -> None:
 
 def main() -> int:
     give_back_the_environment()
+    # matplotlib keeps one list of fonts for all programs, and the bundle's would lack some that others need.
+    os.environ["MPLCONFIGDIR"] = str(user_data_folder().with_name("cdebrowser-fonts"))
     if sys.argv[1:] == [WORKER_OPTION]:
         serve()
         return 0
