@@ -259,12 +259,12 @@ class MeaningAnalysis(Analysis):
         scope: Scope | None = None,
         cores: Cores | None = None,
     ) -> int:
-        """A very large library's codes are then stored, so that even its first search need not make them."""
+        """A very large library's codes are then refitted and stored, so that no search has to make them."""
         count = super().run(task, workers, scope=scope, cores=cores)
         catalog = self._searcher.catalog()
         matcher = Meaning().for_library(len(catalog.all_pictures))
-        if count and scope is None and matcher.stores_matrix:
-            self._searcher.matrices.current(matcher, catalog, task)
+        if scope is None and matcher.stores_matrix:
+            self._searcher.matrices.settle(matcher, catalog, task)
         return count
 
     def load_for_words(self) -> None:

@@ -30,7 +30,10 @@ def after_a_start(library, where=""):
         return counts.choices, counts.months.tolist(), started.find(where)
 
 
-@pytest.mark.parametrize("where", ["", "camera:canon", "place:portugal", "keyword:jardin", "lens:50mm"])
+@pytest.mark.parametrize(
+    "where",
+    ["", "camera:canon", "place:portugal", "keyword:jardin", "lens:50mm", "name:img_9", "text:jardin"],
+)
 def test_a_start_reads_no_row_and_counts_the_same(fresh, photos, monkeypatch, where):
     def read_nothing(_, column, files):
         assert not len(files), column
