@@ -55,7 +55,7 @@ COMPARED: Setting[list[StoredMethod]] = Setting(
 )
 _CELL_WIDTH, _WIDEST_CELL = 108, 190
 _CELL_SHAPE = 0.62  # its picture's height over its width
-_LOWEST_PICTURE = 60  # four rows then fit a laptop's screen
+_LOWEST_PICTURE = 56  # four rows then fit a laptop's screen
 _MOST_RESULTS = 1000
 _LAYOUT_MS = 50  # a new row has its place by then
 _INVITATION = (
