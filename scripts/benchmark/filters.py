@@ -50,32 +50,32 @@ def filters(workspace: Workspace) -> Iterator[Row]:
     yield Row(
         "Reading and storing tags while indexing camera JPEGs",
         f"adds {tags / (whole - tags):.1%} to the processor time",
+        minor=True,
     )
     loading, each = probe("filters.naming_places")
     share = each / (whole / len(os.listdir(folder)))
     yield Row(
-        "Naming the place of a photo with GPS", f"adds {share:.1%}, and {ms(loading)} once to load the names"
+        "Naming the place of a photo with GPS",
+        f"adds {share:.1%}, and {ms(loading)} once to load the names",
+        minor=True,
     )
-    for size in workspace.sizes:
-        cache = workspace.built(
-            f"tags-{size}", TAGS_VERSION, lambda to, n=size: fill(to, workspace.photos, n)
-        )
-        probe("filters.storing", cache)
-        found = probe("filters.filtering", cache)
-        yield Row(
-            f"A filter and its counts over {size:,}",
-            f"{ms(found['median'])}; the slowest of {len(_FILTERS)} kinds {ms(found['slowest'])}",
-        )
-        yield Row(
-            "The same, once after each start",
-            f"{ms(found['first'])} for the first counts and {ms(found['first_text'])} for the first words; "
-            f"the columns hold {found['memory']:,.0f} MB",
-        )
-        found = medians([probe("filters_window.scrolling", cache, _SCROLLING_SECONDS) for _ in range(3)])
-        yield Row(
-            f"Longest stall of the timeline with {size:,}",
-            f"{ms(found['scrolling'])} scrolling; {ms(found['working'])} selecting, filtering and sorting",
-        )
+    size = workspace.sizes[-1]
+    cache = workspace.built(f"tags-{size}", TAGS_VERSION, lambda to: fill(to, workspace.photos, size))
+    probe("filters.storing", cache)
+    found = probe("filters.filtering", cache)
+    yield Row(
+        f"A filter and its counts over {size:,}",
+        f"{ms(found['median'])}; the slowest kind {ms(found['slowest'])}",
+    )
+    yield Row(
+        "After a start",
+        f"{ms(found['first'])} for counts; {ms(found['first_text'])} for words; {found['memory']:,.0f} MB",
+    )
+    found = medians([probe("filters_window.scrolling", cache, _SCROLLING_SECONDS) for _ in range(3)])
+    yield Row(
+        "Longest stall of the Library there",
+        f"{ms(found['scrolling'])} scrolling; {ms(found['working'])} filtering and sorting",
+    )
 
 
 def indexing(folder: str) -> float:

@@ -41,7 +41,7 @@ def text(workspace: Workspace) -> Iterator[Row]:
 
     size = workspace.file_sizes[-1]
     if not Meaning().unavailable():
-        probe("meaning.fill", workspace.cache(size), workspace.collections[1])
+        probe("meaning.fill", workspace.cache(size), workspace.photos)
     found = probe("text.searching", workspace.cache(size))
     work = f"Search by text over {size:,}"
     measured = f"{ms(found['text'])}; the slowest {ms(found['slowest'])}; the first {ms(found['first'])}"
