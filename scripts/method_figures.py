@@ -96,7 +96,7 @@ def lead(evaluation: Evaluation, first: Method, second: Method) -> str:
     ours, theirs = (result_of(evaluation, method).standings[MAP.key] for method in (first, second))
     found = ours.minus(theirs)
     mark = "**" if found.clear else ""
-    return f"{mark}{found.mean:+.3f}{mark} ({found.low:+.3f} to {found.high:+.3f})".replace("-", "−")
+    return f"{mark}{found.mean:+.3f}{mark} ({found.low:+.3f}, {found.high:+.3f})".replace("-", "−")
 
 
 def reranking_table(evaluations: dict[str, Evaluation]) -> str:

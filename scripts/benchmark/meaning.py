@@ -12,7 +12,7 @@ import numpy as np
 from cdebrowser import Error, Library, imaging
 from cdebrowser.engine.core.picture import Picture
 from cdebrowser.engine.methods.meaning import codes
-from cdebrowser.engine.methods.meaning.vocabulary import vocabulary
+from cdebrowser.engine.methods.meaning.vocabulary import read_groups, vocabulary, words_of
 from cdebrowser.engine.methods.meaning.words import JUDGED
 from cdebrowser.library.filters.counts import store_columns
 from cdebrowser.library.indexing.extraction import stored_key
@@ -60,11 +60,9 @@ def meaning(workspace: Workspace) -> Iterator[Row]:
         yield Row("Of that, the cut-off at its most", measured, minor=True)
         yield Row(f"`meaning` query over {size:,}", f"{picture}; {found['peak']:,.0f} MB with words")
         if size >= codes.CODED_FROM:
-            shares = probe("meaning.recall", cache)
-            measured = "; ".join(
-                f"{np.mean(some):.1%} for {kind}, at worst {min(some):.0%}" for kind, some in shares.items()
-            )
-            yield Row(f"Found of the exact first {_HITS}", measured)
+            shares = probe("meaning.recall", cache).items()
+            parts = [f"{np.mean(some):.1%} for {kind} (at worst {min(some):.0%})" for kind, some in shares]
+            yield Row(f"Found of the exact first {_HITS}", "; ".join(parts))
 
 
 def _beside(took: float, product: float, size: int) -> str:
@@ -154,7 +152,7 @@ def searching(cache: str) -> dict[str, float]:
 def recall(cache: str) -> dict[str, list[float]]:
     """For each query, the share of an exact search's hits that the search through codes has too."""
     with Library(cache) as library:
-        words = np.random.default_rng(0).choice(vocabulary().words, _RECALL_QUERIES).tolist()
+        words = np.random.default_rng(0).choice(words_of(read_groups()), _RECALL_QUERIES).tolist()
         by_picture = partial(library.search, method="meaning", k=_HITS)
         kinds = {
             "words": [partial(library.search_words, word, _HITS) for word in words],
