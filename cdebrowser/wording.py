@@ -22,6 +22,15 @@ def listed(phrases: Sequence[str]) -> str:
     return f"{', '.join(phrases[:-1])} and {phrases[-1]}" if len(phrases) > 1 else "".join(phrases)
 
 
+def pictures_and_videos(pictures: int, videos: int, video_noun: str = "video") -> str:
+    """Names only the kinds that there are."""
+    if not videos:
+        return plural(pictures, "picture")
+    if not pictures:
+        return plural(videos, video_noun)
+    return f"{plural(pictures, 'picture')} and {plural(videos, video_noun)}"
+
+
 def score_places(score: float, usual: int) -> int:
     """How many decimals to show. Near 1, enough for two digits of what is missing, as float32 allows."""
     missing = 1 - score

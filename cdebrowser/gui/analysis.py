@@ -58,7 +58,8 @@ class AnalysisController(QObject):
         self.running.succeeded.connect(self._announce_end)
         self._indexing.busy_changed.connect(self._note_indexing)
         context.status.add_progress(self.setup)
-        context.status.add_progress(self.running, pausable=True, cancelable=False)
+        # Copies count once and a video for each moment, so a count would disagree with the Library's.
+        context.status.add_progress(self.running, pausable=True, cancelable=False, in_percent=True)
         self.refresh()
 
     def offer(self) -> "AnalysisDialog":

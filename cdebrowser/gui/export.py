@@ -1,6 +1,5 @@
 """Asking how pictures are to be exported, and exporting them in the background."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -22,7 +21,7 @@ from cdebrowser.library.export import contact_sheet
 from cdebrowser.library.indexing.report import Failure
 from cdebrowser.library.library import Library
 from cdebrowser.progress import Task
-from cdebrowser.wording import plural
+from cdebrowser.wording import pictures_and_videos, plural
 
 FORM = Setting("export_form", "copies")
 LONG_SIDE = Setting("export_long_side", 2048)
@@ -150,8 +149,8 @@ def _as_on_cards(library: Library, images: Sequence[Path | FrameAt]) -> list[Pat
 
 def _counted(images: Sequence[Path | FrameAt], video_noun: str, failures: Sequence[Failure] = ()) -> str:
     failed = {failure.path for failure in failures}
-    kinds = Counter(video_noun if is_video(one) else "picture" for one in images if Path(one) not in failed)
-    return " and ".join(plural(count, noun) for noun, count in sorted(kinds.items())) or plural(0, "picture")
+    are_videos = [is_video(one) for one in images if Path(one) not in failed]
+    return pictures_and_videos(are_videos.count(False), are_videos.count(True), video_noun)
 
 
 def _raise_for(failures: Sequence[Failure], summary: str) -> None:

@@ -16,7 +16,7 @@ from cdebrowser.library.catalog.order import Order, ordered_rows
 from cdebrowser.library.catalog.scope import Scope
 from cdebrowser.library.disk.paths import joined, printable
 from cdebrowser.library.duplicates.stacks import Families
-from cdebrowser.library.filters.fields import HEIGHT, WIDTH
+from cdebrowser.library.filters.fields import HEIGHT, WIDTH, Type
 from cdebrowser.store.metadata import NO_DATE
 from cdebrowser.wording import MONTHS, day_text
 
@@ -63,6 +63,7 @@ class Timeline:
     sizes: Ints  # for each card, the files of the stack that it leads: 1 if alone, 0 if it follows its leader
     starts: Ints  # each section's first card, and then the number of cards
     keys: Ints  # each section's directory, or its date, which can be `NO_DATE`
+    videos: Ints  # how many of each section's files are videos
     by_day: bool
     years: dict[int | None, int]  # the first card of each, if sorted by date; None stands for no date
     stack: Ints | None  # as in `Stacks`
@@ -180,6 +181,8 @@ def lay_out(
     widths = catalog.derived(_card_widths)[rows]
     edges = np.append(0, np.cumsum(widths, dtype=np.int64))
     closed = np.add.reduceat(widths[leaders], firsts, dtype=np.int64)
+    is_video = catalog.passing(Scope((Type("video"),)))[rows[leaders]]  # a stack is all of one kind
+    videos = np.add.reduceat(np.where(is_video, sizes[leaders], 0), firsts)
     return Timeline(
         catalog,
         scope,
@@ -189,6 +192,7 @@ def lay_out(
         sizes,
         starts,
         keys[firsts],
+        videos,
         by_day,
         years,
         stack,

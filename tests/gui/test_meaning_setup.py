@@ -110,7 +110,7 @@ def test_a_pause_outlasts_a_scan_and_a_restart_goes_on(user, photos, tiny_model,
     user.start(photos, wait=False)
     controller, indexing = user.context.shared(MeaningController), user.context.library_controller.indexing
     line = user.window.status.lines[controller.running]
-    user.until(lambda: "of 12" in line.text.text() and line.isVisible() and described(user))
+    user.until(lambda: "%" in line.text.text() and line.isVisible() and described(user))
     user.click(line.pause_button, wait=False)
     indexing.rescan()
     user.until(lambda: not indexing.jobs.busy)

@@ -76,6 +76,7 @@ def test_a_match_opens_at_its_moment_and_its_frames_can_be_used(user, film, tmp_
 def test_a_card_scrubs_and_an_absent_video_shows_its_moments(user, film):
     user.start(film.parent)
     view = user.page.view
+    assert user.page.summary.text() == "1 picture and 1 video"
     card = view.paths(range(view.count)).index(film)
     area = view.card_places(card).picture
 

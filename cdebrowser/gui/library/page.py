@@ -8,7 +8,7 @@ from PySide6.QtGui import QActionGroup, QKeyEvent, QKeySequence, QMouseEvent, QP
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from cdebrowser.gui.context import Context
-from cdebrowser.gui.library.timeline import TimelineController, TimelineGrid, counted
+from cdebrowser.gui.library.timeline import TimelineController, TimelineGrid
 from cdebrowser.gui.state.preferences import Setting
 from cdebrowser.gui.widgets import theme
 from cdebrowser.gui.widgets.charts import CENTER, Chart, clamp, draw_text
@@ -27,7 +27,7 @@ from cdebrowser.gui.widgets.keys import arrow_step, switch_for
 from cdebrowser.gui.widgets.page import Page
 from cdebrowser.library.catalog.order import Order
 from cdebrowser.library.timeline import Headings, Timeline
-from cdebrowser.wording import plural
+from cdebrowser.wording import pictures_and_videos, plural
 
 THUMBNAIL_WIDTH = Setting("thumbnail_width", 0)  # 0 until a window has been closed
 _FIRST_WIDTHS = (200, 240)  # on a small screen, and from a large one up
@@ -148,8 +148,10 @@ class LibraryPage(Page):
 
 def _summary(timeline: Timeline) -> str:
     """It counts files, as the sidebar and the headings do."""
-    stacks = timeline.piles.shape[1]
-    return counted(timeline, timeline.total) + (f", with {plural(stacks, 'stack')}" if stacks else "")
+    stacks, videos = timeline.piles.shape[1], int(timeline.videos.sum())
+    return pictures_and_videos(timeline.total - videos, videos) + (
+        f", with {plural(stacks, 'stack')}" if stacks else ""
+    )
 
 
 class SelectionBar(QWidget):

@@ -23,11 +23,10 @@ from cdebrowser.gui.widgets.jobs import Jobs
 from cdebrowser.gui.widgets.page import Selected
 from cdebrowser.library.catalog.catalog import Catalog
 from cdebrowser.library.catalog.order import Order
-from cdebrowser.library.filters.fields import Type
 from cdebrowser.library.info import Info, info_lines
 from cdebrowser.library.timeline import CARD_HEIGHT, Headings, Timeline, lay_out
 from cdebrowser.progress import Task
-from cdebrowser.wording import plural
+from cdebrowser.wording import pictures_and_videos
 
 ORDER = Setting("timeline_order", Order.NEWEST.name)
 HEADINGS = Setting("timeline_headings", Headings.AUTOMATIC.name)
@@ -186,7 +185,8 @@ class TimelineGrid(Grid):
 
     def heading(self, section: int) -> tuple[str, str]:
         assert self.timeline
-        return self.timeline.heading(section), counted(self.timeline, self.timeline.files_in(section))
+        files, videos = self.timeline.files_in(section), int(self.timeline.videos[section])
+        return self.timeline.heading(section), pictures_and_videos(files - videos, videos)
 
     def describe(self, card: int) -> Sequence[object]:
         if not (info := self._controller.info(card)):
@@ -284,10 +284,6 @@ class TimelineGrid(Grid):
             self.scroll_by(self.rect_of(current).center().y() - self.viewport().height() // 2)
         elif not is_same_list:
             self.scroll_bar.setValue(0)
-
-
-def counted(timeline: Timeline, files: int) -> str:
-    return plural(files, "video" if Type("video") in timeline.scope.filters else "picture")
 
 
 def _same_selection(old: Timeline, selection: GridSelection, new: Timeline) -> tuple[Mask, int | None]:

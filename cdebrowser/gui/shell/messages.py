@@ -158,7 +158,9 @@ class StatusBar(QFrame):
         self.size_slider.setValue(self.size_slider.value() + steps * self.size_slider.pageStep())
 
     def _add_progress(self, work: WatchedWork) -> None:
-        self.lines[work.jobs] = line = ProgressLine(work.jobs, pausable=work.pausable)
+        self.lines[work.jobs] = line = ProgressLine(
+            work.jobs, pausable=work.pausable, in_percent=work.in_percent
+        )
         self._row.insertWidget(2, line)  # to the left, so that the buttons of indexing never move
         line.cancel_button.setVisible(work.cancelable)
         if work.on_cancel:

@@ -40,6 +40,7 @@ class WatchedWork:
     jobs: Jobs[Any]
     pausable: bool
     cancelable: bool
+    in_percent: bool
     on_cancel: Callable[[], object] | None
 
 
@@ -57,7 +58,8 @@ class Status(QObject):
         *,
         pausable: bool = False,
         cancelable: bool = True,
+        in_percent: bool = False,
         on_cancel: Callable[[], object] | None = None,
     ) -> None:
         """From now on, show the progress and time left whenever a job reports some."""
-        self.work_added.emit(WatchedWork(jobs, pausable, cancelable, on_cancel))
+        self.work_added.emit(WatchedWork(jobs, pausable, cancelable, in_percent, on_cancel))

@@ -19,9 +19,9 @@ class ProgressLine(QWidget):
 
     canceled = Signal()
 
-    def __init__(self, jobs: Jobs[Any], *, pausable: bool = False) -> None:
+    def __init__(self, jobs: Jobs[Any], *, pausable: bool = False, in_percent: bool = False) -> None:
         super().__init__()
-        self._jobs = jobs
+        self._jobs, self._in_percent = jobs, in_percent
         self._recent: deque[tuple[float, Progress]] = deque(maxlen=150)
         self.text = ElidedLabel("muted")
         self._bar = QProgressBar(textVisible=False)
@@ -70,7 +70,7 @@ class ProgressLine(QWidget):
                 self._recent.clear()
         self._recent.append((time.monotonic(), progress))
         paused = self._jobs.task.paused
-        count = f"{progress.done:,} of {progress.total:,}" if progress.total else f"{progress.done:,}"
+        count = self._count(progress)
         parts = [f"{progress.stage}: {count}" if progress.done or progress.total else f"{progress.stage}…"]
         parts += ["paused"] if paused else self._time_left()
         self.text.setText(" · ".join(parts))
@@ -79,6 +79,13 @@ class ProgressLine(QWidget):
         self._bar.setValue(1000 * progress.done // max(progress.total, 1))
         if self.isHidden() and not self._appearing.isActive():
             self._appearing.start()
+
+    def _count(self, progress: Progress) -> str:
+        if not progress.total:
+            return f"{progress.done:,}"
+        if self._in_percent:
+            return f"{100 * progress.done // progress.total}%"
+        return f"{progress.done:,} of {progress.total:,}"
 
     def _time_left(self) -> list[str]:
         (then, first), (now, last) = self._recent[0], self._recent[-1]
