@@ -20,8 +20,8 @@ class Graph(NamedTuple):
 
 
 class Arithmetic(Enum):
-    SIGNED = auto()  # 8 bits, the quickest
-    UNSIGNED = auto()  # 8 bits, for processors whose signed products overflow
+    FULL = auto()  # 8 bits
+    NARROWED = auto()  # a little less, for processors whose products would overflow
     FLOAT = auto()  # the measure for the other two
 
 
@@ -61,14 +61,14 @@ def layer_input_graph(weights: Weights) -> Graph:
 
 
 def product_graph(matrix: NDArray[np.int8]) -> Graph:
-    """`rows` times one matrix in signed arithmetic, to try the processor."""
+    """`rows` times one matrix in full 8-bit arithmetic, to try the processor."""
     ones = np.ones(len(matrix), np.float32)
     graph = _Builder({"only.weight": matrix, "only.scale": ones, "only.bias": np.zeros_like(ones)})
     return graph.finish({"rows": 2}, {"products": graph.linear("only", "rows")})
 
 
 class _Builder:
-    def __init__(self, weights: Weights, arithmetic: Arithmetic = Arithmetic.SIGNED) -> None:
+    def __init__(self, weights: Weights, arithmetic: Arithmetic = Arithmetic.FULL) -> None:
         self._weights, self._arithmetic = weights, arithmetic
         self._outline = Outline()
         self._matrices: Weights = {}
@@ -125,9 +125,8 @@ class _Builder:
         return Graph(self._outline, self._matrices)
 
     def _integer_product(self, x: str, weight: NDArray[Any], scale: NDArray[Any], bias: NDArray[Any]) -> str:
-        if self._arithmetic is Arithmetic.UNSIGNED:
-            zero = np.array(128, np.uint8)
-            return self.add("DynamicQuantizeMatMul", x, _unsigned(weight.T), scale, zero, bias)
+        if self._arithmetic is Arithmetic.NARROWED:
+            weight, scale = _narrowed(weight, scale)
         return self.add("DynamicQuantizeMatMul", x, weight.T, scale, "", bias)
 
     def _norm(self, name: str, x: str) -> str:
@@ -152,6 +151,17 @@ class _Builder:
         if values.ndim > 1:
             self._matrices[name] = np.ascontiguousarray(values)
         return name
+
+
+def _narrowed(levels: NDArray[np.int8], scale: NDArray[Any]) -> tuple[NDArray[np.int8], NDArray[Any]]:
+    """Coarser levels, of which no two neighbors add up to more than 128, even once they are rounded.
+
+    The processor adds their products with inputs of up to 255 in 16 bits. Unsigned levels would not overflow
+    either, but take a quarter longer. Levels of 7 bits lose much more.
+    """
+    sums = np.add(levels[:, ::2], levels[:, 1::2], dtype=np.int16)
+    factors = np.maximum(np.abs(sums).max(axis=1) / 127, 1).astype(np.float32)
+    return np.rint(levels / factors[:, None]).astype(np.int8), scale * factors
 
 
 def _unsigned(levels: NDArray[np.int8]) -> NDArray[np.uint8]:

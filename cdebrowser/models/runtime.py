@@ -42,7 +42,7 @@ def integer_arithmetic(folder: Path | None = None) -> Arithmetic:
     size = 64
     session = Session(product_graph(np.full((size, size), 127, np.int8)), folder)
     products = session.run(rows=np.ones((size, size), np.float32))
-    return Arithmetic.SIGNED if np.allclose(products, 127 * size, rtol=0.01) else Arithmetic.UNSIGNED
+    return Arithmetic.FULL if np.allclose(products, 127 * size, rtol=0.01) else Arithmetic.NARROWED
 
 
 def load_onnxruntime() -> ModuleType:

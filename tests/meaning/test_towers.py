@@ -80,7 +80,7 @@ def unit(vector):
     return vector / np.linalg.norm(vector)
 
 
-@pytest.mark.parametrize("arithmetic", [None, Arithmetic.UNSIGNED, Arithmetic.FLOAT])
+@pytest.mark.parametrize("arithmetic", [None, Arithmetic.NARROWED, Arithmetic.FLOAT])
 def test_a_picture_and_a_region_of_it_give_the_float_models_vectors(tiny_model, arithmetic):
     regions = np.ones((2, 14, 14), bool)
     regions[1, 3:] = regions[1, :, :9] = False
