@@ -66,8 +66,8 @@ def test_no_verdict_says_that_a_thing_is_not_there(real_model, real_data, tmp_pa
             "зебра": "No good match for “зебра”",
             "grass": "No good match for “grass”",
             "Jennifer": "No one here is tagged “Jennifer”",
-            "animal": elephants | horses,
-            "animal -horse": elephants,
+            "animals": elephants | horses,
+            "animals -horse": elephants,
             "Pferd": horses,
             "faces": faces,
         }.items():
