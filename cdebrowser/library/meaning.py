@@ -14,6 +14,7 @@ from cdebrowser.engine.core.contract import Feature, Method
 from cdebrowser.engine.core.matrix import Examples
 from cdebrowser.engine.core.picture import Picture
 from cdebrowser.engine.methods.meaning import space
+from cdebrowser.engine.methods.meaning.codes import Multiply
 from cdebrowser.engine.methods.meaning.heat_map import HeatMap, blocks, light_of
 from cdebrowser.engine.methods.meaning.method import MeaningMethod
 from cdebrowser.engine.methods.meaning.space import pack
@@ -70,6 +71,9 @@ class Meaning(MeaningMethod):
 
     def unavailable(self) -> str | None:
         return encoder.unavailable()
+
+    def multiplier(self) -> Multiply:
+        return encoder.byte_multiplier()
 
 
 register_method(Meaning, featured=True)

@@ -1,7 +1,7 @@
 """The installed model, loaded once for the whole program. Its libraries are imported on first use."""
 
 import threading
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -17,6 +17,7 @@ from cdebrowser.models.folder import (
 )
 
 if TYPE_CHECKING:
+    from cdebrowser.models.runtime import ByteMultiplier
     from cdebrowser.models.towers import PictureTower, TextTower
 
 _loading = threading.Lock()  # one tower at a time, since loading takes several times a tower's memory
@@ -49,6 +50,14 @@ def picture_tower() -> "PictureTower":
 def text_tower() -> "TextTower":
     with _loading:
         return _text_tower(ModelFolder.locate())
+
+
+@cache
+def byte_multiplier() -> "ByteMultiplier":
+    require_runtime()
+    from cdebrowser.models.runtime import ByteMultiplier
+
+    return ByteMultiplier(ModelFolder.locate().converted)
 
 
 def unload() -> None:

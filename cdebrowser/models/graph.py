@@ -11,6 +11,7 @@ from cdebrowser.models.onnx_format import Attribute, Node, Outline
 
 Weights: TypeAlias = dict[str, NDArray[Any]]
 HEADS = 12
+_FLOAT32 = 1  # as ONNX numbers its types
 _GELU_DEPTH = np.array(0.2, np.float32)  # GELU never falls this far below 0, so a peak plus this is positive
 
 
@@ -65,6 +66,15 @@ def product_graph(matrix: NDArray[np.int8]) -> Graph:
     ones = np.ones(len(matrix), np.float32)
     graph = _Builder({"only.weight": matrix, "only.scale": ones, "only.bias": np.zeros_like(ones)})
     return graph.finish({"rows": 2}, {"products": graph.linear("only", "rows")})
+
+
+def byte_product_graph() -> Graph:
+    """`rows` of unsigned bytes times `columns` of signed ones. It is exact while those stay within ±64."""
+    graph = _Builder({})
+    products = graph.add("Cast", graph.add("MatMulInteger", "rows", "columns"), to=_FLOAT32)
+    finished = graph.finish({"rows": 2, "columns": 2}, {"products": products})
+    finished.outline.input_dtypes = {"rows": "uint8", "columns": "int8"}
+    return finished
 
 
 class _Builder:

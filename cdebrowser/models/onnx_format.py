@@ -40,6 +40,7 @@ class Outline:
     nodes: list[Node] = field(default_factory=list)
     constants: list[Constant] = field(default_factory=list)
     input_ranks: dict[str, int] = field(default_factory=dict)
+    input_dtypes: dict[str, str] = field(default_factory=dict)  # of those that are not float32
     outputs: list[str] = field(default_factory=list)
 
     def add_constant(self, name: str, values: NDArray[Any], *, apart: bool) -> None:
@@ -49,7 +50,8 @@ class Outline:
 
     def digest(self) -> str:
         shapes = [(one.name, one.dtype, one.shape) for one in self.constants]
-        digest = xxhash.xxh3_64(repr((self.nodes, shapes, self.input_ranks, self.outputs)).encode())
+        inputs = self.input_ranks, self.input_dtypes
+        digest = xxhash.xxh3_64(repr((self.nodes, shapes, inputs, self.outputs)).encode())
         for constant in self.constants:
             digest.update(constant.values or b"")
         return digest.hexdigest()
@@ -99,10 +101,10 @@ def _serialize(outline: Outline) -> bytes:
             tensor.raw_data = constant.values
         tensors.append(tensor)
 
-    inputs = [
-        helper.make_tensor_value_info(name, TensorProto.FLOAT, [None] * rank)
-        for name, rank in outline.input_ranks.items()
-    ]
+    inputs = []
+    for name, rank in outline.input_ranks.items():
+        kind = helper.np_dtype_to_tensor_dtype(np.dtype(outline.input_dtypes.get(name, "float32")))
+        inputs.append(helper.make_tensor_value_info(name, kind, [None] * rank))
     outputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outline.outputs]
     graph = helper.make_graph(nodes, "tower", inputs, outputs, tensors)
     operator_sets = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME, 1)]

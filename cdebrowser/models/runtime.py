@@ -3,11 +3,12 @@
 import os
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cdebrowser.models.graph import Arithmetic, Graph, product_graph
+from cdebrowser.models.graph import Arithmetic, Graph, byte_product_graph, product_graph
 from cdebrowser.models.onnx_format import as_onnx
 
 
@@ -28,13 +29,23 @@ class Session:
         )
         self._session.disable_fallback()  # it would build the session again, from matrices that are freed
 
-    def run(self, **inputs: NDArray[np.float32]) -> NDArray[np.float32]:
+    def run(self, **inputs: NDArray[Any]) -> NDArray[np.float32]:
         (output,) = self.run_named(**inputs).values()
         return output
 
-    def run_named(self, **inputs: NDArray[np.float32]) -> dict[str, NDArray[np.float32]]:
+    def run_named(self, **inputs: NDArray[Any]) -> dict[str, NDArray[np.float32]]:
         names = [output.name for output in self._session.get_outputs()]
         return dict(zip(names, self._session.run(names, inputs), strict=True))
+
+
+class ByteMultiplier:
+    """Three times as quick as numpy, which must first turn the bytes into floats."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self._session = Session(byte_product_graph(), folder)
+
+    def __call__(self, rows: NDArray[np.uint8], columns: NDArray[np.int8]) -> NDArray[np.float32]:
+        return self._session.run(rows=rows, columns=columns)
 
 
 def integer_arithmetic(folder: Path | None = None) -> Arithmetic:

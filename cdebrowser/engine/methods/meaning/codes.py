@@ -1,11 +1,12 @@
 """Short codes for a very large library: they estimate every score, and the best rows are then scored exactly.
 
-A code holds a vector's place along the library's strongest axes, and the sign of each value that these leave
-over. Words need the signs, since they point far away from those axes. Tints get only their strongest axes.
+A code holds each of a vector's values in 4 bits. With fewer, or with only the library's strongest axes, words
+lose many of their best matches, since they point far away from those axes. Tints do get only their strongest.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,10 +23,15 @@ CODED_FROM = 200_000  # pictures; fewer are all scored exactly in about the same
 CANDIDATES = 2000
 _CANDIDATES_FOR_A_RESULT = 4
 _MOMENTS_OF_A_VIDEO = 6  # more than a ranking keeps, since estimates may put them in another order
-_AXES, _TINT_AXES = 64, 32
-_STEPS = 127  # in a unit's length
-_TELLING = 0.55  # the share of a probe's values, the largest, whose signs are compared
-_SIGN_GAIN = 1.5  # signs alone understate how alike two close vectors are
+_TINT_AXES = 32
+_STEPS = 127  # of a tint's place in a unit's length, and of a probe's largest value
+_ZERO = 128  # of a probe's values as unsigned bytes
+_LEVELS, _MIDDLE = 16, 7.5
+_LEVEL_WIDTH = 0.335  # in standard deviations; the best for normally distributed values (Max 1960)
+_LEAST_DEVIATION = 0.002  # a tenth of the usual, for a sample that hardly varies
+
+# The matrix product of bytes, which numpy has no quick way to.
+Multiply: TypeAlias = Callable[[NDArray[np.uint8], NDArray[np.int8]], Floats]
 
 
 @dataclass(frozen=True)
@@ -54,25 +60,28 @@ class Coded(Matcher):
         if not sample:
             return {}
         learned, (vectors, tints, _) = self.exact.learn(sample), space.unpack(sample)
+        rows = unit_rows(vectors.astype(np.float32))
         tint_rows = space.tint_rows(tints).toarray() - learned["tint center"]
         _, tint_axes = np.linalg.eigh(tint_rows.T @ tint_rows)
         return {
             **learned,
-            "mean": unit_rows(vectors.astype(np.float32)).mean(axis=0),
-            "code axes": learned["axes"][:, -_AXES:].copy(),
+            "mean": rows.mean(axis=0),
+            "deviations": rows.std(axis=0).clip(_LEAST_DEVIATION),
             "tint axes": tint_axes[:, -_TINT_AXES:].copy(),
         }
 
     def prepare(self, descriptors: Sequence[Descriptor], learned: Arrays) -> Arrays:
         """Pictures lie along the last axis, which is quick to scan."""
         block, tint_axes = self.exact.prepare(descriptors, learned), learned["tint axes"]
-        rows = block["vectors"] / block["lengths"][:, None] - learned["mean"]
-        places, rest = _along_axes(rows, learned)
+        rows = (block["vectors"] / block["lengths"][:, None] - learned["mean"]) / learned["deviations"]
+        widths = _LEVEL_WIDTH * np.sqrt(np.square(rows).mean(axis=1)).clip(_LEAST_DEVIATION)
+        levels = np.rint(rows / widths[:, None] + _MIDDLE).clip(0, _LEVELS - 1).astype(np.uint8)
+        first_half, second_half = np.hsplit(levels, 2)
         tint_places = space.tint_rows(block["tints"]) @ tint_axes - learned["tint center"] @ tint_axes
         return {
-            "places": _in_steps(places),
-            "signs": _bits(rest > 0).T.copy(),
-            "sign sizes": np.abs(rest).mean(axis=1),
+            "codes": (first_half << 4 | second_half).T.copy(),
+            "level widths": widths,
+            "level sums": levels.sum(axis=1, dtype=np.uint16),
             "tint places": _in_steps(tint_places / block["tint spans"][:, None]),
             "spans": block["spans"],
             "bands": block["bands"],
@@ -124,36 +133,36 @@ class Coded(Matcher):
 
 
 def is_coded(matrix: Matrix) -> bool:
-    return any("signs" in block for block in matrix.blocks[:1])
+    return any("codes" in block for block in matrix.blocks[:1])
 
 
 class Products:
     """Estimates `space.plain_products` for some vectors."""
 
-    def __init__(self, vectors: Floats, learned: Arrays) -> None:
-        places, rest = _along_axes(vectors, learned)
-        sizes = np.abs(rest)
-        telling = sizes >= np.quantile(sizes, 1 - _TELLING, axis=1, keepdims=True)
-        self._places, self._offsets = places / _STEPS, (vectors @ learned["mean"])[:, None]
-        self._signs, self._telling = _bits(rest > 0)[..., None], _bits(telling)[..., None]
-        self._halves = telling.sum(axis=1, keepdims=True, dtype=np.float32) / 2
-        self._weights = 2 * _SIGN_GAIN * sizes.mean(axis=1, keepdims=True, where=telling)
+    def __init__(self, vectors: Floats, learned: Arrays, multiply: Multiply) -> None:
+        weights = vectors * learned["deviations"]
+        self._units = np.abs(weights).max(axis=1, keepdims=True).clip(1e-30) / _STEPS
+        steps = np.rint(weights / self._units)
+        self._halves = [(half + _ZERO).astype(np.uint8) for half in np.hsplit(steps, 2)]
+        self._at_middle = _MIDDLE * steps.sum(axis=1, keepdims=True)
+        self._at_mean = (vectors @ learned["mean"])[:, None]
+        self._multiply = multiply
 
     def __call__(self, block: Arrays) -> Floats:
-        differing = block["signs"] ^ self._signs
-        differing &= self._telling
-        agreement = self._halves - np.bitwise_count(differing).sum(axis=1, dtype=np.uint16)
-        along_axes = self._places @ block["places"].astype(np.float32)
-        products: Floats = self._offsets + along_axes + self._weights * agreement * block["sign sizes"]
+        first_half, second_half = self._halves
+        sums = self._multiply(first_half, (block["codes"] >> 4).view(np.int8))
+        sums += self._multiply(second_half, (block["codes"] & 15).view(np.int8))
+        sums -= _ZERO * block["level sums"].astype(np.float32) + self._at_middle
+        products: Floats = self._at_mean + self._units * sums * block["level widths"]
         return products
 
 
 class Probes(space.Probes):
     """Estimates the cosines with a block of codes."""
 
-    def __init__(self, pictures: Arrays, learned: Arrays) -> None:
+    def __init__(self, pictures: Arrays, learned: Arrays, multiply: Multiply) -> None:
         super().__init__(pictures, learned)
-        self._estimate = Products(self._vectors, learned)
+        self._estimate = Products(self._vectors, learned, multiply)
         self._tint_places = self._tints @ learned["tint axes"] / _STEPS
 
     def tint_cosines(self, block: Arrays) -> Floats:
@@ -164,17 +173,6 @@ class Probes(space.Probes):
         return self._estimate(block)
 
 
-def _along_axes(rows: Floats, learned: Arrays) -> tuple[Floats, Floats]:
-    """The rows' places along the strongest axes, and what is left of them."""
-    places = rows @ learned["code axes"]
-    return places, rows - places @ learned["code axes"].T
-
-
 def _in_steps(places: Floats) -> NDArray[np.int8]:
     steps: NDArray[np.int8] = np.rint(places.T.clip(-1, 1) * _STEPS).astype(np.int8, order="C")
     return steps
-
-
-def _bits(flags: Mask) -> NDArray[np.uint64]:
-    padded = np.pad(flags, [(0, 0), (0, -flags.shape[1] % 64)])
-    return np.packbits(padded, axis=1).view(np.uint64)

@@ -1,5 +1,6 @@
 """Ranking pictures by what they show, and among those that show the same by their colors."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -21,7 +22,7 @@ _FOR_AFFINITIES = ("vectors", "lengths", "tints", "tint spans")
 
 @dataclass(frozen=True)
 class MeaningMethod(Method):
-    """Lacks only its feature, which runs the network."""
+    """Lacks only what needs the network's runtime: its feature and its multiplier."""
 
     name = "meaning"
     label = "Meaning"
@@ -50,6 +51,10 @@ class MeaningMethod(Method):
     def matrix_key(self) -> str:
         return self.feature.key
 
+    @abstractmethod
+    def multiplier(self) -> codes.Multiply:
+        """For scanning the codes of a very large library."""
+
     def for_library(self, pictures: int) -> Matcher:
         return codes.Coded(self) if pictures >= codes.CODED_FROM else self
 
@@ -68,8 +73,12 @@ class MeaningMethod(Method):
         return matrix.map(lambda block: self._exact(ours, block, matrix.learned)[0])
 
     def scan(self, examples: Sequence[Descriptor], matrix: Matrix) -> Floats:
-        kind = codes.Probes if codes.is_coded(matrix) else space.Probes
-        probes = kind(self.prepare(examples, matrix.learned), matrix.learned)
+        ours = self.prepare(examples, matrix.learned)
+        probes: space.Probes
+        if codes.is_coded(matrix):
+            probes = codes.Probes(ours, matrix.learned, self.multiplier())
+        else:
+            probes = space.Probes(ours, matrix.learned)
         return scan_blocks(matrix, len(examples), lambda block: _likeness(self._cosines(probes, block)))
 
     def shortlist(self, query: Descriptor, scores: Floats, matrix: Matrix, allowed: Mask) -> Ints:

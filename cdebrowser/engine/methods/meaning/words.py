@@ -161,7 +161,8 @@ class WordsMatcher(Matcher):
     def _fits(self, query: Descriptor, matrix: Matrix) -> Floats:
         texts = _texts_of(query)
         if codes.is_coded(matrix):
-            cosines = scan_blocks(matrix, len(texts), codes.Products(texts, matrix.learned))
+            estimate = codes.Products(texts, matrix.learned, self.method.multiplier())
+            cosines = scan_blocks(matrix, len(texts), estimate)
         else:
             cosines = scan_blocks(matrix, len(texts), lambda block: space.plain_products(texts, block))
         wanted, cost = self._wanted_and_cost(cosines)
