@@ -69,7 +69,7 @@ def product_graph(matrix: NDArray[np.int8]) -> Graph:
 
 
 def byte_product_graph() -> Graph:
-    """`rows` of unsigned bytes times `columns` of signed ones. It is exact while those stay within ±64."""
+    """`rows` of unsigned bytes times `columns` of signed ones. It is exact for rows of up to 127."""
     graph = _Builder({})
     products = graph.add("Cast", graph.add("MatMulInteger", "rows", "columns"), to=_FLOAT32)
     finished = graph.finish({"rows": 2, "columns": 2}, {"products": products})

@@ -7,7 +7,7 @@ from PIL import Image
 from cdebrowser import Library, Task
 from cdebrowser.engine.core.matrix import Examples
 from cdebrowser.engine.core.picture import Picture
-from cdebrowser.engine.methods.meaning import codes
+from cdebrowser.engine.methods.meaning import codes, space
 from cdebrowser.engine.methods.meaning.space import pack
 from cdebrowser.engine.methods.meaning.words import WordsMatcher, words_query
 from cdebrowser.library import storage
@@ -22,7 +22,6 @@ PLAIN = Meaning(rerank=False)
 
 @pytest.fixture(scope="module")
 def collection():
-    """More subjects than the codes have axes."""
     pictures = [Picture(scene(seed)) for seed in range(7)]
     noise = RANDOM.normal(size=(COUNT, 768)) / 768**0.5
     vectors = COMMON + 0.6 * np.repeat(SUBJECTS, MEMBERS, axis=0) + 0.5 * noise
@@ -85,3 +84,13 @@ def test_a_library_answers_alike_through_stored_codes_which_leave_with_the_descr
         assert {hit.path for hit in library.search_words("a boat")} == set(photos.iterdir())
         storage.clear(library, ["meaning"])
         assert key not in library.cache.matrices.sizes()
+
+
+def test_codes_estimate_a_product_to_a_tenth_even_far_from_the_librarys_axes(collection):
+    """16 levels leave 0.107 of a normal value's deviation (Max 1960), and so of a sum of such values."""
+    _, exact, coded = collection
+    words = np.random.default_rng(1).normal(size=(8, 768)).astype(np.float32)
+    true = space.plain_products(words, exact.blocks[0])
+    estimated = codes.Products(words, coded.learned, PLAIN.multiplier())(coded.blocks[0])
+    errors = np.sqrt(np.square(estimated - true).mean(axis=1))
+    assert errors / true.std(axis=1) == pytest.approx(0.107, abs=0.02)

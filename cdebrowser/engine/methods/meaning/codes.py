@@ -20,13 +20,14 @@ from cdebrowser.engine.methods.fusion.sameness import suspects
 from cdebrowser.engine.methods.meaning import space
 
 CODED_FROM = 200_000  # pictures; fewer are all scored exactly in about the same time
-CANDIDATES = 2000
+CANDIDATES = 1000
 _CANDIDATES_FOR_A_RESULT = 4
 _MOMENTS_OF_A_VIDEO = 6  # more than a ranking keeps, since estimates may put them in another order
 _TINT_AXES = 32
-_STEPS = 127  # of a tint's place in a unit's length, and of a probe's largest value
-_ZERO = 128  # of a probe's values as unsigned bytes
-_LEVELS, _MIDDLE = 16, 7.5
+_STEPS = 127  # of a tint's place, in a unit's length
+# A probe's values become 7 bits around this zero, since some processors' sums would overflow with 8.
+_ZERO, _PROBE_STEPS = 64, 63
+_REACH = 7.5  # from the middle of the 16 levels to the outermost
 _LEVEL_WIDTH = 0.335  # in standard deviations; the best for normally distributed values (Max 1960)
 _LEAST_DEVIATION = 0.002  # a tenth of the usual, for a sample that hardly varies
 
@@ -75,13 +76,13 @@ class Coded(Matcher):
         block, tint_axes = self.exact.prepare(descriptors, learned), learned["tint axes"]
         rows = (block["vectors"] / block["lengths"][:, None] - learned["mean"]) / learned["deviations"]
         widths = _LEVEL_WIDTH * np.sqrt(np.square(rows).mean(axis=1)).clip(_LEAST_DEVIATION)
-        levels = np.rint(rows / widths[:, None] + _MIDDLE).clip(0, _LEVELS - 1).astype(np.uint8)
+        levels = np.rint((rows / widths[:, None]).clip(-_REACH, _REACH) + _middles(rows)).astype(np.int8)
         first_half, second_half = np.hsplit(levels, 2)
         tint_places = space.tint_rows(block["tints"]) @ tint_axes - learned["tint center"] @ tint_axes
         return {
-            "codes": (first_half << 4 | second_half).T.copy(),
+            "codes": (16 * first_half + second_half).T.copy(),
             "level widths": widths,
-            "level sums": levels.sum(axis=1, dtype=np.uint16),
+            "level sums": levels.sum(axis=1, dtype=np.int16),
             "tint places": _in_steps(tint_places / block["tint spans"][:, None]),
             "spans": block["spans"],
             "bands": block["bands"],
@@ -141,17 +142,17 @@ class Products:
 
     def __init__(self, vectors: Floats, learned: Arrays, multiply: Multiply) -> None:
         weights = vectors * learned["deviations"]
-        self._units = np.abs(weights).max(axis=1, keepdims=True).clip(1e-30) / _STEPS
+        self._units = np.abs(weights).max(axis=1, keepdims=True).clip(1e-30) / _PROBE_STEPS
         steps = np.rint(weights / self._units)
         self._halves = [(half + _ZERO).astype(np.uint8) for half in np.hsplit(steps, 2)]
-        self._at_middle = _MIDDLE * steps.sum(axis=1, keepdims=True)
+        self._at_middle = (steps @ _middles(steps))[:, None]
         self._at_mean = (vectors @ learned["mean"])[:, None]
         self._multiply = multiply
 
     def __call__(self, block: Arrays) -> Floats:
         first_half, second_half = self._halves
-        sums = self._multiply(first_half, (block["codes"] >> 4).view(np.int8))
-        sums += self._multiply(second_half, (block["codes"] & 15).view(np.int8))
+        sums = self._multiply(first_half, block["codes"] & -16) / 16
+        sums += self._multiply(second_half, block["codes"] & 15)
         sums -= _ZERO * block["level sums"].astype(np.float32) + self._at_middle
         products: Floats = self._at_mean + self._units * sums * block["level widths"]
         return products
@@ -171,6 +172,11 @@ class Probes(space.Probes):
 
     def _products(self, block: Arrays) -> Floats:
         return self._estimate(block)
+
+
+def _middles(rows: Floats) -> Floats:
+    """Which level stands for 0. A byte's upper four bits run from -8 to 7, and its lower from 0 to 15."""
+    return np.repeat(np.array([-0.5, 7.5], np.float32), rows.shape[1] // 2)
 
 
 def _in_steps(places: Floats) -> NDArray[np.int8]:
