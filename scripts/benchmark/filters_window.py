@@ -8,6 +8,7 @@ from pathlib import Path
 
 from cdebrowser import Library
 from cdebrowser.engine.core.arrays import Pixels
+from cdebrowser.engine.core.contract import Matcher
 from cdebrowser.gui.app import create_application
 from cdebrowser.gui.shell.window import MainWindow
 from cdebrowser.library.catalog.order import Order
@@ -19,10 +20,13 @@ from scripts.benchmark.window import _run
 
 
 class _FilledLibrary(Library):
-    """It has no files to scan, and its pictures share a few real thumbnails, each decoded anew."""
+    """It has no files or descriptors, and its pictures share a few real thumbnails, each decoded anew."""
 
     def rescan(self, folders: list[Path], task: Task) -> Report:
         return Report()
+
+    def warm_up(self, matcher: Matcher, task: Task) -> None:
+        """It would look for a million files to describe."""
 
     def thumbnails(self, pictures: Iterable[int]) -> dict[int, Pixels]:
         real, load = self.catalog().pictures[: THUMBNAILS // 2].tolist(), super().thumbnails
