@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from itertools import combinations, product
-from pathlib import Path
 
 import numpy as np
 
@@ -104,12 +103,13 @@ def _taken_at_once(catalog: Catalog, bursts: Ints) -> list[tuple[int, int]]:
 
 def _named_as_edits(catalog: Catalog) -> list[tuple[int, int]]:
     marked = np.logical_or.reduce([catalog.containing(Name.column, one) for one in (*_EDIT_WORDS, "img_e")])
-    rows = np.flatnonzero(np.isin(catalog.file_directories, catalog.file_directories[marked]))
+    beside_edits = np.isin(catalog.file_directories, catalog.file_directories[marked])
+    rows = np.flatnonzero(beside_edits & ~np.isin(catalog.file_pictures, catalog.moments.pictures))
     folders, pictures = catalog.file_directories[rows].tolist(), catalog.file_pictures[rows].tolist()
     by_stem: dict[tuple[int, str], list[int]] = defaultdict(list)
     for folder, name, picture in zip(folders, catalog.names(rows), pictures, strict=True):
-        if name and picture not in catalog.moments:
-            by_stem[folder, Path(name).stem.lower()].append(picture)
+        if name:
+            by_stem[folder, name.rpartition(".")[0].lower()].append(picture)
     pairs: list[tuple[int, int]] = []
     for (folder, stem), edits in by_stem.items():
         if (plain := _EDIT_MARK.sub("", stem)) != stem:
