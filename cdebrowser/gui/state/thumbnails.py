@@ -13,6 +13,7 @@ from cdebrowser import imaging
 from cdebrowser.gui.state.frames import Frame, FrameReader
 from cdebrowser.gui.widgets.images import to_image
 from cdebrowser.gui.widgets.jobs import Jobs
+from cdebrowser.library.indexing.reading import read_original
 from cdebrowser.library.library import Library
 from cdebrowser.progress import Task
 
@@ -172,12 +173,8 @@ def _load(load: _Loader, keys: list[_Key], task: Task) -> dict[_Key, QImage]:
 
 
 def _read_originals(library: Library, pictures: list[int]) -> dict[int, imaging.Pixels]:
-    everything, read = library.catalog().select(), {}
-    files = [file for picture in pictures for file in everything.files_of(picture)[:1]]
-    for entry in library.entries(files).values():
-        with suppress(imaging.UnreadableError):
-            read[entry.picture] = library.source(entry.path).read(_LONG_SIZE)
-    return read
+    read = {picture: read_original(library.cache, picture, _LONG_SIZE) for picture in pictures}
+    return {picture: pixels for picture, pixels in read.items() if pixels is not None}
 
 
 def _load_files(library: Library, paths: list[_File], task: Task) -> dict[_File, QImage]:

@@ -133,6 +133,10 @@ class Coded(Matcher):
         )
 
 
+def for_library(exact: Matcher, pictures: int) -> Matcher:
+    return Coded(exact) if pictures >= CODED_FROM else exact
+
+
 def is_coded(matrix: Matrix) -> bool:
     return any("codes" in block for block in matrix.blocks[:1])
 

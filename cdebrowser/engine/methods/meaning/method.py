@@ -56,7 +56,7 @@ class MeaningMethod(Method):
         """For scanning the codes of a very large library."""
 
     def for_library(self, pictures: int) -> Matcher:
-        return codes.Coded(self) if pictures >= codes.CODED_FROM else self
+        return codes.for_library(self, pictures)
 
     def learn(self, sample: Sequence[Descriptor]) -> Arrays:
         return space.learn_space(sample)

@@ -82,7 +82,7 @@ class WordsMatcher(Matcher):
         return self.method.matrix_key
 
     def for_library(self, pictures: int) -> Matcher:
-        return codes.Coded(self) if pictures >= codes.CODED_FROM else self
+        return codes.for_library(self, pictures)
 
     def learn(self, sample: Sequence[Descriptor]) -> Arrays:
         return self.method.learn(sample)
